@@ -1,0 +1,46 @@
+//! What the built-in loop talks to: a provider over HTTP, or a script.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use gvg_session::{Failure, Message, Reply, ToolSpec, Usage};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub tools: &'a [ToolSpec],
+    pub messages: &'a [Message],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Response {
+    pub reply: Reply,
+    pub usage: Usage,
+    pub stop: Stop,
+    pub served_by: Option<String>,
+}
+
+/// Why the model stopped writing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Finished,
+    OutputLimit,
+    WindowFull,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ModelError {
+    /// The same request may succeed later.
+    Transient {
+        message: String,
+        retry_after: Option<Duration>,
+    },
+    /// The conversation does not fit the model's window.
+    WindowExceeded,
+    Fatal(Failure),
+}
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError>;
+}

@@ -1,0 +1,1 @@
+//! Runs a plan: schedule, sessions, records, budget and resume.

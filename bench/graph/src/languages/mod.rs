@@ -1,0 +1,91 @@
+//! One module a language, each behind [`Language`].
+//!
+//! A language works in two steps. `extract` reads one file and knows no other, so its facts can be
+//! cached by content. `resolve` sees the facts of all files and says what each site refers to.
+
+#[cfg(test)]
+mod fixture;
+pub mod go;
+pub mod python;
+pub mod rust;
+pub mod typescript;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::source::{Grammar, Node, Outline, SiteId, SymbolId};
+
+/// Extraction and resolution recurse, down to `MAX_DEPTH`, and run on threads with this much stack.
+pub const STACK_BYTES: usize = 256 << 20;
+
+pub trait Language {
+    const NAME: &'static str;
+
+    /// What `resolve` needs to know about one file, beyond its outline.
+    type Facts: Serialize + DeserializeOwned + Send + Sync;
+
+    /// The grammar for `path`, if it is a source file of this language.
+    /// Paths are relative to the repository, with forward slashes.
+    fn grammar(path: &str) -> Option<&'static Grammar>;
+
+    /// Whether `path` says how imports resolve, as `go.mod` does.
+    fn is_manifest(path: &str) -> bool;
+
+    fn extract(path: &str, root: Node) -> (Outline, Self::Facts);
+
+    fn resolve(project: &Project<Self::Facts>) -> Resolution;
+}
+
+/// All files of one language, ordered by path.
+pub struct Project<F> {
+    pub files: Vec<File<F>>,
+    pub manifests: Vec<Manifest>,
+}
+
+pub struct File<F> {
+    pub path: String,
+    pub outline: Outline,
+    pub facts: F,
+}
+
+pub struct Manifest {
+    pub path: String,
+    pub text: String,
+}
+
+/// A position in [`Project::files`].
+pub type FileId = u32;
+
+/// A symbol of the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Definition {
+    pub file: FileId,
+    pub symbol: SymbolId,
+}
+
+#[derive(Debug, Default)]
+pub struct Resolution {
+    /// For each file, what its sites refer to. A site may have several targets. A call that is not
+    /// listed is unresolved, and answers say so; a reference that is not listed is no function.
+    pub targets: Vec<Vec<(SiteId, Target)>>,
+    pub implementations: Vec<Implementation>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    /// This definition and no other.
+    Static(Definition),
+    /// This declared method, and possibly any of its implementations.
+    Dispatched(Definition),
+    /// One of several definitions, or one that the evidence only suggests.
+    Possible(Definition),
+    /// Certainly no symbol of the project: a library's, a built-in, or a local value.
+    Foreign,
+}
+
+/// A method that may run when `declared` is called. Indirect implementations are listed too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Implementation {
+    pub declared: Definition,
+    pub by: Definition,
+}

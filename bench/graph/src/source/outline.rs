@@ -1,0 +1,117 @@
+//! What every language says about a file: its symbols, and the places that use one.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Arena, Id, Node};
+
+pub type SymbolId = Id<Symbol>;
+pub type SiteId = Id<Site>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub symbols: Arena<Symbol>,
+    pub sites: Arena<Site>,
+    /// The whole file is test code.
+    pub is_test: bool,
+    /// The names of all sites, end to end.
+    site_names: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: Box<str>,
+    /// The type that a member belongs to: the `Type` of `Type.name`.
+    pub owner: Option<Box<str>>,
+    pub kind: SymbolKind,
+    /// The symbol whose text encloses this one.
+    pub parent: Option<SymbolId>,
+    /// The line of the name. Lines count from 1.
+    pub line: u32,
+    /// The whole definition, with its decorators or attributes.
+    pub first_line: u32,
+    pub last_line: u32,
+    /// Test code, also in a file that is not.
+    pub is_test: bool,
+    pub entry: Option<Entry>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SymbolKind {
+    Function,
+    Method,
+    /// A class, struct, enum or alias.
+    Type,
+    /// An interface, trait or protocol.
+    Interface,
+    /// A variable, constant, field or variant.
+    Value,
+    Macro,
+}
+
+/// How the outside world reaches a symbol.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Entry {
+    Main,
+    /// An HTTP handler, with its method and path as far as they are written, as in `POST /users`.
+    Route(Box<str>),
+    /// A command-line command, with its name.
+    Command(Box<str>),
+}
+
+/// A place that calls something, or that may hand a function on as a value.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    pub kind: SiteKind,
+    /// The line of the name.
+    pub line: u32,
+    /// The nearest named function around it, else the type or value being defined, if any.
+    pub within: Option<SymbolId>,
+    name_start: u32,
+    name_len: u16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteKind {
+    Call,
+    Reference,
+}
+
+impl Symbol {
+    /// The symbol that `definition` defines and `name` names.
+    pub fn new(kind: SymbolKind, name: Node, definition: Node, parent: Option<SymbolId>) -> Self {
+        Self {
+            name: name.text().into(),
+            owner: None,
+            kind,
+            parent,
+            line: name.line(),
+            first_line: definition.line(),
+            last_line: definition.last_line(),
+            is_test: false,
+            entry: None,
+        }
+    }
+}
+
+impl Outline {
+    /// Notes a use of `name`, which is the last name of the called expression: the `c` of `a.b.c()`.
+    pub fn add_site(&mut self, kind: SiteKind, name: Node, within: Option<SymbolId>) -> SiteId {
+        let text = name.text();
+        let text = &text[..text.floor_char_boundary(u16::MAX.into())];
+        let name_start = self.site_names.len() as u32;
+        self.site_names.push_str(text);
+        self.sites.add(Site { kind, line: name.line(), within, name_start, name_len: text.len() as u16 })
+    }
+
+    /// The name as it is written at the site.
+    pub fn site_name(&self, site: &Site) -> &str {
+        &self.site_names[site.name_start as usize..][..site.name_len.into()]
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.symbols.shrink_to_fit();
+        self.sites.shrink_to_fit();
+        self.site_names.shrink_to_fit();
+    }
+}

@@ -1,0 +1,1 @@
+//! Run records to tables, in Markdown and JSON.

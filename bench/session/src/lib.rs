@@ -1,0 +1,20 @@
+//! The words that every other crate shares: what a session is asked, what is said in it,
+//! the tools it may call, what it costs and how it ends.
+
+mod limits;
+mod message;
+mod outcome;
+mod suggest;
+mod tokens;
+mod tool;
+mod topic;
+mod usage;
+
+pub use limits::{Limit, Limits};
+pub use message::{Message, Reply, ToolCall, ToolResult};
+pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse};
+pub use suggest::closest;
+pub use tokens::{count_tokens, tokenize};
+pub use tool::{Arguments, Tool, ToolError, ToolSpec};
+pub use topic::{Kind, QuestionType, Topic};
+pub use usage::Usage;

@@ -1,0 +1,31 @@
+//! What an agent can call.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+/// A tool call's arguments. The model wrote them, so each tool checks its own.
+pub type Arguments = serde_json::Map<String, serde_json::Value>;
+
+/// A tool as the model is told of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of the arguments.
+    pub schema: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ToolError {
+    /// The call was wrong. The model reads this and may try again.
+    Refused(String),
+    /// The tool no longer works. The run fails, or it would go on as another arm.
+    Broken(String),
+}
+
+#[async_trait]
+pub trait Tool: Send + Sync {
+    fn spec(&self) -> &ToolSpec;
+
+    async fn call(&self, arguments: Arguments) -> Result<String, ToolError>;
+}

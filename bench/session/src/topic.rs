@@ -1,0 +1,69 @@
+//! What a question is about, without its key.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Kind {
+    Structural,
+    Exact,
+    Intent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum QuestionType {
+    /// Which functions call the subject?
+    Callers,
+    /// Which project functions does the subject call?
+    Callees,
+    /// By which calls is the subject reached from a starting function?
+    Chain,
+    /// Which functions reach the subject within some levels of calls?
+    Impact,
+    /// What value does a setting have, and where?
+    Config,
+    /// Where is an environment variable read?
+    Env,
+    /// Where is an error message raised?
+    Error,
+    /// Where is the subject defined?
+    Definition,
+}
+
+impl QuestionType {
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Callers | Self::Callees | Self::Chain | Self::Impact => Kind::Structural,
+            Self::Config | Self::Env | Self::Error | Self::Definition => Kind::Exact,
+        }
+    }
+}
+
+/// What the prompt says, in a form that a script can act on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Topic {
+    pub question_type: QuestionType,
+    /// A symbol (`name`, `Type.name` or `path/to/file.py:name`), or the text to look for.
+    pub subject: String,
+    /// Where a chain starts.
+    pub from: Option<String>,
+    /// How many levels of callers an impact question covers.
+    pub depth: Option<u32>,
+}

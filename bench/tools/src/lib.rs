@@ -1,0 +1,1 @@
+//! The tools that an agent is given, and the MCP server and client.
