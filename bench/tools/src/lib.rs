@@ -1,1 +1,3 @@
 //! The tools that an agent is given, and the MCP server and client.
+
+pub mod arguments;
