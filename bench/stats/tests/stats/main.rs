@@ -1,0 +1,5 @@
+//! Each statistic is held against its definition, carried out in full, and against scipy.
+
+mod brute_force;
+mod edges;
+mod scipy;
