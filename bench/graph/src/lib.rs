@@ -1,6 +1,23 @@
 //! A code graph that needs no build.
 //!
-//! `source` holds what every language shares, and `languages` one module a language.
+//! Data flows down this list:
+//!
+//! - `discovery` finds a repository's source files and notices when they change.
+//! - `source` holds what every language shares, and `languages` one module a language.
+//! - `index` runs the languages over the files and keeps the result in a cache.
+//! - `graph` is that result: flat tables in one mapped file.
 
+mod discovery;
+mod error;
+mod gap;
+mod graph;
+mod index;
 pub mod languages;
+// pub mod score;
+mod sealed;
 pub mod source;
+
+pub use error::Error;
+pub use gap::{Gap, Reason};
+pub use graph::{Certainty, Edge, File, Graph, Site, Symbol, Use, UseKind};
+pub use index::{Freshness, Index, Progress};

@@ -13,7 +13,19 @@ pub mod typescript;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::index::Analyser;
 use crate::source::{Grammar, Node, Outline, SiteId, SymbolId};
+
+/// Every language that is indexed. A new one needs its module and a line here.
+pub(crate) const LANGUAGES: &[Analyser] = &[
+    // Analyser::of::<go::Go>(),
+
+    // Analyser::of::<python::Python>(),
+
+    // Analyser::of::<rust::Rust>(),
+
+    // Analyser::of::<typescript::TypeScript>(),
+];
 
 /// Extraction and resolution recurse, down to `MAX_DEPTH`, and run on threads with this much stack.
 pub const STACK_BYTES: usize = 256 << 20;

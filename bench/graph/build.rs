@@ -1,0 +1,24 @@
+//! Fingerprints this crate's source, so that no index is read by other code than wrote it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::{fs, io};
+
+fn main() -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    hash(Path::new("src"), &mut hasher)?;
+    println!("cargo::rerun-if-changed=src");
+    println!("cargo::rustc-env=GVG_GRAPH_SOURCE={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_dir() {
+        let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        children.sort();
+        children.iter().try_for_each(|child| hash(child, hasher))?;
+    } else if path.extension().is_some_and(|extension| extension == "rs") {
+        fs::read(path)?.hash(hasher);
+    }
+    Ok(())
+}

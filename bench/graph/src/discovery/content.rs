@@ -1,0 +1,64 @@
+//! Reads a file, unless it is no source that a person wrote.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::Reason;
+
+/// A syntax tree takes some fifty times the memory of its text.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+/// As in git, a file is binary if this much of its start holds a NUL.
+const BINARY_PROBE_BYTES: usize = 8000;
+const MINIFIED_MIN_BYTES: usize = 2048;
+const MINIFIED_MEAN_LINE_BYTES: usize = 500;
+
+/// The hash of a file's text, or why it is left out.
+pub type Content = Result<u64, Reason>;
+
+pub struct Text {
+    pub text: String,
+    /// Covers the path too, since what is extracted depends on it.
+    pub hash: u64,
+    /// Invalid UTF-8 was replaced.
+    pub is_mended: bool,
+}
+
+pub fn read(root: &Path, path: &str) -> Result<Text, Reason> {
+    let bytes = bounded(&root.join(path)).map_err(|_| Reason::Unreadable)?.ok_or(Reason::Oversized)?;
+    if bytes[..bytes.len().min(BINARY_PROBE_BYTES)].contains(&0) {
+        return Err(Reason::Binary);
+    }
+    if is_minified(path, &bytes) {
+        return Err(Reason::Minified);
+    }
+    let hash = xxh3_64_with_seed(&bytes, xxh3_64(path.as_bytes()));
+    let (mut text, is_mended) = match String::from_utf8(bytes) {
+        Ok(text) => (text, false),
+        Err(invalid) => (String::from_utf8_lossy(invalid.as_bytes()).into_owned(), true),
+    };
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(Text { text, hash, is_mended })
+}
+
+fn bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// Only JavaScript is shipped minified. Elsewhere long lines are data within real code.
+fn is_minified(path: &str, bytes: &[u8]) -> bool {
+    let Some((stem, "js" | "mjs" | "cjs")) = path.rsplit_once('.') else { return false };
+    let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count();
+    stem.ends_with(".min") || (bytes.len() >= MINIFIED_MIN_BYTES && bytes.len() / lines > MINIFIED_MEAN_LINE_BYTES)
+}

@@ -1,0 +1,80 @@
+//! Finds a repository's source files, and notices when they change.
+
+mod content;
+mod git;
+mod stamp;
+mod third_party;
+mod walk;
+
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use content::{Content, Text, read};
+use stamp::Stamp;
+
+use crate::sealed::checksum;
+use crate::{Gap, Reason};
+
+/// A repository's files at one moment.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    /// Source files and manifests, ordered by path.
+    pub inputs: Vec<Input>,
+    /// What was left out without being read.
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub path: String,
+    pub content: Content,
+    /// While the file has this stamp, it has that content.
+    stamp: Option<Stamp>,
+    /// It changed while the graph was built, which may thus hold some of each version.
+    is_torn: bool,
+}
+
+impl Survey {
+    /// Reads only the files for which `earlier` cannot vouch.
+    pub fn take(root: &Path, earlier: &Survey) -> io::Result<Self> {
+        let started = SystemTime::now();
+        let (files, gaps) = walk::walk(root)?;
+        let inputs = files
+            .into_par_iter()
+            .map(|(path, stamp)| {
+                let known = earlier.input(&path).filter(|input| input.stamp == Some(stamp));
+                let content = known.map_or_else(|| read(root, &path).map(|text| text.hash), |input| input.content);
+                // A failure to read may pass without any change to the file.
+                let stamp = (stamp.is_settled(started) && content != Err(Reason::Unreadable)).then_some(stamp);
+                Input { path, content, stamp, is_torn: false }
+            })
+            .collect();
+        Ok(Self { inputs, gaps })
+    }
+
+    fn input(&self, path: &str) -> Option<&Input> {
+        self.inputs.binary_search_by(|input| input.path.as_str().cmp(path)).ok().map(|at| &self.inputs[at])
+    }
+
+    /// Equal for two surveys that give the same graph.
+    pub fn digest(&self) -> u64 {
+        let contents: Vec<_> = self.inputs.iter().map(|input| (&input.path, input.content, input.is_torn)).collect();
+        checksum(&postcard::to_stdvec(&(contents, &self.gaps)).expect("plain data always encodes"))
+    }
+}
+
+impl Input {
+    /// Reads the file, and notes if it has changed since the survey.
+    pub fn read(&mut self, root: &Path) -> Result<Text, Reason> {
+        let text = read(root, &self.path);
+        let content = text.as_ref().map(|text| text.hash).map_err(|reason| *reason);
+        if content != self.content {
+            (self.content, self.stamp, self.is_torn) = (content, None, true);
+        }
+        text
+    }
+}

@@ -1,0 +1,143 @@
+//! Files and the symbols that they define.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::tables::{COMMAND, FileRow, KINDS, MAIN, NONE, ROUTE, SymbolRow, Table};
+use super::{Graph, Site, handle};
+use crate::source::{Entry, SymbolKind};
+
+handle!(
+    /// An indexed source file.
+    File, FileRow, Table::Files
+);
+
+handle!(
+    /// A definition. It is displayed as `name` or `Type.name`.
+    Symbol, SymbolRow, Table::Symbols
+);
+
+impl<'g> File<'g> {
+    /// Relative to the repository, with forward slashes.
+    pub fn path(self) -> &'g str {
+        self.graph.text(self.row().path)
+    }
+
+    pub fn language(self) -> &'g str {
+        self.graph.text(self.row().language)
+    }
+
+    pub fn lines(self) -> u32 {
+        self.row().lines
+    }
+
+    pub fn is_test(self) -> bool {
+        self.row().is_test != 0
+    }
+
+    pub fn symbols(self) -> impl ExactSizeIterator<Item = Symbol<'g>> + Clone {
+        let FileRow { first_symbol, symbols, .. } = *self.row();
+        (first_symbol..first_symbol + symbols).map(move |id| Symbol::at(self.graph, id))
+    }
+}
+
+impl<'g> Symbol<'g> {
+    pub fn name(self) -> &'g str {
+        self.graph.text(self.row().name)
+    }
+
+    /// The `Type` of `Type.name`.
+    pub fn owner(self) -> Option<&'g str> {
+        (self.row().owner != NONE).then(|| self.graph.text(self.row().owner))
+    }
+
+    pub fn kind(self) -> SymbolKind {
+        KINDS[usize::from(self.row().kind)]
+    }
+
+    pub fn file(self) -> File<'g> {
+        File::at(self.graph, self.row().file)
+    }
+
+    /// The line of the name.
+    pub fn line(self) -> u32 {
+        self.row().line
+    }
+
+    /// The whole definition, with its decorators or attributes.
+    pub fn lines(self) -> RangeInclusive<u32> {
+        self.row().first_line..=self.row().last_line
+    }
+
+    /// The symbol whose text encloses this one.
+    pub fn parent(self) -> Option<Self> {
+        Self::optional(self.graph, self.row().parent)
+    }
+
+    pub fn is_test(self) -> bool {
+        self.row().is_test != 0
+    }
+
+    pub fn entry(self) -> Option<Entry> {
+        let text = || self.graph.text(self.row().entry).into();
+        match self.row().entry_kind {
+            MAIN => Some(Entry::Main),
+            ROUTE => Some(Entry::Route(text())),
+            COMMAND => Some(Entry::Command(text())),
+            _ => None,
+        }
+    }
+
+    /// The methods that may run when this one is called.
+    pub fn implementations(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        self.related(Table::ImplementationsByDeclared, self.id, Self::at)
+    }
+
+    /// The methods that this one implements or overrides.
+    pub fn declarations(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        self.related(Table::DeclaredByImplementation, self.id, Self::at)
+    }
+
+    /// The sites that name this symbol as their target.
+    pub fn incoming(self) -> impl ExactSizeIterator<Item = Site<'g>> + Clone {
+        self.related(Table::LinksByTarget, self.id, Site::at)
+    }
+
+    /// The sites within this symbol, but not those within a symbol nested in it.
+    pub fn outgoing(self) -> impl ExactSizeIterator<Item = Site<'g>> + Clone {
+        self.related(Table::LinksByCaller, self.id, Site::at)
+    }
+
+    /// The unresolved calls of this symbol's name. Any of them may be a call of this symbol.
+    pub fn unresolved_namesakes(self) -> impl ExactSizeIterator<Item = Site<'g>> + Clone {
+        self.related(Table::UnresolvedByName, self.row().name, Site::at)
+    }
+
+    pub(super) fn optional(graph: &'g Graph, id: u32) -> Option<Self> {
+        (id != NONE).then(|| Self::at(graph, id))
+    }
+
+    fn related<T>(
+        self,
+        table: Table,
+        key: u32,
+        at: impl Fn(&'g Graph, u32) -> T + Clone,
+    ) -> impl ExactSizeIterator<Item = T> + Clone {
+        self.graph.group(table, key).iter().map(move |&id| at(self.graph, id))
+    }
+}
+
+impl fmt::Display for Symbol<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.owner() {
+            Some(owner) => write!(f, "{owner}.{}", self.name()),
+            None => f.write_str(self.name()),
+        }
+    }
+}
+
+impl fmt::Debug for Symbol<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self} {}:{}", self.file().path(), self.line())
+    }
+}

@@ -1,0 +1,182 @@
+//! Turns what the languages found into the stored tables.
+
+use std::io;
+use std::path::Path;
+
+use bytemuck::cast_slice;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::tables::{
+    COMMAND, Directory, FileRow, KINDS, LinkRow, MAIN, NONE, ROUTE, SymbolRow, TABLES, Table, group, groups,
+};
+use crate::Gap;
+use crate::languages::{Definition, Implementation, Target};
+use crate::sealed::Sealed;
+use crate::source::{Entry, Outline, SiteId, SiteKind, SymbolId};
+
+/// One language's result.
+pub struct Analysis {
+    pub language: &'static str,
+    pub files: Vec<AnalysedFile>,
+    pub implementations: Vec<Implementation>,
+}
+
+pub struct AnalysedFile {
+    pub path: String,
+    pub lines: u32,
+    pub outline: Outline,
+    pub targets: Vec<(SiteId, Target)>,
+}
+
+pub fn write(path: &Path, analyses: &[Analysis], gaps: &[Gap], digest: u64) -> io::Result<()> {
+    let mut rows = Rows::default();
+    analyses.iter().for_each(|analysis| rows.add(analysis));
+    let Rows { strings, files, symbols, links, mut implementations } = rows;
+    implementations.par_sort_unstable();
+    implementations.dedup();
+
+    let strings = strings.list;
+    let text = strings.concat();
+    let mut text_starts = vec![0];
+    strings.iter().for_each(|string| text_starts.push(text_starts[text_starts.len() - 1] + string.len() as u32));
+    let by_name = groups(strings.len(), symbols.iter().map(|symbol| symbol.name).zip(0..));
+    let mut names: Vec<u32> = (0..strings.len() as u32).filter(|&name| !group(&by_name, name).is_empty()).collect();
+    names.par_sort_unstable_by_key(|&name| strings[name as usize]);
+    let by_target = groups(symbols.len(), links.iter().map(|link| link.target).zip(0..));
+    let by_caller = groups(symbols.len(), links.iter().map(|link| link.caller).zip(0..));
+    let unresolved = links.iter().map(|link| if link.target == NONE { link.name } else { NONE });
+    let unresolved = groups(strings.len(), unresolved.zip(0..));
+    let by_declared = groups(symbols.len(), implementations.iter().copied());
+    let by_implementation = groups(symbols.len(), implementations.iter().map(|&(declared, by)| (by, declared)));
+    let gaps = postcard::to_stdvec(gaps).map_err(io::Error::other)?;
+
+    let mut tables: [&[u8]; TABLES] = Default::default();
+    tables[Table::Files as usize] = cast_slice(&files);
+    tables[Table::Symbols as usize] = cast_slice(&symbols);
+    tables[Table::Links as usize] = cast_slice(&links);
+    tables[Table::TextStarts as usize] = cast_slice(&text_starts);
+    tables[Table::Names as usize] = cast_slice(&names);
+    tables[Table::SymbolsByName as usize] = cast_slice(&by_name);
+    tables[Table::LinksByTarget as usize] = cast_slice(&by_target);
+    tables[Table::LinksByCaller as usize] = cast_slice(&by_caller);
+    tables[Table::UnresolvedByName as usize] = cast_slice(&unresolved);
+    tables[Table::ImplementationsByDeclared as usize] = cast_slice(&by_declared);
+    tables[Table::DeclaredByImplementation as usize] = cast_slice(&by_implementation);
+    tables[Table::Text as usize] = text.as_bytes();
+    tables[Table::Gaps as usize] = &gaps;
+
+    let mut starts = [size_of::<Directory>() as u64; TABLES + 1];
+    (0..TABLES).for_each(|at| starts[at + 1] = starts[at] + tables[at].len() as u64);
+    Sealed::write(path, &[&[bytemuck::bytes_of(&Directory { digest, starts })], &tables[..]].concat())
+}
+
+#[derive(Default)]
+struct Rows<'a> {
+    strings: Strings<'a>,
+    files: Vec<FileRow>,
+    symbols: Vec<SymbolRow>,
+    links: Vec<LinkRow>,
+    /// A declared method and one that implements it.
+    implementations: Vec<(u32, u32)>,
+}
+
+#[derive(Default)]
+struct Strings<'a> {
+    ids: FxHashMap<&'a str, u32>,
+    list: Vec<&'a str>,
+}
+
+impl<'a> Strings<'a> {
+    fn id(&mut self, string: &'a str) -> u32 {
+        *self.ids.entry(string).or_insert_with(|| {
+            self.list.push(string);
+            self.list.len() as u32 - 1
+        })
+    }
+}
+
+/// The row of a symbol in the file whose symbols start at `first`.
+fn row(first: u32, symbol: Option<SymbolId>) -> u32 {
+    symbol.map_or(NONE, |symbol| first + symbol.index() as u32)
+}
+
+impl<'a> Rows<'a> {
+    fn add(&mut self, analysis: &'a Analysis) {
+        let firsts: Vec<u32> = analysis.files.iter().map(|file| self.add_file(analysis.language, file)).collect();
+        let locate = |definition: Definition| row(firsts[definition.file as usize], Some(definition.symbol));
+        for (file, at) in analysis.files.iter().zip(self.files.len() - firsts.len()..) {
+            self.files[at].first_link = self.links.len() as u32;
+            self.add_links(file, self.files[at].first_symbol, locate);
+        }
+        let others = analysis.implementations.iter().filter(|pair| pair.declared != pair.by);
+        self.implementations.extend(others.map(|pair| (locate(pair.declared), locate(pair.by))));
+    }
+
+    /// Returns the row of the file's first symbol.
+    fn add_file(&mut self, language: &'a str, file: &'a AnalysedFile) -> u32 {
+        let first_symbol = self.symbols.len() as u32;
+        for (_, symbol) in file.outline.symbols.iter() {
+            let (entry_kind, entry) = match &symbol.entry {
+                None => (0, NONE),
+                Some(Entry::Main) => (MAIN, NONE),
+                Some(Entry::Route(route)) => (ROUTE, self.strings.id(route)),
+                Some(Entry::Command(command)) => (COMMAND, self.strings.id(command)),
+            };
+            self.symbols.push(SymbolRow {
+                name: self.strings.id(&symbol.name),
+                owner: symbol.owner.as_ref().map_or(NONE, |owner| self.strings.id(owner)),
+                file: self.files.len() as u32,
+                parent: row(first_symbol, symbol.parent),
+                line: symbol.line,
+                first_line: symbol.first_line,
+                last_line: symbol.last_line,
+                entry,
+                kind: KINDS.iter().position(|kind| *kind == symbol.kind).expect("KINDS lists every kind") as u16,
+                entry_kind,
+                is_test: (symbol.is_test || file.outline.is_test).into(),
+            });
+        }
+        self.files.push(FileRow {
+            path: self.strings.id(&file.path),
+            language: self.strings.id(language),
+            lines: file.lines,
+            is_test: file.outline.is_test.into(),
+            first_symbol,
+            symbols: file.outline.symbols.len() as u32,
+            first_link: 0,
+        });
+        first_symbol
+    }
+
+    fn add_links(&mut self, file: &'a AnalysedFile, first_symbol: u32, locate: impl Fn(Definition) -> u32) {
+        // A foreign site has the target `NONE` here, and gets no link.
+        let mut targets: Vec<(SiteId, u32, u32)> = (file.targets.iter())
+            .map(|&(site, target)| match target {
+                Target::Static(to) => (site, locate(to), 0),
+                Target::Dispatched(to) => (site, locate(to), LinkRow::DISPATCHED),
+                Target::Possible(to) => (site, locate(to), LinkRow::POSSIBLE),
+                Target::Foreign => (site, NONE, 0),
+            })
+            .collect();
+        targets.sort_unstable();
+        targets.dedup_by_key(|(site, target, _)| (*site, *target));
+
+        let first_link = self.links.len();
+        let mut rest = &targets[..];
+        for (id, site) in file.outline.sites.iter() {
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(|(site, ..)| *site == id).count());
+            let mut add = |flags, target| {
+                let name = self.strings.id(file.outline.site_name(site));
+                self.links.push(LinkRow::new(site.line, flags, name, row(first_symbol, site.within), target));
+            };
+            if own.is_empty() && site.kind == SiteKind::Call {
+                add(0, NONE);
+            }
+            let kind = if site.kind == SiteKind::Reference { LinkRow::REFERENCE } else { 0 };
+            own.iter().filter(|(_, target, _)| *target != NONE).for_each(|&(_, to, flags)| add(flags | kind, to));
+        }
+        self.links[first_link..].sort_by_key(LinkRow::line);
+    }
+}

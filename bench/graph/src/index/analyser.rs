@@ -1,0 +1,122 @@
+//! Runs one language over its files: extraction in parallel, then resolution.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{FactCache, Observer, Progress};
+use crate::discovery::{Input, Text};
+use crate::graph::{AnalysedFile, Analysis};
+use crate::languages::{File, LANGUAGES, Language, Manifest, Project};
+use crate::source::{Grammar, Outline};
+use crate::{Error, Gap, Reason};
+
+/// A [`Language`] without its type, so that languages can stand in one list.
+pub struct Analyser {
+    grammar: fn(&str) -> Option<&'static Grammar>,
+    is_manifest: fn(&str) -> bool,
+    analyse: fn(&Job, &mut [Input]) -> Result<Analysis, Error>,
+}
+
+impl Analyser {
+    pub const fn of<L: Language>() -> Self {
+        Self { grammar: L::grammar, is_manifest: L::is_manifest, analyse: analyse::<L> }
+    }
+
+    pub fn wants(&self, path: &str) -> bool {
+        (self.grammar)(path).is_some() || (self.is_manifest)(path)
+    }
+
+    pub(super) fn analyse(&self, job: &Job, inputs: &mut [Input]) -> Result<Analysis, Error> {
+        (self.analyse)(job, inputs)
+    }
+}
+
+/// What the languages share while one graph is built.
+pub struct Job<'a> {
+    root: &'a Path,
+    cache: &'a FactCache,
+    observe: Observer<'a>,
+    done: AtomicUsize,
+    total: usize,
+    gaps: Mutex<Vec<Gap>>,
+}
+
+/// All that is cached of one file.
+#[derive(Serialize, Deserialize)]
+struct Extract<F> {
+    outline: Outline,
+    facts: F,
+    lines: u32,
+    flaws: Vec<Reason>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(root: &'a Path, cache: &'a FactCache, inputs: &[Input], observe: Observer<'a>) -> Self {
+        let is_source = |input: &&Input| LANGUAGES.iter().any(|language| (language.grammar)(&input.path).is_some());
+        let total = inputs.iter().filter(is_source).count();
+        Self { root, cache, observe, done: AtomicUsize::new(0), total, gaps: Mutex::default() }
+    }
+
+    pub fn into_gaps(self) -> Vec<Gap> {
+        self.gaps.into_inner().expect("no holder of the lock panics")
+    }
+
+    fn note(&self, reason: Reason, path: &str) {
+        self.gaps.lock().expect("no holder of the lock panics").push(Gap { reason, path: path.into() });
+    }
+
+    /// The file with its number of lines, from the cache if it is there.
+    fn file<L: Language>(&self, input: &mut Input) -> Option<(File<L::Facts>, u32)> {
+        let grammar = L::grammar(&input.path)?;
+        (self.observe)(Progress::Reading { done: self.done.fetch_add(1, Ordering::Relaxed), total: self.total });
+        let extract = self.cache.get(input.content.ok()?).or_else(|| {
+            let text = input.read(self.root).ok()?;
+            let extract = catch_unwind(AssertUnwindSafe(|| extract::<L>(&input.path, &text, grammar)))
+                .inspect_err(|_| self.note(Reason::ExtractionFailed, &input.path))
+                .ok()?;
+            self.cache.put(text.hash, &extract);
+            Some(extract)
+        });
+        let Extract { outline, facts, lines, flaws } = extract?;
+        flaws.into_iter().for_each(|flaw| self.note(flaw, &input.path));
+        Some((File { path: input.path.clone(), outline, facts }, lines))
+    }
+}
+
+fn extract<L: Language>(path: &str, text: &Text, grammar: &Grammar) -> Extract<L::Facts> {
+    let tree = grammar.parse(&text.text);
+    let (mut outline, facts) = L::extract(path, tree.root());
+    outline.shrink_to_fit();
+    let flaws =
+        [(tree.has_errors, Reason::SyntaxError), (tree.is_cut, Reason::TooDeep), (text.is_mended, Reason::InvalidUtf8)];
+    let flaws = flaws.into_iter().filter_map(|(applies, flaw)| applies.then_some(flaw)).collect();
+    Extract { outline, facts, lines: text.text.lines().count() as u32, flaws }
+}
+
+fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Error> {
+    // Files differ greatly in size, so no thread is given a long run of them.
+    let (files, lines): (Vec<_>, Vec<_>) =
+        inputs.par_iter_mut().with_max_len(4).filter_map(|input| job.file::<L>(input)).unzip();
+    if files.is_empty() {
+        return Ok(Analysis { language: L::NAME, files: Vec::new(), implementations: Vec::new() });
+    }
+    let manifests = inputs
+        .iter_mut()
+        .filter(|input| L::is_manifest(&input.path))
+        .filter_map(|input| Some(Manifest { text: input.read(job.root).ok()?.text, path: input.path.clone() }))
+        .collect();
+
+    (job.observe)(Progress::Resolving { language: L::NAME });
+    let project = Project { files, manifests };
+    let resolution = catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::NAME))?;
+    let files = (project.files, resolution.targets, lines)
+        .into_par_iter()
+        .map(|(file, targets, lines)| AnalysedFile { path: file.path, lines, outline: file.outline, targets })
+        .collect();
+    Ok(Analysis { language: L::NAME, files, implementations: resolution.implementations })
+}

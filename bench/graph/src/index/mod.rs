@@ -1,0 +1,160 @@
+//! Keeps a repository's graph in a cache folder, and brings it up to date.
+//!
+//! The folder holds `graph`, `survey` (which files it came from), `facts` (what was extracted from
+//! each) and `lock`. Writers hold the lock; readers need none.
+
+mod analyser;
+mod facts;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+pub(crate) use analyser::Analyser;
+use analyser::Job;
+use facts::FactCache;
+
+use crate::discovery::Survey;
+use crate::graph::{self, Graph};
+use crate::languages::{LANGUAGES, STACK_BYTES};
+use crate::sealed::Sealed;
+use crate::{Error, Gap};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Freshness {
+    /// The files may change, so each request for the graph first checks them.
+    Live,
+    /// The files never change, so an existing index is trusted.
+    Pinned,
+}
+
+/// How far indexing has come. Nothing is reported when the index is already up to date.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    /// Another process is indexing the same repository.
+    Waiting,
+    Reading {
+        done: usize,
+        total: usize,
+    },
+    Resolving {
+        language: &'static str,
+    },
+    Writing,
+}
+
+type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// One repository's index. Any number of threads and processes may use it at once.
+pub struct Index {
+    root: PathBuf,
+    folder: PathBuf,
+    freshness: Freshness,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    graph: Option<Arc<Graph>>,
+    survey: Option<Survey>,
+}
+
+impl Index {
+    /// Does no indexing yet. `cache` is the folder for the indexes of all repositories.
+    pub fn new(repository: &Path, cache: &Path, freshness: Freshness) -> Result<Self, Error> {
+        let root = fs::read_dir(repository)
+            .and_then(|_| repository.canonicalize())
+            .map_err(|cause| Error::Repository { path: repository.into(), cause })?;
+        let name: String = root.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect();
+        let folder = cache.join(format!("{name}-{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())));
+        Ok(Self { root, folder, freshness, state: Mutex::default() })
+    }
+
+    /// Where this repository's index lies.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The graph of the files as they are now, indexing first if need be.
+    pub fn graph(&self) -> Result<Arc<Graph>, Error> {
+        self.graph_with_progress(&|_| {})
+    }
+
+    pub fn graph_with_progress(&self, observe: Observer) -> Result<Arc<Graph>, Error> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = state.graph.take().filter(|graph| graph.is_intact()).or_else(|| self.stored_graph());
+        let graph = match known {
+            Some(graph) if self.freshness == Freshness::Pinned => graph,
+            known => {
+                let earlier = state.survey.take().or_else(|| self.stored_survey()).unwrap_or_default();
+                let mut survey = Survey::take(&self.root, &earlier)
+                    .map_err(|cause| Error::Repository { path: self.root.clone(), cause })?;
+                let graph = match known.filter(|graph| graph.digest() == survey.digest()) {
+                    Some(graph) => graph,
+                    None => self.rebuild(&mut survey, observe)?,
+                };
+                if survey != earlier {
+                    // It only saves reading files again, so an answer does not depend on storing it.
+                    let _ = self.store_survey(&survey);
+                }
+                state.survey = Some(survey);
+                graph
+            }
+        };
+        Ok(state.graph.insert(graph).clone())
+    }
+
+    fn rebuild(&self, survey: &mut Survey, observe: Observer) -> Result<Arc<Graph>, Error> {
+        let cache_error = |cause| Error::Cache { path: self.folder.clone(), cause };
+        let lock = self.lock_file().map_err(cache_error)?;
+        if lock.try_lock().is_err() {
+            observe(Progress::Waiting);
+            lock.lock().map_err(cache_error)?;
+        }
+        if let Some(graph) = self.stored_graph().filter(|graph| graph.digest() == survey.digest()) {
+            return Ok(graph);
+        }
+
+        let facts = FactCache::open(self.folder.join("facts")).map_err(cache_error)?;
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+        pool.install(|| {
+            let job = Job::new(&self.root, &facts, &survey.inputs, observe);
+            let analyses: Vec<_> = LANGUAGES
+                .iter()
+                .map(|language| language.analyse(&job, &mut survey.inputs))
+                .collect::<Result<_, _>>()?;
+            observe(Progress::Writing);
+            let mut gaps = job.into_gaps();
+            gaps.extend(survey.gaps.iter().cloned());
+            for input in &survey.inputs {
+                gaps.extend(input.content.err().map(|reason| Gap { reason, path: input.path.clone() }));
+            }
+            gaps.sort_unstable();
+            graph::write(&self.folder.join("graph"), &analyses, &gaps, survey.digest()).map_err(cache_error)
+        })?;
+        facts.close(survey.inputs.iter().filter_map(|input| input.content.ok())).map_err(cache_error)?;
+        self.stored_graph().ok_or_else(|| cache_error(io::Error::other("the index just written does not read back")))
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder)?;
+        File::create(self.folder.join("lock"))
+    }
+
+    fn stored_graph(&self) -> Option<Arc<Graph>> {
+        Some(Arc::new(Graph::new(Sealed::open(&self.folder.join("graph"))?, self.root.clone())))
+    }
+
+    fn stored_survey(&self) -> Option<Survey> {
+        postcard::from_bytes(Sealed::open(&self.folder.join("survey"))?.body()).ok()
+    }
+
+    fn store_survey(&self, survey: &Survey) -> io::Result<()> {
+        let lock = self.lock_file()?;
+        lock.try_lock()?;
+        Sealed::write(&self.folder.join("survey"), &[&postcard::to_stdvec(survey).map_err(io::Error::other)?])
+    }
+}
