@@ -2,7 +2,13 @@
 //!
 //! This crate knows no study and no key. The driver hands it a [`Task`] and gets an [`Outcome`].
 
+mod conversation;
 mod model;
+mod nonce;
+mod provider;
+mod retry;
+mod scripted;
+mod toolbox;
 
 use std::sync::Arc;
 
@@ -10,6 +16,9 @@ use async_trait::async_trait;
 use gvg_session::{Limits, Outcome, Tool, Topic};
 
 pub use model::{Model, ModelError, Request, Response, Stop};
+pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
+pub use retry::Retries;
+pub use scripted::Scripted;
 
 /// Everything that one session sees.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use gvg_session::{Failure, Message, Reply, ToolSpec, Usage};
+use gvg_session::{Failure, FailureKind, Message, Reply, ToolSpec, Usage};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -21,11 +21,15 @@ pub struct Response {
 }
 
 /// Why the model stopped writing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Stop {
     Finished,
     OutputLimit,
     WindowFull,
+    /// The model or its provider's filter declined to go on.
+    Refused,
+    /// The call was charged, but gave no usable reply.
+    Failed(Failure),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,6 +42,12 @@ pub enum ModelError {
     /// The conversation does not fit the model's window.
     WindowExceeded,
     Fatal(Failure),
+}
+
+impl ModelError {
+    pub(crate) fn fatal(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self::Fatal(Failure { kind, message: message.into() })
+    }
 }
 
 #[async_trait]

@@ -1,0 +1,82 @@
+//! Where a model is served, and how it is to be called.
+
+use reqwest::Url;
+use serde_json::{Map, Value};
+
+/// Fields that the loop needs as it sets them.
+const RESERVED: [&str; 6] = ["model", "system", "messages", "tools", "stream", "n"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// The Messages API.
+    Anthropic,
+    /// Chat completions, as OpenAI, OpenRouter, vLLM, Ollama and llama.cpp serve them.
+    OpenAi,
+}
+
+/// It holds the key, so it has no `Debug`.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub dialect: Dialect,
+    /// As the vendor's SDK takes it: `https://api.anthropic.com`, but `https://api.openai.com/v1`.
+    pub base_url: String,
+    pub api_key: Option<String>,
+    pub model: String,
+    pub max_output_tokens: u32,
+    pub temperature: Option<f64>,
+    /// Laid over each request's own fields.
+    pub extra_body: Map<String, Value>,
+}
+
+/// None of these quotes the URL, which may hold a password.
+#[derive(Debug, thiserror::Error)]
+pub enum EndpointError {
+    #[error("the base URL is not an http or https address; write it like http://localhost:8000/v1")]
+    Url,
+    #[error("the API key holds characters that cannot be sent in a header; copy it again")]
+    Key,
+    #[error("the extra request field `{0}` is one that gvg sets itself; remove it")]
+    Reserved(&'static str),
+    #[error("HTTPS cannot be set up: {0}; install CA certificates, or name a bundle in SSL_CERT_FILE")]
+    Tls(String),
+}
+
+impl Endpoint {
+    pub(super) fn check_settings(&self) -> Result<(), EndpointError> {
+        let reserved = RESERVED.into_iter().find(|name| self.extra_body.contains_key(*name));
+        reserved.map_or(Ok(()), |name| Err(EndpointError::Reserved(name)))
+    }
+
+    pub(super) fn key(&self) -> Option<&str> {
+        self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty())
+    }
+
+    pub(super) fn url(&self) -> Result<Url, EndpointError> {
+        let mut url = Url::parse(self.base_url.trim()).map_err(|_| EndpointError::Url)?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(EndpointError::Url);
+        }
+        let route: &[&str] = match self.dialect {
+            Dialect::Anthropic => &["v1", "messages"],
+            Dialect::OpenAi => &["chat", "completions"],
+        };
+        let mut path: Vec<&str> = url.path().split('/').filter(|segment| !segment.is_empty()).collect();
+        if !path.ends_with(route) {
+            path.extend(route);
+        }
+        path.dedup_by(|a, b| (*a, *b) == ("v1", "v1"));
+        let path = path.join("/");
+        url.set_path(&path);
+        Ok(url)
+    }
+
+    /// Adds the model and the user's settings to the fields of a request. Null fields are left out.
+    pub(super) fn body<const N: usize>(&self, fields: [(&str, Value); N]) -> Map<String, Value> {
+        let settings = [("model", self.model.as_str().into()), ("temperature", self.temperature.into())];
+        let mut body: Map<_, _> =
+            settings.into_iter().chain(fields).map(|(name, value)| (name.into(), value)).collect();
+        body.extend(self.extra_body.clone());
+        body.retain(|_, value| !value.is_null());
+        body
+    }
+}

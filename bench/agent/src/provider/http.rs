@@ -1,0 +1,164 @@
+//! One JSON request to a provider, and its JSON answer.
+
+use std::error::Error;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use gvg_session::FailureKind;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::Url;
+use reqwest::header::{AUTHORIZATION, DATE, HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER};
+use reqwest::redirect::Policy;
+use serde_json::{Map, Value};
+
+use super::errors::Complaint;
+use super::{Dialect, Endpoint, EndpointError};
+use crate::ModelError;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// Far more than any reply, so that only a server gone wrong meets it.
+const MOST_BYTES: usize = 32 << 20;
+
+pub(super) struct Client {
+    http: reqwest::Client,
+    url: Url,
+}
+
+impl Client {
+    pub fn new(endpoint: &Endpoint) -> Result<Self, EndpointError> {
+        let url = endpoint.url()?;
+        // This fails only if a provider is installed already, which serves as well.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without cmake")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("gvg/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers(endpoint)?)
+            .connect_timeout(CONNECT_TIMEOUT)
+            // A redirect would take the key and the source code to wherever it points.
+            .redirect(Policy::none());
+        if is_loopback(&url) {
+            builder = builder.no_proxy();
+        }
+        if url.scheme() == "http" {
+            // Loading the system's certificates fails on a machine that has none.
+            builder = builder.tls_certs_only([]);
+        }
+        let http = builder.build().map_err(|error| EndpointError::Tls(causes(error)))?;
+        Ok(Self { http, url })
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    pub async fn post(&self, body: &Map<String, Value>) -> Result<Value, ModelError> {
+        let place = format!("{}{}", self.url.origin().ascii_serialization(), self.url.path());
+        let lost = |error| {
+            let message = format!("no whole answer from {place}: {}", causes(error));
+            ModelError::Transient { message, retry_after: None }
+        };
+        let mut response = self.http.post(self.url.clone()).json(body).send().await.map_err(lost)?;
+        let status = response.status();
+        if status.is_redirection() {
+            let target = header(response.headers(), &LOCATION).unwrap_or("another address");
+            let message = format!("{place} redirects to {target}. Redirects are not followed: correct the base URL");
+            return Err(ModelError::fatal(FailureKind::Rejected, message));
+        }
+        let mut bytes = Vec::new();
+        while bytes.len() <= MOST_BYTES {
+            match response.chunk().await {
+                Ok(Some(chunk)) => bytes.extend(chunk),
+                Err(error) if status.is_success() => return Err(lost(error)),
+                Ok(None) | Err(_) => break,
+            }
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let complaint = match serde_json::from_str::<Value>(&text) {
+            Ok(answer) if status.is_success() => match Complaint::inside(&answer) {
+                Some(complaint) => complaint,
+                None => return Ok(answer),
+            },
+            Ok(answer) => Complaint::new(status.as_u16(), &answer),
+            Err(_) if !status.is_success() => Complaint::new(status.as_u16(), &text.into()),
+            Err(cause) if cause.is_eof() && bytes.len() <= MOST_BYTES => {
+                return Err(ModelError::Transient {
+                    message: format!("{place} cut its answer off"),
+                    retry_after: None,
+                });
+            }
+            Err(_) => {
+                let message = format!("{place} did not answer in JSON; check the base URL. It sent: {text}");
+                return Err(ModelError::fatal(FailureKind::Protocol, message));
+            }
+        };
+        Err(complaint.into_error(&place, retry_after(response.headers())))
+    }
+}
+
+fn headers(endpoint: &Endpoint) -> Result<HeaderMap, EndpointError> {
+    let mut headers = HeaderMap::new();
+    let (name, scheme) = match endpoint.dialect {
+        Dialect::Anthropic => {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+            (HeaderName::from_static("x-api-key"), "")
+        }
+        Dialect::OpenAi => (AUTHORIZATION, "Bearer "),
+    };
+    if let Some(key) = endpoint.key() {
+        let mut value = HeaderValue::from_str(&format!("{scheme}{key}")).map_err(|_| EndpointError::Key)?;
+        value.set_sensitive(true);
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']', '.']);
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Err(_) => host == "localhost" || host.ends_with(".localhost"),
+    }
+}
+
+/// An error with its causes, and without the URL, whose query may hold a secret.
+fn causes(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let number = |name, per_second: f64| {
+        Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? / per_second).ok()
+    };
+    let date = |name| DateTimeParser::new().parse_timestamp(header(headers, name)?).ok();
+    let milliseconds = HeaderName::from_static("retry-after-ms");
+    let (retry_after, sent) = (RETRY_AFTER, DATE);
+    number(&milliseconds, 1000.0).or_else(|| number(&retry_after, 1.0)).or_else(|| {
+        // By the server's clock if it shows it, since ours may be off.
+        let now = date(&sent).unwrap_or_else(Timestamp::now);
+        date(&retry_after)?.duration_since(now).try_into().ok()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loopback_is_known_by_any_of_its_names() {
+        let loopback = |host: &str| is_loopback(&Url::parse(&format!("http://{host}:80")).unwrap());
+        for host in ["127.0.0.1", "127.8.0.2", "[::1]", "[::ffff:127.0.0.1]", "LOCALHOST", "llm.localhost.", "0.0.0.0"]
+        {
+            assert!(loopback(host), "{host}");
+        }
+        for host in ["192.0.2.1", "localhost.example", "127.0.0.1.example"] {
+            assert!(!loopback(host), "{host}");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The built-in agent: the loop over a model that a provider serves by HTTP.
+
+mod anthropic;
+mod endpoint;
+mod errors;
+mod http;
+mod openai;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use gvg_session::{Arguments, Failure, FailureKind, Outcome, Reply, ToolCall, Usage};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use endpoint::{Dialect, Endpoint, EndpointError};
+
+use crate::conversation::converse;
+use crate::toolbox::parse_arguments;
+use crate::{Agent, Model, ModelError, Request, Response, Retries, Stop, Task};
+use http::Client;
+
+pub struct Builtin {
+    endpoint: Endpoint,
+    client: Client,
+    retries: Retries,
+    /// OpenAI's newer models reject `max_tokens`, while Ollama ignores `max_completion_tokens` without a word.
+    /// So the old name is sent until a server asks for the new one.
+    max_tokens_renamed: AtomicBool,
+}
+
+impl Builtin {
+    pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
+        endpoint.check_settings()?;
+        let client = Client::new(&endpoint)?;
+        let max_tokens_renamed = AtomicBool::new(client.host() == "api.openai.com");
+        Ok(Self { endpoint, client, retries: Retries::default(), max_tokens_renamed })
+    }
+
+    pub fn with_retries(self, retries: Retries) -> Self {
+        Self { retries, ..self }
+    }
+
+    async fn ask_anthropic(&self, request: Request<'_>) -> Result<Response, ModelError> {
+        anthropic::response(&self.client.post(&anthropic::request(&self.endpoint, request)).await?)
+    }
+
+    async fn ask_openai(&self, request: Request<'_>) -> Result<Response, ModelError> {
+        let body = |renamed| openai::request(&self.endpoint, request, renamed);
+        let renamed = self.max_tokens_renamed.load(Ordering::Relaxed);
+        let answer = match self.client.post(&body(renamed)).await {
+            Err(ModelError::Fatal(Failure { kind: FailureKind::Rejected, message }))
+                if !renamed && message.contains("max_completion_tokens") =>
+            {
+                self.max_tokens_renamed.store(true, Ordering::Relaxed);
+                self.client.post(&body(true)).await?
+            }
+            answer => answer?,
+        };
+        openai::response(&self.endpoint, &answer)
+    }
+}
+
+#[async_trait]
+impl Model for Builtin {
+    async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError> {
+        let mut result = match self.endpoint.dialect {
+            Dialect::Anthropic => self.ask_anthropic(request).await,
+            Dialect::OpenAi => self.ask_openai(request).await,
+        };
+        // Every error passes here, and a server may quote the key back in any of them.
+        if let Err(ModelError::Transient { message, .. } | ModelError::Fatal(Failure { message, .. }))
+        | Ok(Response { stop: Stop::Failed(Failure { message, .. }), .. }) = &mut result
+        {
+            *message = errors::printable(message, self.endpoint.key());
+        }
+        result
+    }
+}
+
+#[async_trait]
+impl Agent for Builtin {
+    async fn run(&self, task: Task) -> Outcome {
+        converse(self, self.retries, task).await
+    }
+}
+
+/// A call's name and arguments as they go back to the provider, which rejects a history that holds a malformed call.
+/// The call's result tells the model what it had written.
+fn replayable(call: &ToolCall) -> (String, Arguments) {
+    let allowed = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
+    let name: String = call.name.chars().map(allowed).take(64).collect();
+    (if name.is_empty() { "_".into() } else { name }, parse_arguments(&call.arguments).unwrap_or_default())
+}
+
+/// Reads one field of a response.
+fn field<T: DeserializeOwned>(body: &Value, name: &str) -> Result<T, String> {
+    match &body[name] {
+        Value::Null => Err(format!("it has no `{name}`")),
+        value => T::deserialize(value).map_err(|cause| format!("in `{name}`, {cause}")),
+    }
+}
+
+/// Joins a response's parts. Without sound usage it is an error; with it, its cost is kept even if the rest is unsound.
+fn assemble(
+    body: &Value,
+    usage: Result<Usage, String>,
+    reply: impl FnOnce(Usage) -> Result<(Reply, Stop), String>,
+) -> Result<Response, ModelError> {
+    let counted = |usage: Usage| if usage.prompt() == 0 { Err("it counts no prompt tokens".into()) } else { Ok(usage) };
+    let usage = usage.and_then(counted).map_err(|cause| {
+        let message = format!(
+            "the response gives no usable token counts: {cause}. Check that the server speaks this API and reports usage"
+        );
+        ModelError::fatal(FailureKind::Protocol, message)
+    })?;
+    let (reply, stop) = reply(usage).unwrap_or_else(|cause| {
+        let message = format!("the response cannot be read: {cause}");
+        (Reply::default(), Stop::Failed(Failure { kind: FailureKind::Protocol, message }))
+    });
+    Ok(Response { reply, usage, stop, served_by: body["model"].as_str().map(String::from) })
+}

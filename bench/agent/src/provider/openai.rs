@@ -1,0 +1,203 @@
+//! OpenAI's chat completions, and the servers that imitate them.
+
+use gvg_session::{Failure, FailureKind, Message, Reply, ToolCall, ToolSpec, Usage};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::errors::Complaint;
+use super::{Endpoint, assemble, field, replayable};
+use crate::{ModelError, Request, Response, Stop};
+
+/// Where servers put a model's reasoning. Each wants its own field back.
+const REASONING: [&str; 4] = ["reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"];
+
+pub(super) fn request(endpoint: &Endpoint, request: Request<'_>, max_tokens_renamed: bool) -> Map<String, Value> {
+    let system = (!request.system.is_empty()).then(|| json!({ "role": "system", "content": request.system }));
+    let tools = (!request.tools.is_empty()).then(|| request.tools.iter().map(tool).collect::<Value>());
+    endpoint.body([
+        (if max_tokens_renamed { "max_completion_tokens" } else { "max_tokens" }, endpoint.max_output_tokens.into()),
+        // The default at OpenAI, but not in llama.cpp.
+        ("parallel_tool_calls", tools.as_ref().map(|_| true).into()),
+        ("tools", tools.into()),
+        ("messages", system.into_iter().chain(request.messages.iter().flat_map(messages)).collect()),
+    ])
+}
+
+fn tool(spec: &ToolSpec) -> Value {
+    let function = json!({ "name": spec.name, "description": spec.description, "parameters": spec.schema });
+    json!({ "type": "function", "function": function })
+}
+
+fn messages(message: &Message) -> Vec<Value> {
+    match message {
+        Message::User { text } => vec![json!({ "role": "user", "content": text })],
+        Message::Assistant(reply) => vec![assistant(reply)],
+        Message::Tools { results } => results
+            .iter()
+            .map(|result| {
+                // This API has no flag for a failed call.
+                let content = if result.is_error { format!("Error: {}", result.text) } else { result.text.clone() };
+                json!({ "role": "tool", "tool_call_id": result.call_id, "content": content })
+            })
+            .collect(),
+    }
+}
+
+fn assistant(reply: &Reply) -> Value {
+    let mut message = json!({ "role": "assistant", "content": reply.text });
+    if !reply.calls.is_empty() {
+        let call = |call: &ToolCall| {
+            let (name, parsed) = replayable(call);
+            // Sound arguments go back letter for letter, or the server's cached prefix would end here.
+            let arguments = if parsed.is_empty() { "{}" } else { &call.arguments };
+            json!({ "id": call.id, "type": "function", "function": { "name": name, "arguments": arguments } })
+        };
+        message["tool_calls"] = reply.calls.iter().map(call).collect();
+    }
+    for (name, value) in reply.reasoning.iter().filter_map(Value::as_object).flatten() {
+        message[name] = value.clone();
+    }
+    message
+}
+
+pub(super) fn response(endpoint: &Endpoint, body: &Value) -> Result<Response, ModelError> {
+    let hourly = endpoint.extra_body.get("cache_control").is_some_and(|control| control["ttl"] == "1h");
+    let usage = field::<Counts>(body, "usage").and_then(|counts| counts.usage(hourly));
+    assemble(body, usage, |usage| {
+        if let Some(complaint) = Complaint::anywhere_in(body) {
+            return Ok((Reply::default(), broke_off(complaint)));
+        }
+        let choice = field::<Vec<Choice>>(body, "choices")?.into_iter().next().ok_or("it has no choices")?;
+        let stop = match choice.finish_reason.as_deref() {
+            // One word serves for both limits. A reply shorter than it was allowed to be met the window.
+            Some("length" | "model_length") if usage.output < endpoint.max_output_tokens.into() => Stop::WindowFull,
+            Some("length" | "model_length") => Stop::OutputLimit,
+            Some("content_filter") => Stop::Refused,
+            Some("abort") => return Err("the server aborted the reply".into()),
+            _ if choice.message.refusal.as_ref().is_some_and(|refusal| !refusal.is_empty()) => Stop::Refused,
+            Some("tool_calls") if choice.message.tool_calls.as_ref().is_none_or(Vec::is_empty) => {
+                return Err("it announces tool calls but holds none; check the server's tool parser".into());
+            }
+            _ => Stop::Finished,
+        };
+        Ok((choice.message.into_reply(), stop))
+    })
+}
+
+/// A reply that failed after it was charged is not asked for again, since that would add to the arm's cost.
+fn broke_off(complaint: Complaint) -> Stop {
+    match complaint.into_error("the model, part-way through a reply", None) {
+        ModelError::Transient { message, .. } => Stop::Failed(Failure { kind: FailureKind::Unavailable, message }),
+        ModelError::WindowExceeded => Stop::WindowFull,
+        ModelError::Fatal(failure) => Stop::Failed(failure),
+    }
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Said,
+    finish_reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Said {
+    content: Option<Content>,
+    refusal: Option<String>,
+    tool_calls: Option<Vec<Call>>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: Option<String>,
+    function: Function,
+}
+
+#[derive(Deserialize)]
+struct Function {
+    name: Option<String>,
+    /// JSON in a string, or from some servers the object itself.
+    arguments: Option<Value>,
+}
+
+impl Said {
+    fn into_reply(mut self) -> Reply {
+        let text = match self.content {
+            Some(Content::Text(text)) => text,
+            Some(Content::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect(),
+            None => String::new(),
+        };
+        let calls = self.tool_calls.into_iter().flatten().map(|Call { id, function }| ToolCall {
+            id: id.unwrap_or_default(),
+            name: function.name.unwrap_or_default(),
+            arguments: match function.arguments {
+                Some(Value::String(written)) => written,
+                other => other.map(|value| value.to_string()).unwrap_or_default(),
+            },
+        });
+        self.rest.retain(|name, value| REASONING.contains(&name.as_str()) && !value.is_null());
+        Reply {
+            text: if text.is_empty() { self.refusal.unwrap_or_default() } else { text },
+            calls: calls.collect(),
+            reasoning: (!self.rest.is_empty()).then_some(self.rest.into()),
+        }
+    }
+}
+
+/// `prompt_tokens` includes what was read from the cache or written to it.
+#[derive(Deserialize)]
+struct Counts {
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    total_tokens: Option<u64>,
+    prompt_tokens_details: Option<PromptDetails>,
+    completion_tokens_details: Option<CompletionDetails>,
+}
+
+#[derive(Deserialize, Default)]
+struct PromptDetails {
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+    /// vLLM's name for cache writes.
+    created_cache_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct CompletionDetails {
+    reasoning_tokens: Option<u64>,
+}
+
+impl Counts {
+    fn usage(self, hourly: bool) -> Result<Usage, String> {
+        let Self { prompt_tokens: prompt, completion_tokens: completion, .. } = self;
+        let details = self.prompt_tokens_details.unwrap_or_default();
+        let read = details.cached_tokens.unwrap_or(0);
+        let written = details.cache_write_tokens.or(details.created_cache_tokens).unwrap_or(0);
+        let input = prompt
+            .checked_sub(read.saturating_add(written))
+            .ok_or_else(|| format!("it counts {read} cache reads and {written} writes in a prompt of {prompt}"))?;
+
+        // Reasoning is part of the completion, except at servers whose total shows that it comes on top.
+        let reasoning = self.completion_tokens_details.and_then(|details| details.reasoning_tokens).unwrap_or(0);
+        let output = [completion, completion.saturating_add(reasoning)]
+            .into_iter()
+            .find(|output| self.total_tokens.is_none_or(|total| total == prompt.saturating_add(*output)))
+            .ok_or_else(|| format!("its total is not the sum of {prompt} prompt and {completion} completion tokens"))?;
+
+        let (cache_write_5m, cache_write_1h) = if hourly { (0, written) } else { (written, 0) };
+        Ok(Usage { input, cache_write_5m, cache_write_1h, cache_read: read, output })
+    }
+}

@@ -1,0 +1,91 @@
+//! Asking again when a provider fails for a moment.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use gvg_session::{Ending, Failure, FailureKind, Limit};
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::{Model, ModelError, Request, Response};
+
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// Stands in for a time limit too long for the clock to hold.
+const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// How often, and how soon, a request that failed for a passing reason is sent again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Retries {
+    /// Retries of one model call.
+    pub most: u32,
+    /// Doubles with each retry. A wait that the provider asks for takes its place.
+    pub first_wait: Duration,
+}
+
+impl Default for Retries {
+    fn default() -> Self {
+        Self { most: 5, first_wait: Duration::from_millis(500) }
+    }
+}
+
+impl Retries {
+    /// The response, and how many requests failed before it.
+    pub(crate) async fn respond(
+        self,
+        model: &dyn Model,
+        request: Request<'_>,
+        clock: &mut Clock,
+    ) -> ControlFlow<Ending, (Response, u32)> {
+        let mut retries = 0;
+        let message = loop {
+            let sent = Instant::now();
+            let (message, retry_after) = match timeout_at(clock.deadline(), model.respond(request)).await {
+                Ok(Ok(response)) => return ControlFlow::Continue((response, retries)),
+                Ok(Err(ModelError::Transient { message, retry_after })) => (message, retry_after),
+                Ok(Err(ModelError::WindowExceeded)) => return ControlFlow::Break(Ending::Limit(Limit::Context)),
+                Ok(Err(ModelError::Fatal(failure))) => return ControlFlow::Break(Ending::Failed(failure)),
+                Err(_) => return ControlFlow::Break(Ending::Limit(Limit::Time)),
+            };
+            if retries == self.most {
+                break format!("{message} (gave up after {retries} retries)");
+            }
+            let wait = retry_after.unwrap_or_else(|| self.backoff(retries));
+            if !clock.excuse(sent.elapsed().saturating_add(wait)) {
+                break format!("{message} (a wait of {} s more would outlast the time limit)", wait.as_secs());
+            }
+            sleep(wait).await;
+            retries += 1;
+        };
+        ControlFlow::Break(Ending::Failed(Failure { kind: FailureKind::Unavailable, message }))
+    }
+
+    /// Up to a quarter shorter at random, so that sessions that failed together do not return together.
+    fn backoff(self, retries: u32) -> Duration {
+        let full = self.first_wait.saturating_mul(2u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
+        full.mul_f64(1.0 - (RandomState::new().hash_one(retries) % 250) as f64 / 1000.0)
+    }
+}
+
+/// A session's time limit. Time lost to a failing provider is not the arm's, and must not turn into a wrong answer:
+/// it moves the deadline, by at most the limit itself.
+pub(crate) struct Clock {
+    deadline: Instant,
+    patience: Duration,
+}
+
+impl Clock {
+    pub fn start(seconds: u64) -> Self {
+        let limit = Duration::from_secs(seconds).min(YEAR);
+        Self { deadline: Instant::now() + limit, patience: limit }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    fn excuse(&mut self, lost: Duration) -> bool {
+        let Some(patience) = self.patience.checked_sub(lost) else { return false };
+        *self = Self { deadline: self.deadline + lost, patience };
+        true
+    }
+}

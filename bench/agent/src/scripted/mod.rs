@@ -1,0 +1,71 @@
+//! The scripted agent: the built-in loop with a fixed policy in the model's place.
+//!
+//! The policy sees a question's topic, the names of the tools, and what they return. It never sees a key or the disk.
+
+mod desk;
+mod meter;
+mod policy;
+
+use std::task::Poll;
+
+use async_trait::async_trait;
+use futures::future::BoxFuture;
+use gvg_session::{Ending, Failure, FailureKind, Message, Outcome, Reply};
+use tokio::sync::Mutex;
+
+use crate::conversation::converse;
+use crate::{Agent, Model, ModelError, Request, Response, Retries, Stop, Task};
+use desk::Desk;
+use meter::Meter;
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Scripted;
+
+#[async_trait]
+impl Agent for Scripted {
+    async fn run(&self, task: Task) -> Outcome {
+        let Some(topic) = task.topic.clone() else {
+            let message = "the scripted agent cannot read a prompt: give the question a type and a subject".into();
+            let ending = Ending::Failed(Failure { kind: FailureKind::Rejected, message });
+            return Outcome { ending, model_calls: Vec::new(), tool_calls: Vec::new(), conversation: Vec::new() };
+        };
+        let desk = Desk::new(task.tools.iter().map(|tool| tool.spec().name.clone()).collect());
+        let script = Script { policy: Box::pin(policy::answer(&desk, &topic)), desk: &desk, meter: Meter::default() };
+        // Its cache never outlives a session, so there is nothing for a nonce to do.
+        converse(&Mutex::new(script), Retries::default(), Task { nonce: None, ..task }).await
+    }
+}
+
+/// One session's policy, paused wherever it waits for a tool.
+struct Script<'a> {
+    policy: BoxFuture<'a, String>,
+    desk: &'a Desk,
+    meter: Meter,
+}
+
+#[async_trait]
+impl Model for Mutex<Script<'_>> {
+    async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError> {
+        let script = &mut *self.lock().await;
+        if let Some(Message::Tools { results }) = request.messages.last() {
+            script.desk.deliver(results);
+        }
+        let mut reply = Reply::default();
+        // A join of many futures may pause before it has polled them all.
+        loop {
+            if let Poll::Ready(text) = futures::poll!(&mut script.policy) {
+                reply = Reply { text, ..Reply::default() };
+                break;
+            }
+            let calls = script.desk.take_calls();
+            if calls.is_empty() && !reply.calls.is_empty() {
+                break;
+            }
+            reply.calls.extend(calls);
+            tokio::task::yield_now().await;
+        }
+        let usage = script.meter.charge(request, &reply);
+        Ok(Response { reply, usage, stop: Stop::Finished, served_by: None })
+    }
+}

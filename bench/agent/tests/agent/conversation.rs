@@ -1,0 +1,128 @@
+//! The loop: tools, limits and the ways in which a model stops.
+
+use gvg_agent::{Dialect, Task};
+use gvg_session::{Ending, FailureKind, Limit, Limits, Message, Outcome, ToolResult};
+use serde_json::json;
+
+use crate::server::*;
+
+fn results(outcome: &Outcome) -> Vec<&ToolResult> {
+    let rounds = outcome.conversation.iter().filter_map(|message| match message {
+        Message::Tools { results } => Some(results),
+        _ => None,
+    });
+    rounds.flatten().collect()
+}
+
+#[tokio::test]
+async fn parallel_calls_run_together_and_return_in_order() {
+    for dialect in DIALECTS {
+        let calls = [("meet", r#"{"text":"first"}"#), ("meet", r#"{"text":"second"}"#)];
+        let (outcome, _) = session(dialect, [reply(dialect, "", &calls).into(), answer(dialect)]).await;
+        assert_eq!(outcome.ending, done());
+        let returned: Vec<_> = results(&outcome).iter().map(|result| (&*result.call_id, &*result.text)).collect();
+        assert_eq!(returned, [("id0", "first"), ("id1", "second")]);
+        let uses: Vec<_> =
+            outcome.tool_calls.iter().map(|call| (call.turn, call.result_bytes, call.is_error)).collect();
+        assert_eq!(uses, [(1, 5, false), (1, 6, false)]);
+    }
+}
+
+#[tokio::test]
+async fn bad_calls_are_answered_as_errors_and_the_history_stays_valid() {
+    for dialect in DIALECTS {
+        let calls = [("echo", r#"{"text": "#), ("echo", "[1]"), ("shell.run", "{}"), ("refuse", "{}")];
+        let (outcome, seen) = session(dialect, [reply(dialect, "", &calls).into(), answer(dialect)]).await;
+        assert_eq!(outcome.ending, done());
+        let results = results(&outcome);
+        for (result, hint) in results.iter().zip(["one JSON object", "You wrote: [1]", "are: echo, meet", "not so"]) {
+            assert!(result.is_error && result.text.contains(hint), "{result:?}");
+        }
+        assert_eq!(outcome.tool_calls[1].arguments, "[1]");
+        for (index, name) in ["echo", "echo", "shell_run", "refuse"].into_iter().enumerate() {
+            let (messages, id) = (&seen[1].body["messages"], format!("id{index}"));
+            if dialect == Dialect::Anthropic {
+                let call = json!({ "type": "tool_use", "id": id, "name": name, "input": {} });
+                assert_eq!(messages[1]["content"][index], call);
+                assert_eq!(messages[2]["content"][index]["tool_use_id"], id);
+                assert_eq!(messages[2]["content"][index]["is_error"], true);
+            } else {
+                assert_eq!(messages[2]["tool_calls"][index]["function"], json!({ "name": name, "arguments": "{}" }));
+                assert_eq!(messages[3 + index]["tool_call_id"], id);
+                assert_eq!(messages[3 + index]["content"], format!("Error: {}", results[index].text));
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn missing_and_repeated_call_ids_are_replaced() {
+    let mut twice = reply(Dialect::OpenAi, "", &[("echo", ""), ("echo", "")]);
+    twice["choices"][0]["message"]["tool_calls"][1] =
+        json!({ "function": { "name": "echo", "arguments": { "text": "x" } } });
+    let (outcome, seen) = session(Dialect::OpenAi, [twice.clone().into(), twice.into(), answer(Dialect::OpenAi)]).await;
+    let returned: Vec<_> = results(&outcome).iter().map(|result| (&*result.call_id, &*result.text)).collect();
+    assert_eq!(
+        returned,
+        [("id0", "(no output)"), ("call00002", "x"), ("call00003", "(no output)"), ("call00004", "x")]
+    );
+    assert_eq!(seen[2].body["messages"][5]["tool_calls"][0]["id"], "call00003");
+}
+
+#[tokio::test]
+async fn a_tool_that_breaks_or_panics_fails_the_run_at_its_cost() {
+    for tool in ["break", "panic"] {
+        let (outcome, seen) = session(Dialect::OpenAi, [calling(Dialect::OpenAi, tool)]).await;
+        assert_eq!(failure(&outcome).kind, FailureKind::Tool);
+        assert_eq!((seen.len(), outcome.model_calls.len(), outcome.tool_calls.len()), (1, 1, 1));
+    }
+}
+
+#[tokio::test]
+async fn each_limit_ends_the_session_and_keeps_what_was_spent() {
+    let dialect = Dialect::Anthropic;
+    let (echo, hang, usual) = (calling(dialect, "echo"), calling(dialect, "hang"), task().limits);
+    let cases = [
+        (Limits { turns: 3, ..usual }, vec![echo.clone()], Limit::Turns, 3),
+        (Limits { tokens: 220, ..usual }, vec![echo.clone()], Limit::Tokens, 2),
+        (Limits { tokens: 221, seconds: u64::MAX, ..usual }, vec![echo.clone()], Limit::Tokens, 3),
+        (Limits { seconds: 2, ..usual }, vec![echo.clone(), Play::Hang], Limit::Time, 1),
+        (Limits { seconds: 2, ..usual }, vec![echo, hang], Limit::Time, 2),
+    ];
+    let checks = cases.map(|(limits, plays, limit, calls)| async move {
+        let outcome = Server::start(dialect, plays).await.run(Task { limits, ..task() }).await;
+        assert_eq!(outcome.ending, Ending::Limit(limit));
+        assert_eq!((outcome.model_calls.len(), outcome.tool_calls.len()), (calls, calls), "{limits:?}");
+    });
+    futures::future::join_all(checks).await;
+}
+
+#[tokio::test]
+async fn a_reply_that_is_cut_off_or_refused_is_paid_for_and_its_calls_are_not_run() {
+    let refused = || Ending::Answered("(refused)".into());
+    let cases = [
+        (Dialect::Anthropic, "max_tokens", 10, Ending::Limit(Limit::Output)),
+        (Dialect::Anthropic, "model_context_window_exceeded", 99, Ending::Limit(Limit::Context)),
+        (Dialect::Anthropic, "refusal", 99, refused()),
+        (Dialect::OpenAi, "length", 10, Ending::Limit(Limit::Output)),
+        (Dialect::OpenAi, "length", 99, Ending::Limit(Limit::Context)),
+        (Dialect::OpenAi, "content_filter", 99, refused()),
+    ];
+    for (dialect, reason, max_output_tokens, ending) in cases {
+        let mut body = reply(dialect, "", &[("echo", "{}")]);
+        let place = if dialect == Dialect::Anthropic { "/stop_reason" } else { "/choices/0/finish_reason" };
+        *body.pointer_mut(place).unwrap() = reason.into();
+        let mut server = Server::start(dialect, [body.into()]).await;
+        server.endpoint.max_output_tokens = max_output_tokens;
+        let outcome = server.run(task()).await;
+        assert_eq!((outcome.ending, outcome.model_calls.len(), outcome.tool_calls.len()), (ending, 1, 0), "{reason}");
+    }
+}
+
+#[tokio::test]
+async fn a_refusal_in_words_is_the_answer() {
+    let mut body = reply(Dialect::OpenAi, "", &[]);
+    body["choices"][0]["message"] = json!({ "content": null, "refusal": "I will not." });
+    let (outcome, _) = session(Dialect::OpenAi, [body.into()]).await;
+    assert_eq!(outcome.ending, Ending::Answered("I will not.".into()));
+}

@@ -1,0 +1,152 @@
+//! What is sent.
+
+use gvg_agent::{Builtin, Dialect, Endpoint, Task};
+use gvg_session::count_tokens;
+use serde_json::{Value, json};
+
+use crate::server::*;
+
+fn echo_only() -> Task {
+    Task { tools: task().tools[..1].to_vec(), ..task() }
+}
+
+#[tokio::test]
+async fn anthropic_gets_its_thinking_back_and_three_cache_marks() {
+    let dialect = Dialect::Anthropic;
+    let blocks = json!([
+        { "type": "thinking", "thinking": "Hm.", "signature": "c2ln" },
+        { "type": "text", "text": "Looking." },
+        { "type": "redacted_thinking", "data": "c2VjcmV0" },
+        { "type": "tool_use", "id": "a", "name": "echo", "input": { "text": "one" } },
+    ]);
+    let mut thoughtful = reply(dialect, "", &[("echo", "{}")]);
+    thoughtful["content"] = blocks.clone();
+    let server = Server::start(dialect, [thoughtful.into(), calling(dialect, "echo"), answer(dialect)]).await;
+    assert_eq!(server.run(echo_only()).await.ending, done());
+
+    let Seen { path, headers, body } = &server.seen()[2];
+    assert_eq!(path, "/v1/messages");
+    assert!(headers["x-api-key"] == KEY && headers["anthropic-version"] == "2023-06-01");
+    let mark = json!({ "type": "ephemeral" });
+    let result = |id, content| {
+        let block = json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": false, "cache_control": mark });
+        json!({ "role": "user", "content": [block] })
+    };
+    let expected = json!({
+        "model": "model",
+        "max_tokens": 10,
+        "tools": [{ "name": "echo", "description": "About echo.", "input_schema": { "type": "object" } }],
+        "system": [{ "type": "text", "text": "Be brief.", "cache_control": mark }],
+        "messages": [
+            { "role": "user", "content": [{ "type": "text", "text": "Who calls f?" }] },
+            { "role": "assistant", "content": blocks },
+            result("a", "one"),
+            { "role": "assistant", "content": [{ "type": "tool_use", "id": "id0", "name": "echo", "input": {} }] },
+            result("id0", "(no output)"),
+        ],
+    });
+    assert_eq!(*body, expected);
+}
+
+#[tokio::test]
+async fn chat_gets_its_reasoning_back_and_the_users_settings() {
+    let dialect = Dialect::OpenAi;
+    let mut thoughtful = reply(dialect, "", &[("echo", r#"{ "text" : "one" }"#)]);
+    let said = &mut thoughtful["choices"][0]["message"];
+    said["reasoning_content"] = "Hm.".into();
+    said["reasoning_details"] = json!([{ "type": "reasoning.encrypted", "data": "c2VjcmV0" }]);
+    let said = said.clone();
+    thoughtful["choices"][0]["message"]["annotations"] = json!([]);
+    let mut server = Server::start(dialect, [thoughtful.into(), answer(dialect)]).await;
+    server.endpoint.temperature = Some(0.5);
+    server.endpoint.extra_body.insert("seed".into(), 7.into());
+    assert_eq!(server.run(echo_only()).await.ending, done());
+
+    let Seen { path, headers, body } = &server.seen()[1];
+    assert_eq!(path, "/v1/chat/completions");
+    assert_eq!(headers["authorization"], format!("Bearer {KEY}"));
+    let echo = json!({ "name": "echo", "description": "About echo.", "parameters": { "type": "object" } });
+    let expected = json!({
+        "model": "model",
+        "max_tokens": 10,
+        "temperature": 0.5,
+        "seed": 7,
+        "parallel_tool_calls": true,
+        "tools": [{ "type": "function", "function": echo }],
+        "messages": [
+            { "role": "system", "content": "Be brief." },
+            { "role": "user", "content": "Who calls f?" },
+            said,
+            { "role": "tool", "tool_call_id": "id0", "content": "one" },
+        ],
+    });
+    assert_eq!(*body, expected);
+}
+
+#[tokio::test]
+async fn max_tokens_is_renamed_for_a_server_that_asks() {
+    let dialect = Dialect::OpenAi;
+    let asks = error(400, "invalid_request_error", "'max_tokens' is unsupported; use 'max_completion_tokens'");
+    let (outcome, seen) = session(dialect, [asks, calling(dialect, "echo"), answer(dialect)]).await;
+    assert_eq!(outcome.ending, done());
+    let sent = |name| seen.iter().map(|seen| seen.body[name].as_u64()).collect::<Vec<_>>();
+    assert_eq!(sent("max_tokens"), [Some(10), None, None]);
+    assert_eq!(sent("max_completion_tokens"), [None, Some(10), Some(10)]);
+}
+
+#[tokio::test]
+async fn a_nonce_leads_both_tools_and_system_at_one_price_for_every_arm() {
+    for dialect in DIALECTS {
+        let server = Server::start(dialect, [answer(dialect)]).await;
+        let arms = [("a", task()), ("5f3e9c0d-long-nonce", echo_only()), ("c", Task { tools: Vec::new(), ..task() })];
+        for (nonce, task) in arms {
+            server.run(Task { nonce: Some(nonce.into()), ..task }).await;
+        }
+        let places = match dialect {
+            Dialect::Anthropic => ["/tools/0/description", "/system/0/text"],
+            Dialect::OpenAi => ["/tools/0/function/description", "/messages/0/content"],
+        };
+        let marks = |seen: &Seen| {
+            let [tool, system] = places.map(|place| seen.body.pointer(place).and_then(Value::as_str));
+            let tool = tool.map_or("", |text| text.strip_suffix("About echo.").unwrap());
+            [tool, system.unwrap().strip_suffix("Be brief.").unwrap()].map(String::from)
+        };
+        let marks: Vec<_> = server.seen().iter().map(marks).collect();
+        assert!(marks[0][0] != marks[1][0] && marks[0][1] != marks[1][1], "{marks:?}");
+        assert!(marks.iter().all(|marks| count_tokens(&marks.concat()) == 14), "{marks:?}");
+        assert!(server.seen()[2].body.get("tools").is_none());
+    }
+}
+
+#[tokio::test]
+async fn the_base_url_may_be_written_in_several_ways() {
+    let cases = [
+        (Dialect::Anthropic, &["/", "/v1", "/v1/v1/", "/v1/messages"][..], "/v1/messages"),
+        (Dialect::Anthropic, &["/gateway/"], "/gateway/v1/messages"),
+        (Dialect::OpenAi, &["/v1/", "/v1/v1", "/v1/chat/completions"], "/v1/chat/completions"),
+        (Dialect::OpenAi, &["/api/v1?version=2"], "/api/v1/chat/completions?version=2"),
+    ];
+    for (dialect, endings, path) in cases {
+        for ending in endings {
+            let mut server = Server::start(dialect, [answer(dialect)]).await;
+            server.endpoint.base_url = server.endpoint.base_url.trim_end_matches("/v1").to_owned() + ending;
+            server.run(task()).await;
+            assert_eq!(server.seen()[0].path, path, "{ending}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_bad_endpoint_is_refused_before_any_request() {
+    let good = Server::start(Dialect::OpenAi, [Play::Hang]).await.endpoint;
+    let streaming = serde_json::Map::from_iter([("stream".into(), true.into())]);
+    let cases = [
+        (Endpoint { base_url: "localhost:8000/v1".into(), ..good.clone() }, "not an http or https address"),
+        (Endpoint { api_key: Some(format!("{KEY}\nmore")), ..good.clone() }, "copy it again"),
+        (Endpoint { extra_body: streaming, ..good }, "`stream`"),
+    ];
+    for (endpoint, hint) in cases {
+        let message = Builtin::new(endpoint).err().unwrap().to_string();
+        assert!(message.contains(hint) && !message.contains(KEY), "{message}");
+    }
+}
