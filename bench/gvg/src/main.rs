@@ -1,1 +1,28 @@
-fn main() {}
+//! The `gvg` binary: arguments, progress and printing. Each command only composes the other crates.
+
+mod commands;
+mod output;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Measures whether a code graph makes a coding agent cheaper or more accurate than grep.
+#[derive(Parser)]
+#[command(version, after_help = "Start with:  gvg init my-study && cd my-study && gvg run sample")]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        // The reader has what it wanted, as with `gvg ... | head`.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        output::note(format_args!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}

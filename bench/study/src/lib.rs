@@ -1,1 +1,36 @@
-//! A study's stored files: lock, questions, plans and records, with grading and checkouts.
+//! A study's stored files: the lock, questions, plans and run records, with grading and checkouts.
+
+mod atomic;
+mod cache;
+mod checkout;
+mod digest;
+mod document;
+mod grade;
+mod lock;
+mod overrides;
+mod plan;
+mod problem;
+mod questions;
+mod record;
+mod results;
+mod study;
+
+pub use atomic::write_atomic;
+pub use cache::Cache;
+pub use checkout::{Checkout, Checkouts, Origin, State, Tree};
+pub use digest::Digest;
+pub use grade::{Grade, Key};
+pub use lock::{Lock, Pin, Repo, Size, Source};
+pub use overrides::Overrides;
+pub use plan::{
+    AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Direction, Hypothesis, Metric, Model, Plan,
+    Provider, Run, Test, ToolName,
+};
+pub use problem::{OrProblem, Problem, Result};
+pub use questions::Question;
+pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
+pub use results::{Recorder, Results, StoredRecord};
+pub use study::Study;
+
+/// The version of every stored format that this gvg writes.
+pub const FORMAT: u32 = 1;

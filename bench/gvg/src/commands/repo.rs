@@ -1,0 +1,180 @@
+//! `gvg repo add|sync|list`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_study::{Cache, Checkout, Checkouts, Lock, Origin, Pin, Problem, Repo, Size, Source, State, Study};
+use serde::Serialize;
+
+use crate::output::{self, count};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Pin a repository, and fetch that commit into the cache
+    Add(Add),
+    /// Fetch pinned repositories into the cache, and restore any that were changed there
+    Sync(Sync),
+    /// Show the pinned repositories and the state of their checkouts
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Add {
+    /// A git URL, a local git repository, or a plain folder
+    source: String,
+    /// Its name in question files [default: the last part of SOURCE]
+    #[arg(long)]
+    name: Option<String>,
+    /// A full commit id, a branch or a tag [default: HEAD]
+    #[arg(long)]
+    commit: Option<String>,
+    /// small, medium or large [default: small under 100,000 source lines, large from a million]
+    #[arg(long, value_parser = size)]
+    size: Option<Size>,
+    /// Move a repository that is already pinned
+    #[arg(long)]
+    replace: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Sync {
+    /// The repositories to fetch [default: all]
+    names: Vec<String>,
+    /// Take the one named repository from this local mirror or folder, from now on
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    let (study, cache) = (Study::here()?, Cache::locate()?);
+    let lock = study.lock()?;
+    let mut overrides = study.overrides(&lock)?;
+    if let Command::Sync(Sync { names, from: Some(folder) }) = &command {
+        let [name] = names.as_slice() else {
+            return Err(
+                Problem::new("--from stands for one repository", "write `gvg repo sync NAME --from DIR`").into()
+            );
+        };
+        overrides.set(&lock.repo(name)?.name, study.relative(folder)?);
+    }
+    let checkouts = Checkouts { study: &study, cache: &cache, overrides: &overrides };
+    match command {
+        Command::Add(arguments) => add(arguments, lock, &checkouts),
+        Command::Sync(arguments) => sync(&arguments, &lock, &checkouts),
+        Command::List { json } => list(json, &lock, &checkouts),
+    }
+}
+
+fn add(arguments: Add, lock: Lock, checkouts: &Checkouts) -> anyhow::Result<ExitCode> {
+    let (source, location) = match Source::parse(&arguments.source)? {
+        Source::Path(path) => {
+            (Source::Path(checkouts.study.relative(&path)?), path.canonicalize()?.display().to_string())
+        }
+        url => (url, arguments.source),
+    };
+    let name = arguments.name.unwrap_or_else(|| last_part(&location).to_owned());
+    Repo::check_name(&name)
+        .map_err(|problem| Problem { remedy: format!("with --name, {}", problem.remedy), ..problem })?;
+    let pinned = lock.repo(&name).ok();
+    if let Some(repo) = pinned.filter(|_| !arguments.replace) {
+        let cause = format!("`{name}` is already pinned, at {}", repo.pin.short());
+        return Err(Problem::new(cause, "add --replace to move it, or --name to pin it beside the other").into());
+    }
+    let (pin, checkout) = checkouts.pin(&source, arguments.commit.as_deref())?;
+    let size = arguments.size.or(pinned.map(|repo| repo.size));
+    let repo = Repo { name, source, pin, size: size.unwrap_or(Size::of_source_lines(checkout.tree.source_lines)) };
+    lock.store(&repo)?;
+    output::note(format_args!("pinned {}", describe(&repo, &checkout)));
+    if matches!((&repo.source, &repo.pin), (Source::Path(_), Pin::Commit(_))) {
+        output::note("sessions see that commit, without any uncommitted change");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One repository that fails does not keep the others from being fetched.
+fn sync(arguments: &Sync, lock: &Lock, checkouts: &Checkouts) -> anyhow::Result<ExitCode> {
+    let repos = match arguments.names.as_slice() {
+        [] => lock.repos.iter().collect(),
+        names => names.iter().map(|name| lock.repo(name)).collect::<Result<Vec<_>, _>>()?,
+    };
+    let mut code = ExitCode::SUCCESS;
+    for repo in repos {
+        match checkouts.sync(repo) {
+            Ok(checkout) => {
+                if arguments.from.is_some() {
+                    checkouts.overrides.store()?;
+                }
+                output::note(describe(repo, &checkout));
+            }
+            Err(problem) => {
+                output::note(format_args!("error: {problem}"));
+                code = ExitCode::from(2);
+            }
+        }
+    }
+    Ok(code)
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a str,
+    source: String,
+    #[serde(flatten)]
+    pin: &'a Pin,
+    size: Size,
+    state: &'static str,
+    checkout: Option<PathBuf>,
+    #[serde(rename = "override")]
+    local: Option<&'a std::path::Path>,
+}
+
+fn list(json: bool, lock: &Lock, checkouts: &Checkouts) -> anyhow::Result<ExitCode> {
+    let mut rows = Vec::new();
+    for repo in &lock.repos {
+        let (state, checkout) = match checkouts.state(repo)? {
+            State::Absent => ("absent", None),
+            State::Changed(path) => ("changed", Some(path)),
+            State::Ready(checkout) => ("ready", Some(checkout.path)),
+        };
+        let (source, local) = (repo.source.to_string(), checkouts.overrides.get(&repo.name));
+        rows.push(Listed { name: &repo.name, source, pin: &repo.pin, size: repo.size, state, checkout, local });
+    }
+    if json {
+        output::json(&rows)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);
+    for Listed { name, source, pin, size, state, local, .. } in rows {
+        let local = local.map(|path| format!(" (here: {})", path.display())).unwrap_or_default();
+        let source = output::harmless(format_args!("{source}{local}"));
+        output::data(format_args!("{name:width$}  {}  {size:6}  {state:7}  {source}", pin.short()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A checkout in one line, with any doubt that it is what the lock names.
+pub fn describe(repo: &Repo, checkout: &Checkout) -> String {
+    let origin = match (checkout.origin, checkout.missing_files, &repo.pin) {
+        (Origin::Source, ..) => String::new(),
+        (Origin::Mirror, 0, _) => ", from a local mirror".to_owned(),
+        (Origin::Mirror, missing, _) => format!(", from a local mirror that lacks {}", count(missing, "file")),
+        (Origin::Folder, _, Pin::Digest(_)) => ", from a local folder".to_owned(),
+        (Origin::Folder, _, Pin::Commit(_)) => {
+            ", from a local folder that cannot be checked against the commit".to_owned()
+        }
+    };
+    let (files, lines) = (count(checkout.tree.files, "file"), count(checkout.tree.source_lines, "source line"));
+    format!("{} at {} ({}: {files}, {lines}){origin}", repo.name, repo.pin.short(), repo.size)
+}
+
+fn last_part(location: &str) -> &str {
+    let location = location.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/');
+    location.rsplit(['/', ':']).next().unwrap_or(location)
+}
+
+fn size(text: &str) -> Result<Size, &'static str> {
+    text.parse().map_err(|_| "the sizes are small, medium and large")
+}

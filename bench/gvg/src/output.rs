@@ -1,0 +1,29 @@
+//! Data goes to stdout and messages to stderr. Neither panics on a closed pipe, as `println!` does.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Writes `text` to stdout, ending in one newline.
+pub fn data(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{}", text.to_string().trim_end_matches('\n'))
+}
+
+pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
+    data(serde_json::to_string_pretty(value)?)
+}
+
+pub fn note(message: impl Display) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr().lock(), "{}", harmless(message));
+}
+
+/// Text that may quote users' files, with its control characters shown instead of obeyed.
+pub fn harmless(text: impl Display) -> String {
+    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.to_string() };
+    text.to_string().chars().map(shown).collect()
+}
+
+/// `1 run`, `2 runs`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,40 @@
+//! Where checkouts and indexes live. Everything in it can be made again.
+
+use std::path::PathBuf;
+
+use crate::{OrProblem, Problem, Result};
+
+#[derive(Debug, Clone)]
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub const VARIABLE: &str = "GVG_CACHE_DIR";
+
+    /// `GVG_CACHE_DIR`, else the platform's cache folder.
+    pub fn locate() -> Result<Self> {
+        let folder = std::env::var_os(Self::VARIABLE)
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from)
+            .or_else(|| Some(directories::BaseDirs::new()?.cache_dir().join("gvg")))
+            .ok_or_else(|| Problem::new("there is no home folder to keep a cache in", "set GVG_CACHE_DIR"))?;
+        std::path::absolute(&folder).map(Self).or_problem("locate", &folder)
+    }
+
+    pub fn folder(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    pub fn indexes(&self) -> PathBuf {
+        self.0.join("indexes")
+    }
+
+    /// Exported trees, each under its digest.
+    pub(crate) fn trees(&self) -> PathBuf {
+        self.0.join("trees")
+    }
+
+    /// Which tree each fetched commit gave.
+    pub(crate) fn commits(&self) -> PathBuf {
+        self.0.join("commits")
+    }
+}

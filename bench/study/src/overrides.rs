@@ -1,0 +1,62 @@
+//! `repos.local`: where this machine has a repository that it cannot fetch. It is not shared.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+use toml_edit::{DocumentMut, value};
+
+use crate::document::Document;
+use crate::{FORMAT, Lock, Result, write_atomic};
+
+pub struct Overrides {
+    document: Document,
+    paths: BTreeMap<String, PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OverridesFile {
+    #[serde(rename = "format")]
+    _format: IgnoredAny,
+    #[serde(default)]
+    path: BTreeMap<Spanned<String>, Spanned<String>>,
+}
+
+impl Overrides {
+    pub const FILE: &str = "repos.local";
+
+    pub(crate) fn read(path: &Path, lock: &Lock) -> Result<Self> {
+        let document = if path.exists() {
+            Document::read(path)?
+        } else {
+            let text = format!("# This machine's copies of the repositories in repos.lock.\nformat = {FORMAT}\n");
+            Document { path: path.to_owned(), text }
+        };
+        let mut paths = BTreeMap::new();
+        for (name, folder) in document.parse::<OverridesFile>()?.path {
+            lock.repo(name.get_ref()).map_err(|problem| document.place(name.span(), problem))?;
+            paths.insert(name.into_inner(), document.filled("path", &folder)?.into());
+        }
+        Ok(Self { document, paths })
+    }
+
+    /// Absolute, or relative to the study.
+    pub fn get(&self, repo: &str) -> Option<&Path> {
+        self.paths.get(repo).map(PathBuf::as_path)
+    }
+
+    /// Takes `repo` from `folder` from now on. Nothing is written until [`Overrides::store`].
+    pub fn set(&mut self, repo: &str, folder: PathBuf) {
+        let mut file: DocumentMut = self.document.text.parse().expect("the file was parsed when it was read");
+        file.entry("path").or_insert_with(toml_edit::table)[repo] = value(folder.display().to_string());
+        self.document.text = file.to_string();
+        self.paths.insert(repo.to_owned(), folder);
+    }
+
+    pub fn store(&self) -> Result<()> {
+        write_atomic(&self.document.path, &self.document.text)
+    }
+}

@@ -1,0 +1,31 @@
+//! One session that a plan asks for, and its identity.
+
+use super::{Arm, Model, Plan};
+use crate::{Digest, Question, RunId};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Run<'a> {
+    pub plan: &'a Plan,
+    pub model: &'a Model,
+    pub question: &'a Question,
+    pub arm: &'a Arm,
+    /// From 1.
+    pub repetition: u32,
+}
+
+impl Run<'_> {
+    pub fn id(&self) -> RunId {
+        let Self { plan, model, question, arm, repetition } = self;
+        let digest = Digest::of(&(&plan.name, model.agent(), &model.name, &question.id, &arm.name, repetition));
+        RunId(digest.as_str()[..16].to_owned())
+    }
+
+    /// The digest of all that the study's files tell this session: prompt, pin, arm, model, limits
+    /// and cache mode, but not the key. A record with another setup answered another question.
+    pub fn setup(&self) -> Digest {
+        let Self { plan, model, question, arm, .. } = self;
+        // Only the script reads the topic, so mending a subject costs no model's runs.
+        let topic = question.topic.as_ref().filter(|_| model.connection.is_none());
+        Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache))
+    }
+}

@@ -1,0 +1,110 @@
+//! The record of one attempt at a run: raw facts, from which every table can be made again.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use gvg_session::{Failure, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentKind, Digest, Grade, Origin, Pin, Size};
+
+/// Derived from the plan's name, agent, model, question, arm and repetition.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RunId(pub(crate) String);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    pub run: RunId,
+    /// From 1. A run is tried again after a failure, or after a change to what it saw.
+    pub attempt: u32,
+    pub plan: String,
+    pub agent: AgentKind,
+    pub model: String,
+    pub question: String,
+    pub kind: Kind,
+    #[serde(rename = "type")]
+    pub question_type: QuestionType,
+    pub arm: String,
+    pub repetition: u32,
+    /// This arm's place among the arms of its question and repetition, from 1.
+    pub position: u32,
+    pub repo: RepoState,
+    /// What the study's files said about this run: see [`Run::setup`](crate::Run::setup).
+    pub setup: Digest,
+    /// All that the session saw: the setup, and also the tree, system prompt, tools and versions.
+    pub seen: Digest,
+    #[serde(flatten)]
+    pub status: Status,
+    pub model_calls: Vec<ModelCall>,
+    pub tool_calls: Vec<ToolUse>,
+    /// For people and scripts. Reports compute it again from `model_calls`.
+    pub token_equiv: u64,
+    pub started: Timestamp,
+    pub wall_ms: u64,
+    pub versions: Versions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Status {
+    /// The agent answered. The grade is by the key of that day; reports grade again.
+    Ok { answer: String, grade: Grade },
+    /// A wrong answer at its full cost.
+    Limit { limit: Limit },
+    /// The infrastructure failed. The attempt is charged to the budget and left out of estimates.
+    Error { error: Failure },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RepoState {
+    pub name: String,
+    pub size: Size,
+    #[serde(flatten)]
+    pub pin: Pin,
+    pub origin: Origin,
+    /// The digest of the tree that the session saw.
+    pub tree: Digest,
+    /// Files of the commit that a mirror did not have.
+    pub missing_files: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Versions {
+    /// gvg, which is also the version of its agents and file tools.
+    pub gvg: String,
+    /// Each MCP server, as it named itself.
+    pub servers: BTreeMap<String, String>,
+}
+
+/// The whole conversation of one attempt. It holds source code, so it lies apart from the record.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub format: u32,
+    pub run: RunId,
+    pub attempt: u32,
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    pub messages: Vec<Message>,
+}
+
+impl Record {
+    pub fn usage(&self) -> Usage {
+        self.model_calls.iter().map(|call| call.usage).sum()
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.status {
+            Status::Error { error } => Some(error),
+            Status::Ok { .. } | Status::Limit { .. } => None,
+        }
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,104 @@
+//! A study's folder, and where things lie in it.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Lock, OrProblem, Overrides, Plan, Problem, Result};
+
+#[derive(Debug, Clone)]
+pub struct Study {
+    /// As short as it can be written from the working directory, since messages show it.
+    root: PathBuf,
+}
+
+impl Study {
+    const QUESTIONS: &str = "questions";
+    const PLANS: &str = "plans";
+    const RESULTS: &str = "results";
+    const ANALYSIS: &str = "analysis";
+
+    /// What a study keeps in its folder. No session may see these.
+    pub(crate) const CONTENTS: [&str; 6] =
+        [Lock::FILE, Overrides::FILE, Self::QUESTIONS, Self::PLANS, Self::RESULTS, Self::ANALYSIS];
+
+    /// The study that holds the working directory.
+    pub fn here() -> Result<Self> {
+        Self::around(Path::new("."))
+    }
+
+    /// A plan and its study, from the plan's path or, inside a study, its name.
+    pub fn open_plan(plan: &Path) -> Result<(Self, Plan)> {
+        let is_name = plan.components().count() == 1;
+        let (study, path) = if plan.is_file() || !is_name {
+            plan.metadata().or_problem("read", plan)?;
+            (Self::around(&plan.with_file_name("."))?, plan.to_owned())
+        } else {
+            let study = Self::here()?;
+            let path = study.find("plan", Self::PLANS, &plan.to_string_lossy())?;
+            (study, path)
+        };
+        let plan = Plan::read(&path, &study)?;
+        Ok((study, plan))
+    }
+
+    fn around(folder: &Path) -> Result<Self> {
+        let canonical = |path: &Path| path.canonicalize().or_problem("find", path);
+        let start = canonical(folder)?;
+        let root = start.ancestors().find(|folder| folder.join(Lock::FILE).is_file()).ok_or_else(|| {
+            let cause = format!("there is no {} in {} or above it", Lock::FILE, start.display());
+            Problem::new(cause, "go to a study's folder, or start one with `gvg init`")
+        })?;
+        Ok(Self { root: root.strip_prefix(canonical(Path::new("."))?).unwrap_or(root).to_owned() })
+    }
+
+    /// Where `path` lies, if it is relative to the study.
+    pub fn join(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path)
+    }
+
+    /// How a stored file names `folder`: relative to the study if it is inside, else absolute.
+    pub fn relative(&self, folder: &Path) -> Result<PathBuf> {
+        let folder = folder.canonicalize().or_problem("find", folder)?;
+        let root = self.join(".").canonicalize().or_problem("find", &self.root)?;
+        Ok(match folder.strip_prefix(root) {
+            Ok(inside) => Path::new(".").join(inside).components().collect(),
+            Err(_) => folder,
+        })
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::read(&self.join(Lock::FILE))
+    }
+
+    pub fn overrides(&self, lock: &Lock) -> Result<Overrides> {
+        Overrides::read(&self.join(Overrides::FILE), lock)
+    }
+
+    pub fn results_folder(&self, plan: &Plan) -> PathBuf {
+        self.join(Self::RESULTS).join(&plan.name)
+    }
+
+    pub fn analysis_folder(&self, plan: &Plan) -> PathBuf {
+        self.join(Self::ANALYSIS).join(&plan.name)
+    }
+
+    pub(crate) fn question_set(&self, name: &str) -> Result<PathBuf> {
+        self.find("question set", Self::QUESTIONS, name)
+    }
+
+    /// The file `folder/name.toml`.
+    fn find(&self, what: &str, folder: &str, name: &str) -> Result<PathBuf> {
+        let name = name.strip_suffix(".toml").unwrap_or(name);
+        let folder = self.join(folder);
+        let path = folder.join(format!("{name}.toml"));
+        if path.is_file() {
+            return Ok(path);
+        }
+        let files = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut known: Vec<_> =
+            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned())).collect();
+        known.sort();
+        let mut problem = Problem::unknown(what, name, known.iter().map(String::as_str));
+        problem.cause.push_str(&format!(": there is no {}", path.display()));
+        Err(problem)
+    }
+}
