@@ -13,7 +13,7 @@ mod gap;
 mod graph;
 mod index;
 pub mod languages;
-// pub mod score;
+pub mod score;
 mod sealed;
 pub mod source;
 

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use content::{Content, Text, read};
+pub use git::ignored;
 use stamp::Stamp;
 
 use crate::sealed::checksum;
