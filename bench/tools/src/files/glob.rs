@@ -1,0 +1,56 @@
+//! Finds files by name.
+
+use gvg_session::ToolSpec;
+use ignore::DirEntry;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Answer;
+use super::filter::Filter;
+use super::page::Page;
+use super::tree::Tree;
+use crate::arguments;
+
+const DEFAULT_LIMIT: usize = 100;
+
+#[derive(Deserialize)]
+pub struct Request {
+    pattern: String,
+    path: Option<String>,
+    limit: Option<usize>,
+    offset: Option<usize>,
+}
+
+pub fn spec() -> ToolSpec {
+    let properties = json!({
+        "pattern": {"type": "string", "description": "As in src/**/*.{ts,tsx}; without a slash, a file name at any depth"},
+        "path": {"type": "string", "description": "Folder to search"},
+        "limit": {"type": "integer", "minimum": 1, "default": DEFAULT_LIMIT},
+        "offset": {"type": "integer"},
+    });
+    arguments::spec("glob", "Find files by path.", properties, &["pattern"])
+}
+
+pub fn run(tree: &Tree, request: Request) -> Answer {
+    let start = tree.resolve(request.path.as_deref().unwrap_or("."))?;
+    let filter = Filter::new(tree, &start, Some(&request.pattern), None)?;
+    let is_folder = |entry: &DirEntry| {
+        if entry.depth() == 0 && start.is_dir() || !filter.admits(entry.path()) {
+            None
+        } else if entry.path_is_symlink() {
+            Some(tree.follow(entry.path())?.is_dir())
+        } else {
+            Some(entry.file_type()?.is_dir())
+        }
+    };
+    let (folders, files): (Vec<_>, Vec<_>) = tree.walk(&start, || is_folder).into_iter().partition(|found| found.1);
+    let page = Page { offset: request.offset.unwrap_or(0), limit: request.limit.unwrap_or(DEFAULT_LIMIT) };
+    Ok(if !files.is_empty() {
+        page.list(files.iter().map(|(path, _)| tree.name(path)), "files")
+    } else if !folders.is_empty() {
+        let folders = page.list(folders.iter().map(|(path, _)| tree.name(path) + "/"), "folders");
+        format!("[No files match, but these folders do.]\n{folders}")
+    } else {
+        "No files match.".into()
+    })
+}

@@ -1,0 +1,62 @@
+//! The baseline's tools: `view`, `grep` and `glob`, on ripgrep's engine.
+
+mod filter;
+mod glob;
+mod grep;
+mod page;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+mod view;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use gvg_session::{Arguments, Tool, ToolError, ToolSpec};
+use serde::de::DeserializeOwned;
+
+use crate::arguments;
+use tree::Tree;
+
+/// A result, or why the call is refused.
+type Answer = Result<String, String>;
+
+/// The three tools, confined to `root`.
+pub fn tools(root: &Path) -> io::Result<Vec<Arc<dyn Tool>>> {
+    let tree = Arc::new(Tree::open(root)?);
+    Ok(vec![
+        Arc::new(FileTool { spec: view::spec(), run: view::run, tree: tree.clone() }),
+        Arc::new(FileTool { spec: grep::spec(), run: grep::run, tree: tree.clone() }),
+        Arc::new(FileTool { spec: glob::spec(), run: glob::run, tree }),
+    ])
+}
+
+struct FileTool<R> {
+    spec: ToolSpec,
+    run: fn(&Tree, R) -> Answer,
+    tree: Arc<Tree>,
+}
+
+#[async_trait]
+impl<R: DeserializeOwned + Send + 'static> Tool for FileTool<R> {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    async fn call(&self, arguments: Arguments) -> Result<String, ToolError> {
+        let request = arguments::parse(&self.spec, arguments)?;
+        let (run, tree) = (self.run, self.tree.clone());
+        let work = tokio::task::spawn_blocking(move || {
+            let answer = run(&tree, request);
+            // Otherwise the model would be told that nothing matches, and the run would count.
+            if !tree.exists() {
+                return Err(ToolError::Broken("the repository's folder is gone".into()));
+            }
+            answer.map_err(ToolError::Refused)
+        });
+        work.await.unwrap_or_else(|panic| Err(ToolError::Broken(panic.to_string())))
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads files as lines, the same way for `view` and `grep`, so that their line numbers agree.
+
+use std::io;
+use std::path::Path;
+
+use grep_regex::RegexMatcher;
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
+
+/// A line longer than this, or a file in a multiline search, is reported as unreadable.
+const MAX_BUFFER_BYTES: usize = 256 << 20;
+
+pub enum Found<'a> {
+    /// One line, or several in a multiline search.
+    Match(&'a [u8]),
+    Context(&'a [u8]),
+}
+
+pub enum Unread {
+    Binary,
+    Failed(io::Error),
+}
+
+impl Unread {
+    pub fn describe(&self, name: &str) -> String {
+        match self {
+            Self::Binary => format!("`{name}` is a binary file."),
+            Self::Failed(error) => format!("`{name}` cannot be read: {error}."),
+        }
+    }
+}
+
+pub fn searcher() -> SearcherBuilder {
+    let mut builder = SearcherBuilder::new();
+    builder.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(MAX_BUFFER_BYTES));
+    builder
+}
+
+/// Gives `each` what is found, with its line number if `searcher` counts lines, while it returns true.
+pub fn search(
+    searcher: &mut Searcher,
+    matcher: &RegexMatcher,
+    path: &Path,
+    each: impl FnMut(u64, Found) -> bool,
+) -> Result<(), Unread> {
+    let mut sink = Forward { each, is_binary: false };
+    searcher.search_path(matcher, path, &mut sink).map_err(Unread::Failed)?;
+    if sink.is_binary { Err(Unread::Binary) } else { Ok(()) }
+}
+
+struct Forward<F> {
+    each: F,
+    is_binary: bool,
+}
+
+impl<F: FnMut(u64, Found) -> bool> Sink for Forward<F> {
+    type Error = io::Error;
+
+    fn matched(&mut self, _: &Searcher, found: &SinkMatch) -> io::Result<bool> {
+        Ok((self.each)(found.line_number().unwrap_or(0), Found::Match(found.bytes())))
+    }
+
+    fn context(&mut self, _: &Searcher, found: &SinkContext) -> io::Result<bool> {
+        Ok((self.each)(found.line_number().unwrap_or(0), Found::Context(found.bytes())))
+    }
+
+    fn binary_data(&mut self, _: &Searcher, _: u64) -> io::Result<bool> {
+        self.is_binary = true;
+        Ok(false)
+    }
+}
+
+/// `line` as text without its ending, cut to about `width` bytes that include the one at `focus`.
+pub fn excerpt(line: &[u8], width: usize, focus: impl FnOnce() -> usize) -> String {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    if line.len() <= width {
+        return String::from_utf8_lossy(line).into_owned();
+    }
+    let continues = |at: &usize| line.get(*at).is_some_and(|byte| byte & 0xc0 == 0x80);
+    let boundary = |at: usize| at + (at..at + 3).take_while(continues).count();
+    let start = focus().saturating_sub(width / 2).min(line.len() - width);
+    let (start, end) = (boundary(start), boundary(start + width));
+    let (before, after) = (if start > 0 { "…" } else { "" }, if end < line.len() { "…" } else { "" });
+    let text = String::from_utf8_lossy(&line[start..end]);
+    format!("{before}{text}{after} [long line cut; grep shows the part around a match]")
+}

@@ -1,0 +1,124 @@
+//! The folder that the tools may read, and the only way to a path in it.
+
+use std::cmp::Reverse;
+use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc;
+use std::{fs, io};
+
+use gvg_session::closest;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+const SUGGESTIONS: usize = 5;
+
+pub struct Tree {
+    root: PathBuf,
+}
+
+impl Tree {
+    pub fn open(root: &Path) -> io::Result<Self> {
+        fs::read_dir(root)?;
+        Ok(Self { root: root.canonicalize()? })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.root.is_dir()
+    }
+
+    /// The file or folder that the model means by `typed`, with links followed.
+    pub fn resolve(&self, typed: &str) -> Result<PathBuf, String> {
+        let relative = self.confine(typed)?;
+        let path = self.root.join(&relative);
+        match self.follow(&path) {
+            Some(real) => Ok(real),
+            // One answer whether or not something lies at the link's end.
+            None if path
+                .ancestors()
+                .any(|step| step.starts_with(&self.root) && step.is_symlink() && self.follow(step).is_none()) =>
+            {
+                Err(format!("`{}` is a link to nothing in the repository.", self.name(&path)))
+            }
+            None => Err(format!("`{}` does not exist. {}", self.name(&path), self.suggest(&relative))),
+        }
+    }
+
+    /// `typed` as a plain relative path, if it stays inside the tree.
+    pub fn confine(&self, typed: &str) -> Result<PathBuf, String> {
+        let typed = Path::new(typed);
+        let mut relative = PathBuf::new();
+        for component in typed.strip_prefix(&self.root).unwrap_or(typed).components() {
+            match component {
+                Component::Normal(name) if !is_git(name) => relative.push(name),
+                Component::Normal(_) => return Err("`.git` is not part of the source.".into()),
+                Component::CurDir => {}
+                Component::ParentDir if relative.pop() => {}
+                _ => {
+                    return Err(
+                        "That path is outside the repository. Give one relative to its root, which is `.`".into()
+                    );
+                }
+            }
+        }
+        Ok(relative)
+    }
+
+    /// Where `path` leads, if that is a file or folder of the tree.
+    pub fn follow(&self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok()?;
+        let is_inside = !real.strip_prefix(&self.root).ok()?.iter().any(is_git);
+        (is_inside && (real.is_file() || real.is_dir())).then_some(real)
+    }
+
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.root).unwrap_or(Path::new(""))
+    }
+
+    /// `path` as the model sees it.
+    pub fn name(&self, path: &Path) -> String {
+        let parts: Vec<_> = self.relative(path).iter().map(|part| part.to_string_lossy()).collect();
+        if parts.is_empty() { ".".into() } else { parts.join("/").replace('\n', "\\n") }
+    }
+
+    /// Visits all that lies at or below `start` on several threads, each with a visitor of its own,
+    /// and returns what they found in the order of the paths. No link is followed and no ignore file read.
+    pub fn walk<T: Send, V>(&self, start: &Path, visitor: impl Fn() -> V) -> Vec<(PathBuf, T)>
+    where
+        V: FnMut(&DirEntry) -> Option<T> + Send,
+    {
+        let (sender, receiver) = mpsc::channel();
+        let mut walk = WalkBuilder::new(start);
+        walk.standard_filters(false).filter_entry(|entry| !is_git(entry.file_name())).build_parallel().run(|| {
+            let (sender, mut visit) = (sender.clone(), visitor());
+            Box::new(move |entry| {
+                if let Ok(entry) = entry
+                    && let Some(found) = visit(&entry)
+                {
+                    sender.send((entry.into_path(), found)).expect("the receiver outlives the walk");
+                }
+                WalkState::Continue
+            })
+        });
+        let mut found: Vec<_> = receiver.try_iter().collect();
+        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        found
+    }
+
+    /// Paths with the same last name, or else the nearest one; those that share most folders first.
+    fn suggest(&self, missing: &Path) -> String {
+        let wanted = missing.file_name().unwrap_or_default().to_string_lossy();
+        let all = self.walk(&self.root, || {
+            |entry: &DirEntry| (entry.depth() > 0).then(|| entry.file_name().to_string_lossy().into_owned())
+        });
+        let name = closest(&wanted, all.iter().map(|(_, name)| name.as_str()));
+        let mut near: Vec<_> =
+            all.iter().filter(|(_, other)| Some(other.as_str()) == name).map(|(path, _)| path).collect();
+        near.sort_by_key(|path| {
+            Reverse(self.relative(path).iter().filter(|part| missing.iter().any(|m| m == *part)).count())
+        });
+        let names: Vec<_> = near.iter().take(SUGGESTIONS).map(|path| self.name(path)).collect();
+        if names.is_empty() { "Find it with glob.".into() } else { format!("Did you mean: {}", names.join(", ")) }
+    }
+}
+
+fn is_git(name: &std::ffi::OsStr) -> bool {
+    name.eq_ignore_ascii_case(".git")
+}
