@@ -1,3 +1,5 @@
 //! The tools that an agent is given, and the MCP server and client.
 
 pub mod arguments;
+pub mod files;
+pub mod mcp;

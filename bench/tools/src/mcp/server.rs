@@ -1,0 +1,68 @@
+//! Offers tools to any MCP client.
+
+use std::io;
+use std::sync::Arc;
+
+use gvg_session::{Tool, ToolError};
+use rmcp::model::{
+    self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+/// Serves `tools`, which must only read, until the client closes standard input.
+pub async fn serve_stdio(name: &str, instructions: &str, tools: Vec<Arc<dyn Tool>>) -> io::Result<()> {
+    let mut config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new(name, env!("CARGO_PKG_VERSION")));
+    config.instructions = (!instructions.is_empty()).then(|| instructions.into());
+    match (Server { config, tools }).serve(rmcp::transport::stdio()).await {
+        Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+        // A client may leave after `server/discover`.
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(io::Error::other(error)),
+    }
+}
+
+struct Server {
+    config: ServerConfig,
+    tools: Vec<Arc<dyn Tool>>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        self.config.clone()
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.tools.iter().map(|tool| {
+            let spec = tool.spec().clone();
+            // Without the hint some clients deny a call, or ask the user each time.
+            model::Tool::new(spec.name, spec.description, spec.schema).annotate(ToolAnnotations::new().read_only(true))
+        });
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.spec().name == request.name).cloned() else {
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.spec().name.as_str()).collect();
+            let message = format!("There is no tool `{}`. The tools are: {}.", request.name, names.join(", "));
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        // In a task of its own, so that a panic is answered and the client does not wait for ever.
+        let call = tokio::spawn(async move { tool.call(request.arguments.unwrap_or_default()).await });
+        match call.await.unwrap_or_else(|panic| Err(ToolError::Broken(panic.to_string()))) {
+            Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
+            Err(ToolError::Refused(text)) => Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into()),
+            Err(ToolError::Broken(cause)) => Err(ErrorData::internal_error(cause, None)),
+        }
+    }
+}
