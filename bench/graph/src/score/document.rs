@@ -159,7 +159,8 @@ impl Text {
         };
         let range = self.offset(line, start, encoding)?..self.offset(end_line, end, encoding)?;
         let text = self.text.get(range.clone())?;
-        let fits = line != end_line || text.is_empty() || (self.is_whole(&range) && text.trim() == text);
+        // rust-analyzer also marks the space on each side of an operator.
+        let fits = line != end_line || matches!(text, "" | " ") || (self.is_whole(&range) && text.trim() == text);
         fits.then_some((line as u32 + 1, range))
     }
 

@@ -195,3 +195,9 @@ fn an_index_that_does_not_fit_is_refused() {
     fs::write(&index.path, "").unwrap();
     assert!(matches!(refusal(&index), Error::Empty { .. }));
 }
+
+#[test]
+fn rust_analyzers_marks_around_an_operator_are_no_mismatch() {
+    let source = "fn «f=a/f().»() { «f|a/f().»()« |core/add().»«+|core/add().»« |core/add().»1 }";
+    assert_eq!(scored(&[("a.rs", source)], &["a.rs:1 f -> a.rs:1"]).recall, Some(1.0));
+}
