@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod repo;
+mod report;
 
 use std::process::ExitCode;
 
@@ -9,12 +10,15 @@ pub enum Command {
     /// Pin repositories in repos.lock, and check them out
     #[command(subcommand)]
     Repo(repo::Command),
+    /// Turn a plan's records, or files of runs, into tables
+    Report(report::Command),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Repo(command) => repo::run(command),
+            Self::Report(command) => report::run(command),
         }
     }
 }

@@ -2,3 +2,4 @@
 
 mod context;
 mod repo;
+mod report;

@@ -1,0 +1,99 @@
+//! An arm beside the baseline on some questions: the figures that need no test.
+
+use gvg_stats::{clopper_pearson, mean, median};
+use serde::{Serialize, Serializer};
+
+use super::Method;
+use super::pairs::{Pair, Side};
+use crate::run::{Actor, Answer};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Comparison {
+    #[serde(flatten)]
+    pub actor: Actor,
+    pub arm: String,
+    pub baseline: String,
+    /// Questions that have a cost ratio.
+    pub questions: usize,
+    /// The median over questions of arm ÷ baseline, each at its median cost.
+    pub ratio: Option<f64>,
+    /// Every question asked once in the arm ÷ once in the baseline, each at its mean cost.
+    pub ratio_of_totals: Option<f64>,
+    pub cheaper_on: usize,
+    /// The arm, then the baseline.
+    #[serde(serialize_with = "by_name")]
+    pub arms: [ArmFigures; 2],
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct ArmFigures {
+    #[serde(skip)]
+    pub name: String,
+    pub runs: usize,
+    pub correct: usize,
+    pub censored: usize,
+    pub accuracy_low: Option<f64>,
+    pub accuracy_high: Option<f64>,
+    /// The median over questions of their median cost.
+    pub median_cost: Option<f64>,
+    /// The mean over questions of their mean cost, so that a lost repetition does not look like a saving.
+    pub mean_cost: Option<f64>,
+    /// The cost of all runs ÷ the correct ones.
+    pub cost_per_correct: Option<f64>,
+    /// The median over questions of their median number of model calls.
+    pub model_calls: Option<f64>,
+}
+
+fn by_name<S: Serializer>(arms: &[ArmFigures; 2], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(arms.iter().map(|arm| (&arm.name, arm)))
+}
+
+impl Comparison {
+    /// `pairs` are of one actor and arm, and there is at least one.
+    pub(super) fn of(pairs: &[&Pair], method: &Method) -> Self {
+        let whole = || pairs.iter().filter(|pair| pair.is_whole());
+        let arm = ArmFigures::of(pairs[0].arm_name, &Vec::from_iter(whole().map(|pair| &pair.arm)), method);
+        let baseline = ArmFigures::of(&method.baseline, &Vec::from_iter(whole().map(|pair| &pair.baseline)), method);
+        let costs: Vec<_> = pairs.iter().filter_map(|pair| pair.costs()).collect();
+        Self {
+            actor: pairs[0].about.actor.clone(),
+            arm: arm.name.clone(),
+            baseline: baseline.name.clone(),
+            questions: costs.len(),
+            ratio: median(costs.iter().map(|(arm, baseline)| arm / baseline)),
+            ratio_of_totals: arm.mean_cost.zip(baseline.mean_cost).filter(|_| !costs.is_empty()).map(|(a, b)| a / b),
+            cheaper_on: costs.iter().filter(|(arm, baseline)| arm < baseline).count(),
+            arms: [arm, baseline],
+        }
+    }
+}
+
+/// Drops the last digits, in which one platform's logarithms differ from another's, so that stored reports compare equal.
+fn portable(bound: f64) -> f64 {
+    (bound * 1e12).round() / 1e12
+}
+
+impl ArmFigures {
+    pub fn accuracy(&self) -> Option<f64> {
+        (self.runs > 0).then(|| self.correct as f64 / self.runs as f64)
+    }
+
+    fn of(name: &str, questions: &[&Side], method: &Method) -> Self {
+        let runs = || questions.iter().flat_map(|side| side.finished());
+        let count = |answer| runs().filter(|run| run.answer == answer).count();
+        let correct = count(Answer::Correct);
+        let accuracy = clopper_pearson(correct, runs().count(), method.confidence);
+        Self {
+            name: name.to_owned(),
+            runs: runs().count(),
+            correct,
+            censored: count(Answer::Censored),
+            accuracy_low: accuracy.map(|interval| portable(interval.low)),
+            accuracy_high: accuracy.map(|interval| portable(interval.high)),
+            median_cost: median(questions.iter().filter_map(|side| side.cost())),
+            mean_cost: mean(questions.iter().filter_map(|side| mean(side.finished().map(|run| run.cost as f64)))),
+            cost_per_correct: (correct > 0).then(|| runs().map(|run| run.cost as f64).sum::<f64>() / correct as f64),
+            model_calls: median(questions.iter().filter_map(|side| side.median(|run| run.model_calls))),
+        }
+    }
+}

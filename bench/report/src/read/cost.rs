@@ -1,0 +1,48 @@
+//! A cost that someone else computed, checked against its parts.
+
+use gvg_session::Usage;
+use gvg_study::Problem;
+
+use super::place::Place;
+use crate::run::Answer;
+
+pub(super) struct StatedCost {
+    pub token_equiv: Option<u64>,
+    pub input: Option<u64>,
+    pub cache_write: Option<u64>,
+    pub cache_read: Option<u64>,
+}
+
+impl StatedCost {
+    pub fn checked(&self, answer: Answer, place: &Place) -> Result<u64, Problem> {
+        let parts = [self.input, self.cache_write, self.cache_read];
+        let whole = parts.iter().all(Option::is_some);
+        let [input, cache_write_5m, cache_read] = parts.map(Option::unwrap_or_default);
+        let from_parts = Usage { input, cache_write_5m, cache_read, ..Usage::default() }.token_equiv();
+        // Another program may round a half the other way.
+        let is_half = (25 * (cache_write_5m % 100) + 10 * (cache_read % 100)) % 100 == 50;
+        let cost = match self.token_equiv {
+            Some(stated) if stated < from_parts - u64::from(is_half) || (whole && stated > from_parts) => {
+                return Err(place.problem(
+                    format!("tokenEquiv is {stated}, but input + 1.25 × cache writes + 0.1 × cache reads is {from_parts}"),
+                    "correct whichever is wrong; input counts only tokens that were neither cached nor read from a cache",
+                ));
+            }
+            _ if whole => from_parts,
+            Some(stated) => stated,
+            None => {
+                return Err(place.problem(
+                    "this run has no cost",
+                    "give its tokenEquiv, or its input, cache writes and cache reads; or mark it as an error",
+                ));
+            }
+        };
+        if cost == 0 && answer != Answer::Censored {
+            return Err(place.problem(
+                "this run answered at a cost of 0, so its tokens were not recorded",
+                "give its tokens, or mark it as an error so that it is left out and counted",
+            ));
+        }
+        Ok(cost)
+    }
+}

@@ -1,0 +1,110 @@
+//! Every kind of input becomes one [`Experiment`]: runs, and the method by which to judge them.
+
+mod agreement;
+mod cost;
+mod flat;
+mod original;
+mod place;
+mod plan;
+mod records;
+mod sheet;
+mod sizes;
+mod text;
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use gvg_study::{Analysis, Problem, Results, Size, Test};
+use strum::VariantNames;
+
+pub(crate) use self::plan::plan;
+
+use self::place::Place;
+use self::sizes::Sizes;
+use self::text::Text;
+use crate::analysis::{Experiment, Method};
+use crate::run::Run;
+
+/// The arm that has no graph, and the usual baseline.
+const GREP_ARM: &str = "grep";
+
+/// What a plan would say, for files that come without one.
+#[derive(Debug, Clone, Default)]
+pub struct FileOptions {
+    /// For files that record none.
+    pub sizes: Vec<(String, Size)>,
+    /// `grep` unless given.
+    pub baseline: Option<String>,
+    /// Unless given, the published study's test, on differences.
+    pub test: Option<Test>,
+}
+
+#[derive(Default)]
+struct Reading {
+    runs: Vec<(Place, Run)>,
+    notes: Vec<String>,
+}
+
+pub(crate) fn files(paths: &[PathBuf], options: &FileOptions) -> Result<Experiment<'static>, Problem> {
+    let Reading { mut runs, notes } = read_all(paths, &Sizes(&options.sizes))?;
+    agreement::unify_spellings(&mut runs);
+    agreement::check(&runs)?;
+    let baseline = agreement::baseline(options.baseline.as_deref().unwrap_or(GREP_ARM), &runs)
+        .map_err(|problem| if let [only] = paths { problem.in_file(only) } else { problem })?;
+    let test = options.test.unwrap_or(Test::Difference);
+    Ok(Experiment {
+        plan: None,
+        files: paths.iter().map(|path| path.display().to_string()).collect(),
+        method: Method { test, confidence: Analysis::default().confidence, baseline },
+        runs: runs.into_iter().map(|(_, run)| run).collect(),
+        strays: Vec::new(),
+        notes,
+    })
+}
+
+fn read_all(paths: &[PathBuf], sizes: &Sizes) -> Result<Reading, Problem> {
+    // One run's attempts may lie in several files, so records are gathered first.
+    let (mut all, mut results) = (Reading::default(), Results::default());
+    for path in paths {
+        let before = all.runs.len() + results.records.len() + results.torn.len();
+        if path.is_dir() {
+            let folder = Results::read(path)?;
+            results.records.extend(folder.records);
+            results.torn.extend(folder.torn);
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl")) {
+            results.read_file(path)?;
+        } else {
+            all.extend(read_foreign(path, sizes)?);
+        }
+        if all.runs.len() + results.records.len() + results.torn.len() == before {
+            return Err(no_runs().in_file(path));
+        }
+    }
+    all.extend(records::read(&results, sizes)?);
+    if all.runs.is_empty() { Err(no_runs()) } else { Ok(all) }
+}
+
+fn read_foreign(path: &Path, sizes: &Sizes) -> Result<Reading, Problem> {
+    let text = Text::read(path)?;
+    match text.content.trim_start().chars().next() {
+        None => Ok(Reading::default()),
+        Some('{') => original::read(&text, sizes),
+        Some(_) => flat::read(&text, sizes),
+    }
+}
+
+fn no_runs() -> Problem {
+    Problem::new("there are no runs here", "give a plan, its folder in results/, or a CSV or JSON file of runs")
+}
+
+impl Reading {
+    fn extend(&mut self, other: Self) {
+        self.runs.extend(other.runs);
+        self.notes.extend(other.notes);
+    }
+}
+
+/// One of a fixed set of words, such as a size.
+fn keyword<T: FromStr + VariantNames>(what: &str, word: &str, place: &Place) -> Result<T, Problem> {
+    word.parse().map_err(|_| Problem::unknown(what, word, T::VARIANTS.iter().copied()).at(&place.file, place.line))
+}

@@ -1,0 +1,100 @@
+//! Runs from a results file of the published study, nefayran/code-graph-vs-grep.
+
+use std::collections::BTreeMap;
+
+use gvg_study::Problem;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::cost::StatedCost;
+use super::place::Place;
+use super::sizes::Sizes;
+use super::text::Text;
+use super::{GREP_ARM, Reading, keyword};
+use crate::run::{Actor, Answer, Measures, Reason, Run};
+
+/// The study mounted its graph as the MCP server `cbm`.
+const GRAPH_TOOL_PREFIX: &str = "cbm-";
+
+#[derive(Deserialize)]
+struct File<'a> {
+    #[serde(borrow)]
+    runs: Vec<Entry<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    /// Borrowed, so that its place in the file gives the run's line.
+    id: &'a str,
+    model: String,
+    repo: String,
+    kind: String,
+    arm: String,
+    rep: u64,
+    error: Option<IgnoredAny>,
+    valid: Option<bool>,
+    correct: Option<bool>,
+    token_equiv: Option<u64>,
+    input: Option<u64>,
+    cache_write: Option<u64>,
+    cache_read: Option<u64>,
+    model_calls: Option<u64>,
+    first_call_prompt: Option<u64>,
+    tool_calls: Option<BTreeMap<String, u64>>,
+}
+
+pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
+    let file: File = serde_json::from_str(&text.content).map_err(|error| {
+        text.line(error.line().max(1)).problem(
+            format!("this is not a results file in the published study's format: {error}"),
+            "give a whole file with \"meta\" and \"runs\", a CSV file of runs, or records from results/",
+        )
+    })?;
+    let mut reading = Reading::default();
+    for entry in &file.runs {
+        let place = text.place(entry.id.as_ptr().addr() - text.content.as_ptr().addr());
+        let run = entry.run(&place, sizes)?;
+        reading.runs.push((place, run));
+    }
+    Ok(reading)
+}
+
+impl Entry<'_> {
+    fn run(&self, place: &Place, sizes: &Sizes) -> Result<Run, Problem> {
+        Ok(Run {
+            actor: Actor::new(None, self.model.clone()),
+            repo: self.repo.clone(),
+            size: sizes.of(&self.repo, None, place)?,
+            question: self.id.to_owned(),
+            kind: keyword("kind", &self.kind, place)?,
+            arm: self.arm.clone(),
+            rep: self.rep,
+            failed_attempts: usize::from(self.error.is_some()),
+            result: match (self.error, self.valid) {
+                (Some(_), _) => Err(Reason::Error),
+                (None, Some(false)) => Err(Reason::Leaked),
+                (None, _) => Ok(self.measures(place)?),
+            },
+        })
+    }
+
+    fn measures(&self, place: &Place) -> Result<Measures, Problem> {
+        let answer = self.correct.map(Answer::graded).ok_or_else(|| {
+            place.problem("this run has neither \"correct\" nor \"error\"", "give it one of them, or delete it")
+        })?;
+        let Self { token_equiv, input, cache_write, cache_read, model_calls, first_call_prompt, .. } = *self;
+        let is_graph_call = |(tool, calls): (&String, &u64)| tool.starts_with(GRAPH_TOOL_PREFIX) && *calls > 0;
+        Ok(Measures {
+            cost: StatedCost { token_equiv, input, cache_write, cache_read }.checked(answer, place)?,
+            answer,
+            model_calls,
+            first_call_prompt,
+            called_graph: self
+                .tool_calls
+                .as_ref()
+                .filter(|_| self.arm != GREP_ARM)
+                .map(|tools| tools.iter().any(is_graph_call)),
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! The header and rows of a CSV file, as people and spreadsheets save it.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+use gvg_study::Problem;
+
+use super::place::Place;
+use super::text::Text;
+
+const SEPARATORS: [u8; 3] = *b",;\t";
+/// How far down the header is looked for, below titles and export details.
+const HEADER_WITHIN_LINES: usize = 50;
+/// Read as a last row. If it does not come out as one, an open quote has swallowed it and the rows before it.
+const END: &str = "\0end";
+
+pub(super) struct Row {
+    pub place: Place,
+    pub fields: StringRecord,
+}
+
+pub(super) struct Sheet {
+    pub header: Row,
+    /// Each has a field for every column that has a name.
+    pub rows: Vec<Row>,
+}
+
+impl Sheet {
+    /// The header is the line, and the separator the one, that gives the most names for which `is_column` holds.
+    pub fn parse(text: &Text, is_column: impl Fn(&str) -> bool) -> Result<Option<Self>, Problem> {
+        let Some((start, separator)) = find_header(&text.content, is_column) else { return Ok(None) };
+        let mut rows = rows_from(text, start, separator)?.into_iter();
+        let Some(header) = rows.next() else { return Ok(None) };
+        // Files joined end to end repeat their header.
+        let rows: Vec<Row> = rows.filter(|row| row.fields != header.fields).collect();
+        let named = filled(&header.fields);
+        match rows.iter().find(|row| row.fields.len() < named || filled(&row.fields) > header.fields.len()) {
+            Some(row) => Err(row.place.problem(
+                format!("this row has {} fields, and the header has {named}", row.fields.len()),
+                "give it one field a column, with quotes around any that holds the separator, or delete it",
+            )),
+            None => Ok(Some(Self { header, rows })),
+        }
+    }
+}
+
+/// The number of fields up to the last that holds something.
+fn filled(fields: &StringRecord) -> usize {
+    fields.len() - fields.iter().rev().take_while(|field| field.is_empty()).count()
+}
+
+fn records(content: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
+    // A flexible reader of valid text in memory has no way to fail.
+    builder.from_reader(content.as_bytes()).into_records().flatten()
+}
+
+fn find_header(content: &str, is_column: impl Fn(&str) -> bool) -> Option<(usize, u8)> {
+    let (mut best, mut most, mut start) = (None, 1, 0);
+    for line in content.split_inclusive('\n').take(HEADER_WITHIN_LINES) {
+        for separator in SEPARATORS {
+            let known = records(line, separator).map(|row| row.iter().filter(|name| is_column(name)).count()).sum();
+            if known > most {
+                (best, most) = (Some((start, separator)), known);
+            }
+        }
+        start += line.len();
+    }
+    best
+}
+
+fn rows_from(text: &Text, start: usize, separator: u8) -> Result<Vec<Row>, Problem> {
+    let content = format!("{}\n{END}", &text.content[start..]);
+    let mut rows: Vec<Row> = records(&content, separator)
+        .filter(|fields| filled(fields) > 0)
+        .map(|fields| {
+            // A record's position is that of the empty lines before it.
+            let after_last = fields.position().map_or(0, |position| position.byte() as usize);
+            let empty_lines = content.bytes().skip(after_last).take_while(|&byte| byte == b'\n').count();
+            Row { place: text.place(start + after_last + empty_lines), fields }
+        })
+        .collect();
+    match rows.pop() {
+        Some(last) if last.fields != *[END].as_slice() => {
+            Err(last.place.problem("a quote opens in this row and never closes", "close the quote, or remove it"))
+        }
+        _ => Ok(rows),
+    }
+}

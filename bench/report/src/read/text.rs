@@ -1,0 +1,41 @@
+//! A file's text, however it was saved.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use gvg_study::{OrProblem, Problem};
+
+use super::place::Place;
+
+/// Text without a byte-order mark, whose lines all end in `\n`.
+pub(super) struct Text {
+    pub content: String,
+    file: Arc<Path>,
+    line_ends: Vec<usize>,
+}
+
+impl Text {
+    pub fn read(file: &Path) -> Result<Self, Problem> {
+        let bytes = std::fs::read(file).or_problem("read", file)?;
+        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+        let content = decoded.replace("\r\n", "\n").replace('\r', "\n");
+        let line_ends = content.match_indices('\n').map(|(at, _)| at).collect();
+        let text = Self { content, file: file.into(), line_ends };
+        if malformed {
+            let place = text.place(text.content.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            return Err(place.problem("this is not UTF-8 text", "in a spreadsheet, save it as \"CSV UTF-8\""));
+        }
+        Ok(text)
+    }
+
+    /// The line that holds the byte at `offset`.
+    pub fn place(&self, offset: usize) -> Place {
+        self.line(self.line_ends.partition_point(|&end| end < offset) + 1)
+    }
+
+    pub fn line(&self, line: usize) -> Place {
+        Place { file: Arc::clone(&self.file), line }
+    }
+}

@@ -1,0 +1,10 @@
+//! A report as text for people.
+
+mod escape;
+mod markdown;
+mod phrases;
+mod table;
+mod terminal;
+
+pub(crate) use markdown::markdown;
+pub(crate) use terminal::terminal;

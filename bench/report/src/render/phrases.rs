@@ -1,0 +1,59 @@
+//! The wording that the page and the terminal share.
+
+use gvg_study::Test;
+
+use crate::analysis::{ArmFigures, Cell, Comparison, Report};
+use crate::figures::{NONE, counted, or_none, percent, ratio};
+
+pub(super) const SCRIPTED: &str =
+    "Scripted runs: a fixed policy stands in for the model. They measure the tools, and are not a model's results.";
+
+pub(super) fn test(report: &Report) -> String {
+    let scale = match report.method.test {
+        Test::LogRatio => "log ratios",
+        Test::Difference => "differences",
+    };
+    format!("Test: two-sided Wilcoxon signed-rank on {scale}, with Holm over {}.", counted(report.cells.len(), "cell"))
+}
+
+pub(super) fn runs(report: &Report) -> String {
+    format!("{} used, {} left out.", counted(report.runs_used, "run"), report.left_out.values().sum::<usize>())
+}
+
+pub(super) fn estimate_heading(report: &Report) -> String {
+    format!("ratio ({} CI)", percent(report.method.confidence))
+}
+
+pub(super) fn estimate(cell: &Cell) -> String {
+    or_none(cell.comparison.ratio, ratio) + &bounds(cell.ci_low, cell.ci_high, ratio)
+}
+
+pub(super) fn bounds(low: Option<f64>, high: Option<f64>, figure: fn(f64) -> String) -> String {
+    low.zip(high).map(|(low, high)| format!(" ({}–{})", figure(low), figure(high))).unwrap_or_default()
+}
+
+pub(super) fn cheaper_on(comparison: &Comparison) -> String {
+    match comparison.questions {
+        0 => NONE.to_owned(),
+        questions => format!("{} of {questions}", comparison.cheaper_on),
+    }
+}
+
+pub(super) fn correct(arm: &ArmFigures) -> String {
+    format!("{}/{}", arm.correct, arm.runs)
+}
+
+/// A figure for the arm, then for the baseline.
+pub(super) fn versus(comparison: &Comparison, figure: impl Fn(&ArmFigures) -> String) -> String {
+    match &comparison.arms {
+        [arm, _] if arm.runs == 0 => NONE.to_owned(),
+        [arm, baseline] => format!("{} vs {}", figure(arm), figure(baseline)),
+    }
+}
+
+/// Cells as people read them: small repositories first.
+pub(super) fn reading_order<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Vec<&'a Cell> {
+    let mut cells = Vec::from_iter(cells);
+    cells.sort_by_key(|cell| (&cell.comparison.actor, &cell.comparison.arm, cell.size, cell.kind));
+    cells
+}

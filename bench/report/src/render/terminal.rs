@@ -1,0 +1,76 @@
+//! The main table, compact enough for a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::escape::plain;
+use super::phrases;
+use super::table::Table;
+use crate::analysis::{Cell, Report};
+use crate::figures::{or_none, p_value, ratio, tokens};
+
+const WIDTH: usize = 100;
+/// Columns that give way, in this order, when large figures leave no room.
+const SPARE: [&str; 3] = ["median cost", "totals", "cheaper"];
+
+pub(crate) fn terminal(report: &Report) -> String {
+    let cells = phrases::reading_order(&report.cells);
+    let mut rows = rows(report, &cells).into_iter();
+    let headings = rows.next().unwrap_or_default();
+    let mut lines = Vec::new();
+    for block in
+        cells.chunk_by(|a, b| (&a.comparison.actor, &a.comparison.arm) == (&b.comparison.actor, &b.comparison.arm))
+    {
+        let first = &block[0].comparison;
+        lines.extend(wrap(&format!("{}: {} vs {}", first.actor, first.arm, first.baseline)));
+        lines.push(headings.clone());
+        lines.extend(rows.by_ref().take(block.len()));
+        if first.actor.scripted {
+            lines.extend(wrap(phrases::SCRIPTED));
+        }
+        lines.push(String::new());
+    }
+    let mut footer = vec![
+        "Cost is tokenEquiv. The ratio is the median over questions; under 1, the first arm is cheaper.".to_owned(),
+        phrases::test(report),
+    ];
+    if cells.iter().any(|cell| !cell.complete) {
+        footer.push("* Incomplete: runs are missing, so these figures may change.".to_owned());
+    }
+    footer.push(phrases::runs(report));
+    lines.extend(footer.iter().chain(&report.notes).flat_map(|sentence| wrap(sentence)));
+    lines.join("\n") + "\n"
+}
+
+/// One table for all blocks, so that they line up.
+fn rows(report: &Report, cells: &[&Cell]) -> Vec<String> {
+    let mut table = Table::of(cells)
+        .text("size", |cell| cell.size)
+        .text("kind", |cell| format!("{}{}", cell.kind, if cell.complete { "" } else { "*" }))
+        .number("median cost", |cell| phrases::versus(&cell.comparison, |arm| or_none(arm.median_cost, tokens)))
+        .text(&phrases::estimate_heading(report), |cell| phrases::estimate(cell))
+        .number("totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
+        .number("cheaper", |cell| phrases::cheaper_on(&cell.comparison))
+        .number("Holm p", |cell| or_none(cell.p_holm, p_value))
+        .number("correct", |cell| phrases::versus(&cell.comparison, phrases::correct));
+    let lines = |table: &Table<_>| Vec::from_iter(table.padded(plain).iter().map(|entries| entries.join("  ")));
+    for spare in SPARE {
+        if lines(&table)[0].width() > WIDTH {
+            table.columns.retain(|column| column.entries[0] != spare);
+        }
+    }
+    lines(&table)
+}
+
+/// Breaks between words, or within one that is wider than a line.
+fn wrap(text: &str) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for c in plain(text).chars() {
+        line.push(c);
+        if line.trim_end().width() > WIDTH {
+            let rest = line.split_off(line.rfind(' ').map_or(line.len() - c.len_utf8(), |space| space + 1));
+            lines.push(std::mem::replace(&mut line, rest).trim_end().to_owned());
+        }
+    }
+    lines.push(line.trim_end().to_owned());
+    lines
+}
