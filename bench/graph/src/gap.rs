@@ -11,6 +11,7 @@ pub struct Gap {
     pub path: String,
 }
 
+/// Those that may hide calls come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -20,6 +21,7 @@ pub enum Reason {
     ExtractionFailed,
     SyntaxError,
     TooDeep,
+    EmbeddedScript,
     OtherLanguage,
     InvalidUtf8,
     Binary,
@@ -32,10 +34,10 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Whether calls in the project's own code may be missing on this account.
+    /// Whether calls of indexed symbols, in the project's own code, may be missing on this account.
     pub fn may_hide_calls(self) -> bool {
         use Reason::*;
-        matches!(self, Unreadable | UnusualName | Oversized | ExtractionFailed | SyntaxError | TooDeep | OtherLanguage)
+        matches!(self, Unreadable | UnusualName | Oversized | ExtractionFailed | SyntaxError | TooDeep | EmbeddedScript)
     }
 }
 
@@ -48,6 +50,7 @@ impl fmt::Display for Reason {
             Self::ExtractionFailed => "left out, gvg failed on it",
             Self::SyntaxError => "indexed around syntax that did not parse",
             Self::TooDeep => "indexed without its deepest nesting",
+            Self::EmbeddedScript => "left out, script within a template",
             Self::OtherLanguage => "left out, unsupported language",
             Self::InvalidUtf8 => "indexed with invalid UTF-8 replaced",
             Self::Binary => "left out, binary",

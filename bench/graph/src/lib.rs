@@ -6,6 +6,7 @@
 //! - `source` holds what every language shares, and `languages` one module a language.
 //! - `index` runs the languages over the files and keeps the result in a cache.
 //! - `graph` is that result: flat tables in one mapped file.
+//! - `query` answers questions from it.
 
 mod discovery;
 mod error;
@@ -13,6 +14,7 @@ mod gap;
 mod graph;
 mod index;
 pub mod languages;
+pub mod query;
 pub mod score;
 mod sealed;
 pub mod source;

@@ -2,4 +2,5 @@
 
 pub mod arguments;
 pub mod files;
+pub mod graph;
 pub mod mcp;

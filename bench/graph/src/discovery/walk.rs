@@ -11,12 +11,6 @@ use super::{Stamp, git, third_party};
 use crate::languages::LANGUAGES;
 use crate::{Gap, Reason};
 
-/// Code that can hold calls, but that no language module reads.
-const OTHER_LANGUAGES: &[&str] = &[
-    "astro", "c", "cc", "clj", "cpp", "cs", "cxx", "dart", "erl", "ex", "fs", "groovy", "hs", "java", "jl", "kt",
-    "lua", "m", "ml", "php", "pyx", "rb", "scala", "svelte", "swift", "vue", "zig",
-];
-
 #[derive(Default)]
 struct Listing {
     files: Vec<(String, Stamp)>,
@@ -86,8 +80,7 @@ impl Listing {
             return if is_wanted || entry.path().is_dir() { Err(Reason::Link) } else { Ok(()) };
         }
         if !kind.is_dir() && !is_wanted {
-            let is_code = path.rsplit_once('.').is_some_and(|(_, extension)| OTHER_LANGUAGES.contains(&extension));
-            return if is_code { Err(Reason::OtherLanguage) } else { Ok(()) };
+            return unsupported(path).map_or(Ok(()), Err);
         }
         if !is_printable {
             return Err(Reason::UnusualName);
@@ -100,5 +93,15 @@ impl Listing {
             self.files.push((path.into(), Stamp::of(&metadata)));
         }
         Ok(())
+    }
+}
+
+/// Why `path` is left out, if it is code that no language module reads.
+fn unsupported(path: &str) -> Option<Reason> {
+    match path.rsplit_once('.')?.1 {
+        "astro" | "svelte" | "vue" => Some(Reason::EmbeddedScript),
+        "c" | "cc" | "clj" | "cpp" | "cs" | "cxx" | "dart" | "erl" | "ex" | "fs" | "groovy" | "hs" | "java" | "jl"
+        | "kt" | "lua" | "m" | "ml" | "php" | "pyx" | "rb" | "scala" | "swift" | "zig" => Some(Reason::OtherLanguage),
+        _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! A repository's symbols and calls: flat tables in one mapped file, and light handles on their rows.
 
 mod edges;
+mod json;
 mod site;
 mod symbol;
 mod tables;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::tables::{COMMAND, FileRow, KINDS, MAIN, NONE, ROUTE, SymbolRow, Table};
 use super::{Graph, Site, handle};
+use crate::discovery;
 use crate::source::{Entry, SymbolKind};
 
 handle!(
@@ -25,6 +26,18 @@ impl<'g> File<'g> {
 
     pub fn language(self) -> &'g str {
         self.graph.text(self.row().language)
+    }
+
+    pub fn shares_language(self, other: Self) -> bool {
+        self.row().language == other.row().language
+    }
+
+    /// The file's text as it is now. `None` if it is gone, or if a link has since taken the place of
+    /// the file or of a folder above it, since that may lead out of the repository.
+    pub fn text(self) -> Option<String> {
+        let path = self.graph.root().join(self.path());
+        let is_inside = path.canonicalize().is_ok_and(|real| real == path && real.is_file());
+        is_inside.then(|| discovery::read(self.graph.root(), self.path()).ok().map(|read| read.text))?
     }
 
     pub fn lines(self) -> u32 {

@@ -1,5 +1,7 @@
 //! What every language says about a file: its symbols, and the places that use one.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Arena, Id, Node};
@@ -75,6 +77,22 @@ pub struct Site {
 pub enum SiteKind {
     Call,
     Reference,
+}
+
+impl fmt::Display for SymbolKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Main => f.write_str("main"),
+            Self::Route(route) => write!(f, "route {route}"),
+            Self::Command(command) => write!(f, "command {command}"),
+        }
+    }
 }
 
 impl Symbol {

@@ -1,0 +1,102 @@
+//! The calls that lead from one symbol to another.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::Step;
+use crate::{Graph, Site, Symbol, UseKind};
+
+#[derive(Serialize)]
+pub struct Chain<'g> {
+    /// `None` if any entry point would do.
+    pub from: Option<Symbol<'g>>,
+    pub to: Symbol<'g>,
+    /// From the start to `to`. Empty if there is no chain.
+    pub steps: Vec<Step<'g>>,
+    /// Another chain is just as sure and as short.
+    pub has_equal: bool,
+    /// If there is no chain, the unresolved calls at which one may hide, nearest to `to` first.
+    pub unresolved: Vec<Site<'g>>,
+}
+
+/// Fewer doubtful steps beat fewer steps.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    doubtful: u32,
+    steps: u32,
+}
+
+/// The best way from a symbol to the chain's end.
+#[derive(Clone, Copy)]
+struct Way<'g> {
+    cost: Cost,
+    next: Symbol<'g>,
+    has_equal: bool,
+}
+
+impl Graph {
+    /// The surest and then shortest chain to `to`, from `from` or else from an entry point.
+    /// It passes through test code only if `tests` is set or one of its ends is test code.
+    pub fn chain<'g>(&'g self, from: Option<Symbol<'g>>, to: Symbol<'g>, tests: bool) -> Chain<'g> {
+        let tests = tests || to.is_test() || from.is_some_and(Symbol::is_test);
+        let is_start = |symbol: Symbol| from.map_or_else(|| symbol.entry().is_some(), |from| symbol.runs_as(from));
+        let mut chain = Chain { from, to, steps: Vec::new(), has_equal: false, unresolved: Vec::new() };
+
+        // The search runs backwards, since a method implements few, but may have very many implementations.
+        let mut ways: FxHashMap<Symbol, Way> = FxHashMap::default();
+        let mut queue = BinaryHeap::from([Reverse((Cost::default(), to))]);
+        let mut visited = Vec::new();
+        while let Some(Reverse((cost, symbol))) = queue.pop() {
+            let way = ways.get(&symbol).copied().filter(|_| cost.steps > 0);
+            if way.is_some_and(|way| way.cost < cost) {
+                continue;
+            }
+            if let Some(way) = way.filter(|_| is_start(symbol)) {
+                chain.steps = steps(symbol, to, &ways);
+                chain.has_equal = way.has_equal || queue.iter().any(|other| other.0.0 == cost && is_start(other.0.1));
+                return chain;
+            }
+            visited.push(symbol);
+            for used in symbol.uses() {
+                let Some(caller) = used.site.caller().filter(|caller| tests || !caller.is_test()) else { continue };
+                let doubt = u32::from(used.kind != UseKind::Resolved);
+                let cost = Cost { doubtful: cost.doubtful + doubt, steps: cost.steps + 1 };
+                match ways.get_mut(&caller) {
+                    Some(known) if known.cost < cost => {}
+                    Some(known) if known.cost == cost => known.has_equal |= known.next != symbol,
+                    _ => {
+                        ways.insert(
+                            caller,
+                            Way { cost, next: symbol, has_equal: way.is_some_and(|way| way.has_equal) },
+                        );
+                        queue.push(Reverse((cost, caller)));
+                    }
+                }
+            }
+        }
+
+        let mut seen = FxHashSet::default();
+        visited.retain(|symbol| seen.insert(symbol.name()));
+        let unresolved = visited.into_iter().flat_map(Symbol::unresolved_uses);
+        chain.unresolved = unresolved.filter(|site| tests || !site.is_test()).collect();
+        chain
+    }
+}
+
+fn steps<'g>(start: Symbol<'g>, end: Symbol<'g>, ways: &FxHashMap<Symbol<'g>, Way<'g>>) -> Vec<Step<'g>> {
+    let mut steps = Vec::new();
+    let mut caller = start;
+    loop {
+        let next = ways[&caller].next;
+        let mut uses: Vec<_> = next.uses().filter(|used| used.site.caller() == Some(caller)).collect();
+        uses.sort_by_key(|used| (used.kind, used.site));
+        steps.push(Step::new(&uses));
+        if next == end {
+            return steps;
+        }
+        caller = next;
+    }
+}

@@ -1,0 +1,81 @@
+//! The code graph as a model sees it: one tool, whose answers are compact text.
+//!
+//! A [`Question`] becomes an [`Answer`], `wording` turns that into lines, and `page` cuts them to size.
+
+mod answer;
+mod page;
+mod question;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use gvg_graph::Index;
+use gvg_session::{Arguments, Tool, ToolError, ToolSpec};
+use serde_json::json;
+
+pub use answer::Answer;
+pub use page::Reader;
+pub use question::{Op, Question};
+pub use wording::gap_summary;
+
+use crate::arguments;
+
+/// What the MCP server tells its client.
+pub const INSTRUCTIONS: &str = "A call graph of this repository's Python, Go, TypeScript, JavaScript and Rust, \
+    resolved by scope, import and type. Each answer ends by saying how complete it is.";
+
+/// What the graph arm adds to the system prompt.
+pub const ROUTING_RULE: &str = "For where a symbol is defined, its callers, callees, call chains or the impact of a \
+    change, use the graph tool first: one call answers the whole question. Check only lines that it marks as \
+    possible, reference or unresolved. For literal text (config, env vars, error messages) use grep.";
+
+/// The graph tools for one repository.
+///
+/// Indexing starts now, in the background; a first call waits for it.
+pub fn tools(index: Index) -> Vec<Arc<dyn Tool>> {
+    let index = Arc::new(index);
+    let early = Arc::clone(&index);
+    // A failure comes up again at the first call, which reports it.
+    std::thread::spawn(move || drop(early.graph()));
+    vec![Arc::new(GraphTool { spec: spec(), index })]
+}
+
+pub fn spec() -> ToolSpec {
+    let description = "Query the code graph. def: source of a symbol. callers, callees: direct calls with their lines. \
+        chain: calls leading from `from` to symbol. impact: callers by level. outline: symbols of a file. \
+        overview: folders and entry points.";
+    let properties = json!({
+        "op": {"type": "string", "enum": ["def", "callers", "callees", "chain", "impact", "outline", "overview"]},
+        "symbol": {"type": "string", "description": "name, Type.name or path:name; for outline, a path"},
+        "from": {"type": "string", "description": "symbol where the chain starts"},
+        "depth": {"type": "integer", "description": "levels of impact (default 2)"},
+        "tests": {"type": "boolean", "description": "include test code"},
+        "offset": {"type": "integer", "description": "continue a cut answer"},
+    });
+    arguments::spec("graph", description, properties, &["op"])
+}
+
+struct GraphTool {
+    spec: ToolSpec,
+    index: Arc<Index>,
+}
+
+#[async_trait]
+impl Tool for GraphTool {
+    fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    async fn call(&self, arguments: Arguments) -> Result<String, ToolError> {
+        let question: Question = arguments::parse(&self.spec, arguments)?;
+        let index = Arc::clone(&self.index);
+        let ask = move || {
+            let graph = index.graph().map_err(|error| ToolError::Broken(error.to_string()))?;
+            Ok(question.ask(&graph).map_err(ToolError::Refused)?.text(Reader::Model { offset: question.offset }))
+        };
+        tokio::task::spawn_blocking(ask).await.map_err(|failure| ToolError::Broken(failure.to_string()))?
+    }
+}

@@ -1,0 +1,96 @@
+//! Lays out an answer: sections of one-line items, then notes. A model gets it a page at a time.
+
+/// A page stays under the size at which agent CLIs move a result into a file.
+const PAGE_BYTES: usize = 16_000;
+const PAGE_ITEMS: usize = 150;
+const MAX_LINE_BYTES: usize = 500;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    /// Gets one page, which starts after `offset` items.
+    Model { offset: usize },
+    /// Gets everything, and is told of flags rather than arguments.
+    Person,
+}
+
+pub struct Page {
+    reader: Reader,
+    text: String,
+    /// How many items have been offered, and how many of them shown.
+    offered: usize,
+    shown: usize,
+    is_full: bool,
+    notes: Vec<String>,
+}
+
+impl Page {
+    pub fn new(reader: Reader) -> Self {
+        Self { reader, text: String::new(), offered: 0, shown: 0, is_full: false, notes: Vec::new() }
+    }
+
+    /// Headings hold the counts, so each stands on every page.
+    pub fn heading(&mut self, heading: &str) {
+        self.line(heading);
+    }
+
+    /// Only the items that fit are put into words.
+    pub fn items<T>(&mut self, items: &[T], word: impl Fn(&T) -> String) {
+        self.glimpse(usize::MAX, items, word);
+    }
+
+    /// Items of lesser interest: the first page ends after `most` of them.
+    pub fn glimpse<T>(&mut self, most: usize, items: &[T], word: impl Fn(&T) -> String) {
+        let skipped = self.offset().saturating_sub(self.offered);
+        self.offered += items.len();
+        for (at, item) in items.iter().enumerate().skip(skipped) {
+            let is_over = self.shown >= PAGE_ITEMS || (self.shown > 0 && self.text.len() >= PAGE_BYTES);
+            self.is_full |= self.reader != Reader::Person && (is_over || (self.offset() == 0 && at >= most));
+            if self.is_full {
+                break;
+            }
+            self.line(&word(item));
+            self.shown += 1;
+        }
+    }
+
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// How this reader asks for test code.
+    pub fn tests_option(&self) -> &'static str {
+        if self.reader == Reader::Person { "--tests" } else { "tests=true" }
+    }
+
+    pub fn finish(mut self) -> String {
+        let (offset, next) = (self.offset(), self.offset() + self.shown);
+        if next < self.offered {
+            let rest = super::wording::count(self.offered - next, "more item");
+            self.line(&format!("Note: cut short, {rest} to come; repeat the call with offset={next}."));
+        } else if offset > 0 && self.shown == 0 {
+            self.line(&format!("Note: offset={offset} is past the end; start again without it."));
+        }
+        std::mem::take(&mut self.notes).iter().for_each(|note| self.line(&format!("Note: {note}")));
+        self.text.pop();
+        self.text
+    }
+
+    fn offset(&self) -> usize {
+        match self.reader {
+            Reader::Model { offset } => offset,
+            Reader::Person => 0,
+        }
+    }
+
+    /// Names and source come from the repository: they may neither break the line nor steer a terminal.
+    fn line(&mut self, line: &str) {
+        let end = if self.reader == Reader::Person { line.len() } else { line.floor_char_boundary(MAX_LINE_BYTES) };
+        self.text.extend(line[..end].chars().map(|c| if c.is_control() && c != '\t' { ' ' } else { c }));
+        if end < line.len() {
+            self.text.push_str(" [long line cut]");
+        }
+        self.text.push('\n');
+    }
+}

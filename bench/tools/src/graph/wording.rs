@@ -1,0 +1,263 @@
+//! An answer in words.
+//!
+//! An item is `name path:line`, then its marks in one pair of brackets. A number that is no line always
+//! stands before its noun, since models take a bare one for a line.
+
+use gvg_graph::query::{Chain, Direction, Overview, Part, Reach, Step};
+use gvg_graph::{Gap, Site, Symbol, UseKind};
+
+use super::answer::{Answer, Definition, Finding, Outline};
+use super::page::{Page, Reader};
+
+const UNRESOLVED_GLIMPSE: usize = 10;
+const LIST_GLIMPSE: usize = 25;
+const GAPS_NAMED: usize = 3;
+const TOP_LEVEL: &str = "(top-level)";
+
+impl Answer<'_> {
+    pub fn text(&self, reader: Reader) -> String {
+        let mut page = Page::new(reader);
+        let mut unresolved = Vec::new();
+        let has_chain =
+            self.results.iter().any(|result| matches!(result, Finding::Chain(chain) if !chain.steps.is_empty()));
+        for result in &self.results {
+            match result {
+                Finding::Candidates { written, candidates } => list_candidates(&mut page, written, candidates),
+                Finding::Definition(found) => definition(&mut page, found),
+                Finding::Reach(found) => {
+                    reach(&mut page, found);
+                    unresolved.extend(&found.unresolved);
+                }
+                Finding::Chain(found) => {
+                    chain(&mut page, found);
+                    unresolved.extend(found.unresolved.iter().filter(|_| !has_chain));
+                }
+                Finding::Outline(found) => outline(&mut page, found),
+                Finding::Overview(found) => overview(&mut page, found),
+            }
+        }
+        if self.results.len() > 1 {
+            let mut seen = std::collections::HashSet::new();
+            unresolved.retain(|site| seen.insert(*site));
+        }
+
+        left_out(&mut page, self.test_candidates_left_out, "same-name definition");
+        for name in &self.unused_arguments {
+            page.note(format!("`{name}` means nothing to this op, and was not used."));
+        }
+        match self.results[0] {
+            Finding::Reach(_) => self.completeness(&mut page, &unresolved),
+            Finding::Chain(_) if !has_chain => self.completeness(&mut page, &unresolved),
+            _ => {}
+        }
+        page.finish()
+    }
+
+    fn completeness(&self, page: &mut Page, unresolved: &[Site]) {
+        if unresolved.is_empty() {
+            let extent = if self.not_fully_indexed == 0 { "complete" } else { "complete for what is indexed" };
+            page.note(format!("{extent}; no call that could belong here by its name is unresolved."));
+        } else {
+            let calls = count(unresolved.len(), "call");
+            page.heading(&format!("{calls} that could not be resolved, and may belong here:"));
+            page.glimpse(UNRESOLVED_GLIMPSE, unresolved, |site| {
+                format!(
+                    "{} {}:{} [unresolved call of {}]",
+                    who(site.caller()),
+                    site.file().path(),
+                    site.line(),
+                    site.name()
+                )
+            });
+            page.note(format!("may be incomplete; read the {calls} marked unresolved to be sure."));
+        }
+        if self.not_fully_indexed > 0 {
+            page.note(format!("{} not fully indexed; overview has the list.", count(self.not_fully_indexed, "file")));
+        }
+    }
+}
+
+fn list_candidates(page: &mut Page, written: &str, candidates: &[Symbol]) {
+    page.heading(&format!("`{written}` is ambiguous; {}, the most used first:", count(candidates.len(), "candidate")));
+    page.glimpse(LIST_GLIMPSE, candidates, |symbol| described(*symbol));
+    page.note("ask again for one of them, as Type.name, path:name or path:line.".into());
+}
+
+fn definition(page: &mut Page, found: &Definition) {
+    page.heading(&described(found.subject));
+    match &found.source {
+        Some(source) => {
+            let numbered: Vec<_> = found.subject.lines().zip(source).collect();
+            page.items(&numbered, |(number, line)| format!("{number}: {line}"));
+        }
+        None => page.note(format!("{} can no longer be read.", found.subject.file().path())),
+    }
+    for (verb, others) in [("Implements", &found.implements), ("Implemented by", &found.implementations)] {
+        if !others.is_empty() {
+            page.heading(&format!("{verb} {}:", count(others.len(), "definition")));
+            page.glimpse(LIST_GLIMPSE, others, |other| marked(located(*other), test_mark(other.is_test())));
+        }
+    }
+    left_out(page, found.tests_left_out, "related definition");
+}
+
+fn reach(page: &mut Page, found: &Reach) {
+    let (noun, place) = match found.direction {
+        Direction::Callers => ("caller", "call site"),
+        Direction::Callees => ("project callee", "definition"),
+    };
+    let subject = defined(found.subject);
+    match found.levels.iter().map(Vec::len).sum() {
+        0 => page.heading(&format!("{subject} has no {noun}s.")),
+        total => page.heading(&format!("{subject} has {}, each at its {place}:", count(total, noun))),
+    }
+    for (level, steps) in (1..).zip(&found.levels) {
+        if found.levels.len() > 1 {
+            page.heading(&format!("Level {level}, {}:", count(steps.len(), noun)));
+        }
+        page.items(steps, |step| match found.direction {
+            Direction::Callers => caller(step, level > 1),
+            Direction::Callees => callee(step, level > 1),
+        });
+    }
+    left_out(page, found.tests_left_out, noun);
+}
+
+fn chain(page: &mut Page, found: &Chain) {
+    let Some(start) = found.steps.first().and_then(|step| step.caller) else {
+        let from = found.from.map_or_else(|| "any entry point".into(), defined);
+        return page.heading(&format!("No chain of calls leads from {from} to {}.", defined(found.to)));
+    };
+    let calls = count(found.steps.len(), "call");
+    page.heading(&format!("{} reaches {} in {calls}, each at its call site:", defined(start), found.to));
+    page.items(&found.steps, |step| caller(step, true));
+    page.items(&[found.to], |end| format!("{} [definition]", located(*end)));
+    page.note(match found.steps.iter().filter(|step| step.kind != UseKind::Resolved).count() {
+        0 => format!("every step from {start} is a resolved call."),
+        doubtful => format!("no chain from {start} is surer; read the {} marked.", count(doubtful, "step")),
+    });
+    if found.has_equal {
+        page.note(format!("another chain to {} is as short; impact lists all its callers by level.", found.to));
+    }
+}
+
+fn outline(page: &mut Page, found: &Outline) {
+    page.heading(&format!("{} defines {}, fields aside:", found.file.path(), count(found.symbols.len(), "symbol")));
+    page.items(&found.symbols, |symbol| described(*symbol));
+    left_out(page, found.tests_left_out, "symbol");
+}
+
+fn overview(page: &mut Page, found: &Overview) {
+    let size = |part: &Part| format!("{}, {}", count(part.files, "file"), count(part.lines as usize, "line"));
+    let languages: Vec<_> = found.languages.iter().map(|part| format!("{} ({})", part.name, size(part))).collect();
+    let languages = if languages.is_empty() { "no indexed source".into() } else { languages.join(", ") };
+    let folder = if found.folder.is_empty() { "The repository" } else { &found.folder };
+    page.heading(&format!("{folder} holds {languages}."));
+    page.items(&found.parts, |part| match part.name.ends_with('/') {
+        true => format!("{} ({})", part.name, size(part)),
+        false => format!("{} ({} long)", part.name, count(part.lines as usize, "line")),
+    });
+    if !found.most_called.is_empty() {
+        page.heading("Most called:");
+        page.items(&found.most_called, |most| format!("{} [{}]", located(most.symbol), count(most.calls, "call")));
+    }
+    if !found.entry_points.is_empty() {
+        page.heading(&format!("{}:", count(found.entry_points.len(), "entry point")));
+        page.glimpse(LIST_GLIMPSE, &found.entry_points, |entry| marked(located(*entry), roles(*entry)));
+    }
+    let hiding: Vec<_> = found.gaps.iter().filter(|gap| gap.reason.may_hide_calls()).collect();
+    if !hiding.is_empty() {
+        page.heading(&format!("{} not fully indexed:", count(hiding.len(), "file")));
+        page.glimpse(LIST_GLIMPSE, &hiding, |gap| format!("{} [{}]", gap.path, gap.reason));
+    }
+    left_out(page, found.test_files_left_out, "file");
+    gap_summary(found.gaps.iter().copied()).into_iter().for_each(|line| page.note(line));
+}
+
+/// One line for each reason among `gaps`, which are ordered by reason.
+pub fn gap_summary<'g>(gaps: impl IntoIterator<Item = &'g Gap>) -> Vec<String> {
+    let gaps: Vec<_> = gaps.into_iter().collect();
+    let summarise = |same: &[&Gap]| {
+        let named: Vec<_> = same.iter().take(GAPS_NAMED).map(|gap| gap.path.as_str()).collect();
+        let others = same.len() - named.len();
+        let others = if others == 0 { String::new() } else { format!(" and {}", count(others, "other")) };
+        format!("{}: {}{others}", same[0].reason, named.join(", "))
+    };
+    gaps.chunk_by(|a, b| a.reason == b.reason).map(summarise).collect()
+}
+
+fn caller(step: &Step, names_target: bool) -> String {
+    let target = names_target.then(|| format!("calls {}", step.target));
+    let roles = step.caller.map_or_else(|| test_mark(step.file.is_test()), roles);
+    let item = format!("{} {}:{}", who(step.caller), step.file.path(), lines(step));
+    marked(item, doubts(step).chain(target).chain(roles))
+}
+
+fn callee(step: &Step, names_caller: bool) -> String {
+    let verb = if step.kind == UseKind::Reference { "named" } else { "called" };
+    let site = match names_caller {
+        true => format!("{verb} by {} on line {}", who(step.caller), lines(step)),
+        false => format!("{verb} on line {}", lines(step)),
+    };
+    let others = step.implementations_left_out;
+    let others = (others > 0).then(|| format!("def lists its {}", count(others, "implementation")));
+    marked(located(step.target), doubts(step).chain([site]).chain(others).chain(test_mark(step.target.is_test())))
+}
+
+fn doubts(step: &Step) -> impl Iterator<Item = String> + use<> {
+    let kind = match step.kind {
+        UseKind::Resolved => None,
+        UseKind::Possible => Some("possible".into()),
+        UseKind::Reference => Some("reference".into()),
+    };
+    kind.into_iter().chain(step.through.map(|declared| format!("through {declared}")))
+}
+
+fn left_out(page: &mut Page, number: usize, noun: &str) {
+    if number > 0 {
+        page.note(format!("{} in tests left out; {} adds them.", count(number, noun), page.tests_option()));
+    }
+}
+
+fn described(symbol: Symbol) -> String {
+    let last = *symbol.lines().end();
+    let extent = (last > symbol.line()).then(|| format!("to line {last}"));
+    marked(located(symbol), [symbol.kind().to_string()].into_iter().chain(extent).chain(roles(symbol)))
+}
+
+fn defined(symbol: Symbol) -> String {
+    marked(format!("{symbol} (defined at {})", place_of(symbol)), roles(symbol))
+}
+
+pub fn located(symbol: Symbol) -> String {
+    format!("{symbol} {}", place_of(symbol))
+}
+
+fn place_of(symbol: Symbol) -> String {
+    format!("{}:{}", symbol.file().path(), symbol.line())
+}
+
+fn who(caller: Option<Symbol>) -> String {
+    caller.map_or_else(|| TOP_LEVEL.into(), |caller| caller.to_string())
+}
+
+fn lines(step: &Step) -> String {
+    step.lines.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+}
+
+fn roles(symbol: Symbol) -> Vec<String> {
+    symbol.entry().iter().map(ToString::to_string).chain(test_mark(symbol.is_test())).collect()
+}
+
+fn test_mark(is_test: bool) -> Vec<String> {
+    is_test.then(|| "test".into()).into_iter().collect()
+}
+
+fn marked(item: String, marks: impl IntoIterator<Item = String>) -> String {
+    let marks: Vec<_> = marks.into_iter().collect();
+    if marks.is_empty() { item } else { format!("{item} [{}]", marks.join("; ")) }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
