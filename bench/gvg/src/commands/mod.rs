@@ -1,5 +1,6 @@
 //! One module a command.
 
+mod graph;
 mod repo;
 mod report;
 
@@ -12,6 +13,8 @@ pub enum Command {
     Repo(repo::Command),
     /// Turn a plan's records, or files of runs, into tables
     Report(report::Command),
+    /// Ask the code graph of a repository
+    Graph(graph::Args),
 }
 
 impl Command {
@@ -19,6 +22,7 @@ impl Command {
         match self {
             Self::Repo(command) => repo::run(command),
             Self::Report(command) => report::run(command),
+            Self::Graph(args) => graph::run(args),
         }
     }
 }
