@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{FORMAT, OrProblem, Problem, Result};
+use crate::{FORMAT, OrProblem, Place, Problem, Result};
 
 const MAX_BYTES: u64 = 32 << 20;
 
@@ -56,7 +56,11 @@ impl Document {
         self.deserialize::<Versioned>().is_ok_and(|file| file.format.is_some())
     }
 
-    pub fn line(&self, span: Range<usize>) -> usize {
+    pub fn place_of(&self, span: Range<usize>) -> Place {
+        Place { file: self.path.clone(), line: self.line(span) }
+    }
+
+    fn line(&self, span: Range<usize>) -> usize {
         line_at(self.text.as_bytes(), span.start)
     }
 

@@ -26,7 +26,7 @@ pub use plan::{
     AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Direction, Hypothesis, Metric, Model, Plan,
     Provider, Run, Test, ToolName,
 };
-pub use problem::{OrProblem, Problem, Result};
+pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::Question;
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
 pub use results::{Recorder, Results, StoredRecord};

@@ -39,6 +39,25 @@ impl Problem {
     }
 }
 
+/// Where something stands in a user's file, kept for problems that show only later.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Place {
+    pub(crate) file: PathBuf,
+    pub(crate) line: usize,
+}
+
+impl Place {
+    pub fn problem(&self, cause: impl Into<String>, remedy: impl Into<String>) -> Problem {
+        Problem::new(cause, remedy).at(&self.file, self.line)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.file, self.line) {

@@ -1,6 +1,6 @@
 //! Question files: one set of questions on one repository.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use gvg_session::{Kind, QuestionType, Topic};
 use serde::Deserialize;
@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::document::Document;
-use crate::{Key, Lock, Problem, Repo, Result};
+use crate::{Key, Lock, Place, Repo, Result};
 
 #[derive(Debug, Clone)]
 pub struct Question {
@@ -19,8 +19,7 @@ pub struct Question {
     /// Present if the file gives a subject. The scripted agent needs one.
     pub topic: Option<Topic>,
     pub key: Key,
-    file: PathBuf,
-    line: usize,
+    pub place: Place,
 }
 
 #[derive(Deserialize)]
@@ -51,15 +50,6 @@ impl Question {
         self.question_type.kind()
     }
 
-    /// Points `problem` at this question.
-    pub(crate) fn place(&self, problem: Problem) -> Problem {
-        problem.at(&self.file, self.line)
-    }
-
-    pub(crate) fn whereabouts(&self) -> String {
-        format!("{}:{}", self.file.display(), self.line)
-    }
-
     pub(crate) fn read_set(path: &Path, lock: &Lock) -> Result<Vec<Self>> {
         let document = Document::read(path)?;
         let file: SetFile = document.parse()?;
@@ -86,8 +76,7 @@ impl QuestionTable {
             prompt: document.filled("prompt", &self.prompt)?,
             topic: self.topic(document)?,
             key: Key(key),
-            file: document.path.clone(),
-            line: document.line(self.id.span()),
+            place: document.place_of(self.id.span()),
         })
     }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Place;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
     /// Its name in tables and for `--model`.
@@ -9,6 +11,7 @@ pub struct Model {
     pub repetitions: u32,
     /// Absent for the scripted agent.
     pub connection: Option<Connection>,
+    pub place: Place,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]

@@ -65,7 +65,7 @@ impl Resolver {
             && let Some(question) = plan.questions.iter().find(|question| question.topic.is_none())
         {
             let cause = format!("the scripted agent needs a subject, and `{}` has none", question.id);
-            return Err(question.place(Problem::new(cause, "add `subject`: the symbol or text that it asks about")));
+            return Err(question.place.problem(cause, "add `subject`: the symbol or text that it asks about"));
         }
         self.document.distinct("hypothesis", self.file.hypothesis.iter().map(|table| &table.id))?;
         let cells = plan.cells();
@@ -89,8 +89,8 @@ impl Resolver {
         let mut seen = HashMap::new();
         for question in &questions {
             if let Some(first) = seen.insert(&question.id, question) {
-                let cause = format!("question `{}` already stands at {}", question.id, first.whereabouts());
-                return Err(question.place(Problem::new(cause, "give each question of a plan an id of its own")));
+                let cause = format!("question `{}` already stands at {}", question.id, first.place);
+                return Err(question.place.problem(cause, "give each question of a plan an id of its own"));
             }
         }
         Ok(questions)
@@ -111,6 +111,7 @@ impl Resolver {
                     AgentKind::Builtin => Some(self.connection(table, &name)?),
                     AgentKind::Scripted => self.refuse_connection(table).map(|()| None)?,
                 },
+                place: self.document.place_of(table.name.span()),
                 name,
             })
         };

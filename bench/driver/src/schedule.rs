@@ -1,0 +1,43 @@
+//! The order of a plan's runs, from its seed.
+
+use gvg_study::{Digest, Model, Plan, Question, Run};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+/// A run, and its place among the arms of its question and repetition, from 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Slot<'a> {
+    pub run: Run<'a>,
+    pub position: u32,
+}
+
+/// All arms of one question and repetition. They run one after the other, so that they meet the
+/// same provider, and a batch that is cut short is still balanced.
+pub type Round<'a> = Vec<Slot<'a>>;
+
+/// Whole repetitions come one after the other. A model's order does not depend on the other models.
+pub fn rounds<'a>(plan: &'a Plan, model: &'a Model) -> Vec<Round<'a>> {
+    let seed = Digest::of(&(plan.seed, &model.name));
+    let mut random = ChaCha8Rng::from_seed(std::array::from_fn(|index| seed.as_str().as_bytes()[index]));
+    let mut arms: Vec<_> = plan.arms.iter().collect();
+    arms.shuffle(&mut random);
+
+    // The first arm moves on by one with each question and each repetition. Counting through one
+    // cell and repository after the other balances it within each of them, not only overall.
+    let mut questions: Vec<&Question> = plan.questions.iter().collect();
+    questions.shuffle(&mut random);
+    questions.sort_by_key(|question| (question.repo.size, question.kind(), &question.repo.name));
+    let mut numbered: Vec<_> = questions.into_iter().enumerate().collect();
+
+    let mut rounds = Vec::new();
+    for repetition in 1..=model.repetitions {
+        numbered.shuffle(&mut random);
+        rounds.extend(numbered.iter().map(|&(number, question)| {
+            let order = arms.iter().cycle().skip((number + repetition as usize) % arms.len()).take(arms.len());
+            let slot = |(position, &arm)| Slot { run: Run { plan, model, question, arm, repetition }, position };
+            (1..).zip(order).map(slot).collect()
+        }));
+    }
+    rounds
+}

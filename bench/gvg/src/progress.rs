@@ -1,0 +1,47 @@
+//! A batch's progress on stderr. Where that is no terminal, only failures are shown.
+
+use std::time::Duration;
+
+use gvg_driver::Summary;
+use gvg_study::Record;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::output;
+
+const TICK: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(runs: u64) -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs  {msg}  {eta} left");
+        let bar = ProgressBar::new(runs).with_style(style.expect("the template is valid")).with_message("0 tokenEquiv");
+        bar.enable_steady_tick(TICK);
+        Self(bar)
+    }
+
+    /// Shows `message` until the result is dropped.
+    pub fn spinner(message: String) -> ProgressBar {
+        let spinner = ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
+        spinner.enable_steady_tick(TICK);
+        spinner
+    }
+
+    pub fn show(&self, last: &Record, summary: &Summary) {
+        if let Some(failure) = last.failure() {
+            let Record { question, arm, attempt, .. } = last;
+            self.note(&format!("{question}, {arm}, attempt {attempt} failed: {}", failure.message));
+        }
+        self.0.set_position(summary.finished + summary.failed);
+        self.0.set_message(format!("{} tokenEquiv", HumanCount(summary.token_equiv)));
+    }
+
+    pub fn note(&self, message: &str) {
+        self.0.suspend(|| output::note(message));
+    }
+
+    pub fn finish(self) {
+        self.0.finish_and_clear();
+    }
+}
