@@ -66,7 +66,12 @@ struct Crew<'a, F> {
 
 impl<'a> Batch<'a> {
     /// Starts each arm's tools once, to prove that they work and to learn what a session sees.
-    pub async fn prepare(plan: &'a Plan, models: &'a [Model], workshop: &'a Workshop, earlier: &Results) -> Result<Self> {
+    pub async fn prepare(
+        plan: &'a Plan,
+        models: &'a [Model],
+        workshop: &'a Workshop,
+        earlier: &Results,
+    ) -> Result<Self> {
         let records = || earlier.records.iter().map(|stored| &stored.record);
         let mut latest: HashMap<&RunId, &Record> = HashMap::new();
         for record in records() {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod output;
+mod progress;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -1,28 +1,40 @@
 //! One module a command.
 
 mod graph;
+mod init;
+mod mcp;
 mod repo;
 mod report;
+mod run;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Start a study, with a sample that runs as it is
+    Init(init::Args),
     /// Pin repositories in repos.lock, and check them out
     #[command(subcommand)]
     Repo(repo::Command),
+    /// Make a plan's runs that are still missing, and print its table
+    Run(run::Args),
     /// Turn a plan's records, or files of runs, into tables
     Report(report::Command),
     /// Ask the code graph of a repository
     Graph(graph::Args),
+    /// Serve the code graph to an agent, over MCP on stdio
+    Mcp(mcp::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Init(args) => init::run(args),
             Self::Repo(command) => repo::run(command),
+            Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
             Self::Graph(args) => graph::run(args),
+            Self::Mcp(args) => mcp::run(args),
         }
     }
 }

@@ -86,7 +86,9 @@ fn announce(plan: &Plan, batch: &Batch, pending: u64) {
     output::note(format_args!("plan {}: {} to make, {} done", plan.name, count(pending, "run"), batch.done));
     if batch.outdated > 0 {
         let outdated = count(batch.outdated, "earlier run");
-        output::note(format_args!("{outdated} saw another prompt, tree, tool, limit or version, and will be made again"));
+        output::note(format_args!(
+            "{outdated} saw another prompt, tree, tool, limit or version, and will be made again"
+        ));
     }
 }
 
@@ -114,9 +116,10 @@ fn conclude(study: &Study, plan: &Plan, summary: &Summary, pending: u64) -> anyh
     let again = "then run the plan again: it continues where it stopped";
     let fault = match &summary.halt {
         Some(Halt::Storage(problem)) => Some(problem.clone()),
-        Some(Halt::Credentials) => {
-            Some(Problem::new(format!("the key was refused: {failure}"), format!("check it and `api_key_env`, {again}")))
-        }
+        Some(Halt::Credentials) => Some(Problem::new(
+            format!("the key was refused: {failure}"),
+            format!("check it and `api_key_env`, {again}"),
+        )),
         Some(Halt::Failures) => {
             Some(Problem::new(format!("run after run failed: {failure}"), format!("mend that, {again}")))
         }

@@ -84,7 +84,10 @@ fn a_rerun_makes_only_what_is_missing() {
     context.write(file, &bytes[..bytes.len() - 100]);
     context.gvg(&["run", "sample"]).ok().says("1 run to make, 3 done");
     let records = context.records("sample");
-    assert_eq!((records.len(), records.iter().map(|record| record["run"].as_str()).collect::<BTreeSet<_>>().len()), (4, 4));
+    assert_eq!(
+        (records.len(), records.iter().map(|record| record["run"].as_str()).collect::<BTreeSet<_>>().len()),
+        (4, 4)
+    );
 }
 
 #[test]

@@ -132,13 +132,15 @@ fn a_vendors_key_goes_to_another_address_only_if_the_plan_names_it() {
     let context = study(&provider, "openai", 1);
     context.edit(PLAN, "api_key_env = 'MOCK_KEY'", "");
     Output::from(batch(&context, "1").env("OPENAI_API_KEY", KEY).output().unwrap()).ok();
-    let sent: Vec<_> = provider.requests().iter().map(|request| request.headers.contains_key("authorization")).collect();
+    let sent: Vec<_> =
+        provider.requests().iter().map(|request| request.headers.contains_key("authorization")).collect();
     assert_eq!(sent, [false, false]);
 }
 
 #[test]
 fn a_refused_key_stops_the_batch_at_once_and_is_written_nowhere() {
-    let provider = Provider::start(|number, _| if number == 0 { error(401, &format!("bad key {KEY}")) } else { answer() });
+    let provider =
+        Provider::start(|number, _| if number == 0 { error(401, &format!("bad key {KEY}")) } else { answer() });
     let context = study(&provider, "openai", 3);
     let output = run(&context).exits(2).says("the key was refused");
     assert_eq!(provider.requests().len(), 1);

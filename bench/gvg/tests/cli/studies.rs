@@ -28,7 +28,10 @@ impl Context {
         let questions = self.read(QUESTIONS);
         self.write(QUESTIONS, questions.split("[[question]]").take(count + 1).collect::<Vec<_>>().join("[[question]]"));
         let plan = self.read(PLAN);
-        self.write(PLAN, [&plan[..plan.find("[[hypothesis]]").unwrap()], &plan[plan.find("[limits]").unwrap()..]].concat());
+        self.write(
+            PLAN,
+            [&plan[..plan.find("[[hypothesis]]").unwrap()], &plan[plan.find("[limits]").unwrap()..]].concat(),
+        );
     }
 
     /// Every whole record of `plan`, oldest batch first.
