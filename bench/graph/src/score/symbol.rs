@@ -29,10 +29,10 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn parse(spelling: &str, file: &str) -> Self {
-        if scip::symbol::is_local_symbol(spelling) {
+        let spelling = spelling.strip_suffix(TYPESCRIPT_CONSTRUCTOR).unwrap_or(spelling);
+        if spelling.starts_with("local ") {
             return Self { id: Name::new(&format!("{spelling} {file}")), sort: Sort::Local, module: None };
         }
-        let spelling = spelling.strip_suffix(TYPESCRIPT_CONSTRUCTOR).unwrap_or(spelling);
         let id = Name::new(spelling);
         let Ok(parsed) = scip::symbol::parse_symbol(spelling) else {
             return Self { id, sort: Sort::Value, module: Some(id) };

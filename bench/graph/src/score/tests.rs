@@ -201,3 +201,9 @@ fn rust_analyzers_marks_around_an_operator_are_no_mismatch() {
     let source = "fn «f=a/f().»() { «f|a/f().»()« |core/add().»«+|core/add().»« |core/add().»1 }";
     assert_eq!(scored(&[("a.rs", source)], &["a.rs:1 f -> a.rs:1"]).recall, Some(1.0));
 }
+
+#[test]
+fn a_local_class_is_found_through_its_constructor() {
+    let source = "class «L=local 1» {}\nnew «L|local 1`<constructor>`().»()";
+    assert_eq!(scored(&[("a.ts", source)], &["a.ts:2 L -> a.ts:1"]).recall, Some(1.0));
+}
