@@ -4,6 +4,7 @@
 //! and shown, so totals are exact, the order is fixed and memory does not grow with the matches.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use grep_matcher::Matcher;
 use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
@@ -21,6 +22,7 @@ use crate::arguments;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_CONTEXT: usize = 200;
+const MAX_NOTES: usize = 5;
 const LINE_BYTES: usize = 400;
 
 #[derive(Default, Deserialize)]
@@ -78,11 +80,9 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
     let filter = Filter::new(tree, &start, request.glob.as_deref(), request.r#type.as_deref())?;
     let search = Search::new(&request)?;
 
-    let (mut files, mut notes, mut searched) = (Vec::new(), Vec::new(), 0);
-    for (path, count) in search.count(tree, &start, &filter) {
-        searched += 1;
+    let (mut files, mut notes, any_searched) = (Vec::new(), Vec::new(), AtomicBool::new(false));
+    for (path, count) in search.count(tree, &start, &filter, &any_searched) {
         match count {
-            Ok(0) => {}
             Ok(count) => files.push((path, count)),
             Err(unread) if path == start => return Err(unread.describe(&tree.name(&path))),
             Err(Unread::Binary) => {}
@@ -92,14 +92,18 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
 
     let page = Page { offset: request.offset, limit: request.limit.unwrap_or(DEFAULT_LIMIT) };
     let result = match request.output {
-        _ if searched == 0 => "No matches: no file fits `path`, `glob` and `type`.".into(),
+        _ if !any_searched.into_inner() => "No matches: no file fits `path`, `glob` and `type`.".into(),
         _ if files.is_empty() => "No matches.".into(),
         Output::Files => page.list(files.iter().map(|(path, _)| tree.name(path)), "files"),
         // Not `path:3`, which reads as a line number.
         Output::Count => page.list(files.iter().map(|(path, count)| format!("{} ({count})", tree.name(path))), "files"),
         Output::Content => search.content(tree, &files, page)?,
     };
-    Ok([result].into_iter().chain(notes.into_iter().take(5)).collect::<Vec<_>>().join("\n"))
+    if notes.len() > MAX_NOTES {
+        let more = notes.drain(MAX_NOTES..).count();
+        notes.push(format!("[Nor can {more} more files.]"));
+    }
+    Ok([result].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
 }
 
 struct Search<'r> {
@@ -141,19 +145,28 @@ impl<'r> Search<'r> {
         Ok(Self { request, matcher, before, after })
     }
 
-    /// How many matches each file has.
-    fn count(&self, tree: &Tree, start: &Path, filter: &Filter) -> Vec<(PathBuf, Result<usize, Unread>)> {
+    /// The files that match, each with how often, and those that cannot be read.
+    fn count(
+        &self,
+        tree: &Tree,
+        start: &Path,
+        filter: &Filter,
+        any_searched: &AtomicBool,
+    ) -> Vec<(PathBuf, Result<usize, Unread>)> {
         tree.walk(start, || {
             let mut searcher = text::searcher().line_number(false).multi_line(self.request.multiline).build();
             move |entry: &DirEntry| {
-                (entry.file_type()?.is_file() && filter.admits(entry.path())).then(|| {
-                    let mut count = 0;
-                    let tally = |_, _: Found| {
-                        count += 1;
-                        self.request.output != Output::Files
-                    };
-                    text::search(&mut searcher, &self.matcher, entry.path(), tally).map(|()| count)
-                })
+                if !entry.file_type()?.is_file() || !filter.admits(entry.path()) {
+                    return None;
+                }
+                any_searched.store(true, Ordering::Relaxed);
+                let mut count = 0;
+                let tally = |_, _: Found| {
+                    count += 1;
+                    self.request.output != Output::Files
+                };
+                let read = text::search(&mut searcher, &self.matcher, entry.path(), tally);
+                (count > 0 || read.is_err()).then(|| read.map(|()| count))
             }
         })
     }
