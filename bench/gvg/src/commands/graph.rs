@@ -79,6 +79,8 @@ enum Command {
     },
     /// Every call site and target, one a line, test code included
     Edges,
+    /// Precision and recall against a compiler's SCIP index, with the commonest misses
+    Score(super::score::Args),
 }
 
 #[derive(clap::Args)]
@@ -103,6 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let question = match args.command {
         Command::Index => return summarise(&index, &graph, args.json),
         Command::Edges => return edges(&graph, args.json),
+        Command::Score(score) => return super::score::run(score, &graph, args.json),
         Command::Def(subject) => about(Op::Def, subject),
         Command::Callers(subject) => about(Op::Callers, subject),
         Command::Callees { subject, depth } => Question { depth, ..about(Op::Callees, subject) },

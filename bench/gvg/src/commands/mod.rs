@@ -6,6 +6,7 @@ mod mcp;
 mod repo;
 mod report;
 mod run;
+mod score;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,35 @@
+//! `gvg graph score`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_graph::Graph;
+use gvg_graph::score::{Detail, ScipFile, score};
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A SCIP index of this commit; repeat it for more languages or packages
+    #[arg(long, required = true, value_name = "FILE")]
+    scip: Vec<PathBuf>,
+    /// The sub-folder in which the index was made; give one for all, or one for each --scip in order
+    #[arg(long, value_name = "DIR")]
+    prefix: Vec<PathBuf>,
+    /// List every miss and false edge, not only the commonest
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(args: Args, graph: &Graph, json: bool) -> anyhow::Result<ExitCode> {
+    let (files, prefixes) = (args.scip.len(), args.prefix.len());
+    anyhow::ensure!(
+        prefixes <= 1 || prefixes == files,
+        "{prefixes} --prefix for {files} --scip; give one for all or one for each, with `.` for the root"
+    );
+    let prefixes = args.prefix.into_iter().cycle().chain(std::iter::repeat(PathBuf::new()));
+    let indexes: Vec<_> = args.scip.into_iter().zip(prefixes).map(|(path, prefix)| ScipFile { path, prefix }).collect();
+    let score = score(graph, &indexes, if args.all { Detail::All } else { Detail::Commonest })?;
+    if json { output::json(&score) } else { output::data(output::harmless(score)) }?;
+    Ok(ExitCode::SUCCESS)
+}
