@@ -19,9 +19,7 @@ use crate::source::{Grammar, Node, Outline, SiteId, SymbolId};
 /// Every language that is indexed. A new one needs its module and a line here.
 pub(crate) const LANGUAGES: &[Analyser] = &[
     // Analyser::of::<go::Go>(),
-
-    // Analyser::of::<python::Python>(),
-
+    Analyser::of::<python::Python>(),
     // Analyser::of::<rust::Rust>(),
 
     // Analyser::of::<typescript::TypeScript>(),

@@ -1,0 +1,266 @@
+//! Types of expressions, worked out on demand and remembered.
+
+mod calls;
+mod classes;
+mod library;
+mod members;
+mod types;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::classes::Lineage;
+pub use self::members::Member;
+use self::types::Shape;
+pub use self::types::{At, Fit, Object, Type};
+use super::facts::{Class, Expr, ExprId, Facts, List};
+use super::modules::{Imported, Modules};
+use crate::languages::{FileId, Project};
+use crate::source::Name;
+
+/// A longer chain of inferences is given up.
+const MAX_CHAIN: usize = 256;
+/// A type of more parts than this is given up: `x = (x, x)` doubles them each time.
+const MAX_TYPE_SIZE: usize = 96;
+
+pub struct Solver<'p> {
+    project: &'p Project<Facts>,
+    modules: &'p Modules,
+    /// An expression that is being worked out stands here as `Nothing`, which ends cycles.
+    types: FxHashMap<At<Expr>, Type>,
+    lineages: FxHashMap<At<Class>, Rc<Lineage>>,
+    depth: usize,
+}
+
+impl<'p> Solver<'p> {
+    pub fn new(project: &'p Project<Facts>, modules: &'p Modules) -> Self {
+        Self { project, modules, types: FxHashMap::default(), lineages: FxHashMap::default(), depth: 0 }
+    }
+
+    pub fn facts(&self, file: FileId) -> &'p Facts {
+        &self.project.files[file as usize].facts
+    }
+
+    pub fn type_of(&mut self, at: At<Expr>) -> Type {
+        let (file, id) = at;
+        let this = |class| Object::new((file, class), Fit::This);
+        match self.facts(file).exprs[id] {
+            Expr::Unknown => return Type::Unknown,
+            Expr::None => return Type::Nothing,
+            Expr::Plain | Expr::Position(_) => return Type::Plain,
+            Expr::Function(function) => return Type::Function((file, function), None),
+            Expr::Class(class) => return Type::Class(Object::new((file, class), Fit::Exact)),
+            Expr::This(class) => return Type::Instance(this(class)),
+            Expr::ThisClass(class) => return Type::Class(this(class)),
+            Expr::Super(class) => return Type::Super((file, class), this(class)),
+            Expr::TypeVariable(_) => return Type::Variable(at),
+            _ => {}
+        }
+        if let Some(known) = self.types.get(&at) {
+            return known.clone();
+        }
+        self.types.insert(at, Type::Nothing);
+        let found = self.nested(|solver| solver.work_out(at));
+        let found = if found.size() > MAX_TYPE_SIZE { Type::Unknown } else { found };
+        self.types.insert(at, found.clone());
+        found
+    }
+
+    fn nested(&mut self, work: impl FnOnce(&mut Self) -> Type) -> Type {
+        if self.depth == MAX_CHAIN {
+            return Type::Unknown;
+        }
+        self.depth += 1;
+        let found = work(self);
+        self.depth -= 1;
+        found
+    }
+
+    fn work_out(&mut self, (file, id): At<Expr>) -> Type {
+        let facts = self.facts(file);
+        let of = |solver: &mut Self, id: ExprId| solver.type_of((file, id));
+        match facts.exprs[id] {
+            Expr::Global(name) => {
+                let member = self.global(file, name);
+                self.member_type(member, &Type::Unknown, name)
+            }
+            Expr::Module(import) => {
+                let import = &facts.imports[import];
+                let name = import.path.last().copied().unwrap_or(Name::of(""));
+                match self.modules.resolve(file, import) {
+                    Imported::Module(module) => Type::Module(module),
+                    Imported::Standard => Type::Standard(name),
+                    Imported::Library => Type::Library(name),
+                    Imported::Unknown => Type::Unknown,
+                }
+            }
+            Expr::Variable(_, value) | Expr::Alias(value) | Expr::Keyword(_, value) => of(self, value),
+            Expr::Attribute(object, name) => {
+                self.holder((file, object)).map(|one| self.attribute(one, name, Some(file)))
+            }
+            Expr::Call { callee, arguments, is_capitalised } => {
+                let arguments = calls::Arguments { file, list: &facts[arguments], is_capitalised };
+                of(self, callee).map(|one| self.call(one, arguments))
+            }
+            Expr::Subscript(object, indexes) => of(self, object).map(|one| self.subscript(one, file, indexes)),
+            Expr::Pipe(left, right) => {
+                let (left, right) = (of(self, left), of(self, right));
+                self.pipe(left, right)
+            }
+            Expr::Either(a, b) => of(self, a).or(of(self, b)),
+            Expr::Tuple(items) => {
+                Type::Container(Shape::Tuple, facts[items].iter().map(|&item| of(self, item)).collect())
+            }
+            Expr::Sequence(element) => Shape::Sequence.of([of(self, element)]),
+            Expr::Mapping(key, value) => Shape::Mapping.of([of(self, key), of(self, value)]),
+            Expr::Callable(result) => Shape::Callable.of([of(self, result)]),
+            Expr::Element(source) => {
+                let source = of(self, source);
+                self.element(&source)
+            }
+            Expr::Unpacked(source, position) => of(self, source).map(|one| self.item(one, position)),
+            Expr::Entered(manager) => self.holder((file, manager)).map(|one| self.entered(one)),
+            Expr::Awaited(value) => awaited(&of(self, value)),
+            Expr::Instance(annotation) => library::instance_of(&of(self, annotation)),
+            Expr::Declared { declared, value } => match of(self, declared) {
+                Type::Unknown => of(self, value),
+                declared => declared,
+            },
+            Expr::Assigned { declared, value } => refined(of(self, declared), of(self, value)),
+            Expr::Narrowed { value, class, holds } => {
+                let (value, class) = (of(self, value), library::instance_of(&of(self, class)));
+                self.narrowed(&value, &class, holds)
+            }
+            _ => unreachable!("`type_of` answers for expressions without parts"),
+        }
+    }
+
+    /// The type of an expression whose members are wanted: a type variable has those of its bound.
+    pub fn holder(&mut self, at: At<Expr>) -> Type {
+        let found = self.type_of(at);
+        found.map(|one| match one {
+            Type::Variable(variable) => self.bound(*variable),
+            Type::Form(meant) => match **meant {
+                Type::Variable(variable) => self.bound(variable).class(),
+                _ => meant.class(),
+            },
+            _ => one.clone(),
+        })
+    }
+
+    fn bound(&mut self, (file, variable): At<Expr>) -> Type {
+        let Expr::TypeVariable(bound) = self.facts(file).exprs[variable] else { return Type::Unknown };
+        match library::instance_of(&self.type_of((file, bound))) {
+            Type::Nothing => Type::Unknown,
+            bound => bound,
+        }
+    }
+
+    fn pipe(&mut self, left: Type, right: Type) -> Type {
+        match left {
+            Type::Instance(_) => self.call_method(&left, "__or__").unwrap_or(Type::Unknown),
+            Type::Container(..) | Type::Plain | Type::Opaque => left,
+            Type::Unknown if !matches!(right, Type::Class(_) | Type::Form(_)) => Type::Unknown,
+            _ => Type::Form(library::instance_of(&left).or(library::instance_of(&right)).into()),
+        }
+    }
+
+    fn subscript(&mut self, object: &Type, file: FileId, indexes: List) -> Type {
+        let facts = self.facts(file);
+        match (object, &facts[indexes]) {
+            (Type::Container(Shape::Mapping, _), _) => object.part(1),
+            (Type::Container(Shape::Tuple, _), &[index]) if let Expr::Position(position) = facts.exprs[index] => {
+                self.item(object, position)
+            }
+            (Type::Container(..) | Type::Plain, _) => self.element(object),
+            (Type::Instance(instance), _) => self.call_method(object, "__getitem__").unwrap_or_else(|| {
+                self.container_base(instance).map_or(Type::Unknown, |base| self.subscript(&base, file, indexes))
+            }),
+            (Type::Class(_) | Type::Standard(_) | Type::Library(_) | Type::Form(_), indexes) => {
+                let arguments = indexes.iter().map(|&index| library::instance_of(&self.type_of((file, index))));
+                library::specialised(object, arguments.collect())
+            }
+            (Type::Nothing, _) => Type::Nothing,
+            _ => Type::Unknown,
+        }
+    }
+
+    fn element(&mut self, source: &Type) -> Type {
+        source.map(|one| match one {
+            Type::Container(Shape::Sequence | Shape::Mapping, _) => one.part(0),
+            Type::Container(Shape::Tuple, items) => Type::any_of(items.iter().cloned()),
+            Type::Plain | Type::Nothing => one.clone(),
+            Type::Instance(instance) => self.element_of_instance(one, instance).unwrap_or(Type::Unknown),
+            Type::Class(class) if self.is_enum(class.class) => Type::Instance(class.loosened()),
+            _ => Type::Unknown,
+        })
+    }
+
+    fn element_of_instance(&mut self, source: &Type, instance: &Object) -> Option<Type> {
+        let Some(iterator) = self.call_method(source, "__iter__").or_else(|| self.call_method(source, "__aiter__"))
+        else {
+            return self.container_base(instance).map(|base| self.nested(|solver| solver.element(&base)));
+        };
+        Some(iterator.map(|one| match one {
+            Type::Container(..) => self.element(one),
+            _ => self.next(one),
+        }))
+    }
+
+    /// What `next` takes from an iterator of the project.
+    fn next(&mut self, iterator: &Type) -> Type {
+        let next = self.call_method(iterator, "__next__");
+        next.or_else(|| self.call_method(iterator, "__anext__").map(|next| awaited(&next))).unwrap_or(Type::Unknown)
+    }
+
+    fn item(&mut self, source: &Type, position: i8) -> Type {
+        let fields = match source {
+            Type::Container(Shape::Tuple, items) => items.clone(),
+            Type::Instance(instance) if let Some(fields) = self.tuple_fields(instance) => fields,
+            _ => return self.element(source),
+        };
+        let index =
+            if position < 0 { fields.len().checked_add_signed(position.into()) } else { Some(position as usize) };
+        index.and_then(|index| fields.get(index)).cloned().unwrap_or(Type::Nothing)
+    }
+
+    fn entered(&mut self, manager: &Type) -> Type {
+        match manager {
+            Type::Container(Shape::Context, _) => manager.part(0),
+            Type::Instance(_) => self
+                .call_method(manager, "__enter__")
+                .or_else(|| self.call_method(manager, "__aenter__").map(|entered| awaited(&entered)))
+                // A library's base class nearly always enters as itself.
+                .unwrap_or_else(|| manager.clone()),
+            Type::Opaque | Type::Nothing => manager.clone(),
+            _ => Type::Unknown,
+        }
+    }
+}
+
+fn awaited(value: &Type) -> Type {
+    value.map(|one| match one {
+        Type::Container(Shape::Awaitable, _) => one.part(0),
+        Type::Nothing => Type::Nothing,
+        _ => Type::Unknown,
+    })
+}
+
+/// The type of a variable that was declared as one thing and has just been given another.
+fn refined(declared: Type, value: Type) -> Type {
+    let is_precise = |one: &Type| match one {
+        Type::Instance(object) | Type::Class(object) => declared.alternatives().iter().all(|other| match other {
+            // The declaration may add type arguments.
+            Type::Instance(other) => other.class != object.class || other.arguments.is_none(),
+            _ => true,
+        }),
+        Type::Function(..) | Type::Module(_) | Type::Plain => true,
+        _ => false,
+    };
+    if matches!(declared, Type::Unknown | Type::Nothing) || value.alternatives().iter().all(is_precise) {
+        value
+    } else {
+        declared
+    }
+}

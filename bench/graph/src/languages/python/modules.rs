@@ -1,0 +1,165 @@
+//! The tree of packages and modules, and which of them an import names.
+
+use rustc_hash::FxHashMap;
+
+use super::facts::{Facts, Import};
+use super::standard;
+use crate::languages::{FileId, Project};
+use crate::source::{Arena, Id, Name, NameMap};
+
+pub type ModuleId = Id<Module>;
+
+/// A file or a folder.
+#[derive(Default)]
+pub struct Module {
+    /// For a folder, its `__init__.py`; a namespace package has none.
+    pub file: Option<FileId>,
+    parent: Option<ModuleId>,
+    children: NameMap<ModuleId>,
+}
+
+pub enum Imported {
+    Module(ModuleId),
+    Standard,
+    Library,
+    /// Part of the project, but missing or found in several places.
+    Unknown,
+}
+
+pub struct Modules {
+    modules: Arena<Module>,
+    /// The folder of each file.
+    folders: Vec<ModuleId>,
+    /// For a top-level name, the folders that offer it to the whole repository.
+    roots: NameMap<Vec<ModuleId>>,
+}
+
+impl Modules {
+    pub fn new(project: &Project<Facts>) -> Self {
+        let mut tree = Self { modules: Arena::default(), folders: Vec::new(), roots: NameMap::default() };
+        let mut folders = FxHashMap::from_iter([("", tree.modules.add(Module::default()))]);
+        for file in &project.files {
+            let folder = tree.folder(split(&file.path).0, &mut folders);
+            tree.folders.push(folder);
+        }
+        // A package hides a module of its name, and a module hides its stub and a mere folder.
+        for ending in ["__init__.py", "__init__.pyi", ".py", ".pyi"] {
+            for (id, file) in (0..).zip(&project.files) {
+                if let Some(stem) = split(&file.path).1.strip_suffix(ending) {
+                    tree.add_file(id, stem);
+                }
+            }
+        }
+        tree.find_roots(project, &folders);
+        tree
+    }
+
+    fn folder<'p>(&mut self, path: &'p str, known: &mut FxHashMap<&'p str, ModuleId>) -> ModuleId {
+        if let Some(&folder) = known.get(path) {
+            return folder;
+        }
+        let (parent, name) = split(path);
+        let parent = self.folder(parent, known);
+        let folder = self.add_child(parent, Name::new(name), None);
+        known.insert(path, folder);
+        folder
+    }
+
+    fn add_child(&mut self, parent: ModuleId, name: Name, file: Option<FileId>) -> ModuleId {
+        let child = self.modules.add(Module { file, parent: Some(parent), ..Module::default() });
+        self.modules[parent].children.insert(name, child);
+        child
+    }
+
+    fn add_file(&mut self, file: FileId, stem: &str) {
+        let (folder, name) = (self.folders[file as usize], Name::new(stem));
+        if stem.is_empty() {
+            self.modules[folder].file.get_or_insert(file);
+        } else if self.child(folder, name).is_none_or(|child| self.file(child).is_none()) {
+            self.add_child(folder, name, Some(file));
+        }
+    }
+
+    /// Each outermost package can be imported from anywhere, and so can all that lies in the
+    /// repository's root, beside a manifest, or in the `src` of either.
+    fn find_roots(&mut self, project: &Project<Facts>, folders: &FxHashMap<&str, ModuleId>) {
+        let scripts = project.files.iter().map(|file| &file.path).filter(|path| split(path).1 == "setup.py");
+        let manifests = project.manifests.iter().map(|manifest| &manifest.path).chain(scripts);
+        let homes = manifests.map(|path| split(path).0).chain([""]).filter_map(|home| folders.get(home).copied());
+        let mut declared: Vec<_> = homes.flat_map(|home| [Some(home), self.child(home, Name::of("src"))]).collect();
+        declared.sort_unstable();
+        let mut roots: NameMap<Vec<ModuleId>> = NameMap::default();
+        for (id, folder) in self.modules.iter().filter(|(_, module)| !module.children.is_empty()) {
+            let is_declared = declared.binary_search(&Some(id)).is_ok();
+            if is_declared || self.outwards(id).all(|around| self.file(around).is_none()) {
+                for (&name, &child) in &folder.children {
+                    let is_package = self.file(child).is_some_and(|file| self.folders[file as usize] == child);
+                    if is_declared || is_package {
+                        roots.entry(name).or_default().push(id);
+                    }
+                }
+            }
+        }
+        self.roots = roots;
+    }
+
+    pub fn file(&self, module: ModuleId) -> Option<FileId> {
+        self.modules[module].file
+    }
+
+    pub fn child(&self, module: ModuleId, name: Name) -> Option<ModuleId> {
+        self.modules[module].children.get(&name).copied()
+    }
+
+    fn outwards(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
+        std::iter::successors(Some(module), |&module| self.modules[module].parent)
+    }
+
+    fn descend(&self, from: ModuleId, path: &[Name]) -> Option<ModuleId> {
+        path.iter().try_fold(from, |module, &name| self.child(module, name))
+    }
+
+    pub fn resolve(&self, importer: FileId, import: &Import) -> Imported {
+        let folder = self.folders[importer as usize];
+        if import.level > 0 {
+            let package = self.outwards(folder).nth(usize::from(import.level) - 1);
+            let module = package.and_then(|package| self.descend(package, &import.path));
+            return module.map_or(Imported::Unknown, Imported::Module);
+        }
+        let Some(&first) = import.path.first() else { return Imported::Unknown };
+        if standard::is_module(first) {
+            return Imported::Standard;
+        }
+        let offered = self.roots.get(&first).map_or(&[][..], Vec::as_slice);
+        let nearby = || self.outwards(folder).filter(|&root| self.file(root).is_none() || offered.contains(&root));
+        let found = |root: ModuleId, needs_file: bool| {
+            // `import redis` in a `redis.py` means the library.
+            let is_itself =
+                self.child(root, first).is_some_and(|top| top != folder && self.file(top) == Some(importer));
+            self.descend(root, &import.path).is_some_and(|module| !needs_file || self.file(module).is_some())
+                && !is_itself
+        };
+        for needs_file in [true, false] {
+            let mut elsewhere = offered.iter().copied().filter(|&root| found(root, needs_file));
+            let root = match nearby().find(|&root| found(root, needs_file)) {
+                Some(root) => root,
+                None => match (elsewhere.next(), elsewhere.next()) {
+                    (Some(only), None) => only,
+                    (Some(_), Some(_)) => return Imported::Unknown,
+                    (None, _) => continue,
+                },
+            };
+            let path = if import.binds_first { &import.path[..1] } else { &import.path };
+            return self.descend(root, path).map_or(Imported::Unknown, Imported::Module);
+        }
+        let is_ours = |&root: &ModuleId| {
+            self.child(root, first).is_some_and(|top| self.file(top).is_some_and(|file| file != importer))
+        };
+        if offered.iter().any(is_ours) { Imported::Unknown } else { Imported::Library }
+    }
+}
+
+/// A path's folder and last name.
+fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}

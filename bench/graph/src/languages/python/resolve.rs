@@ -1,0 +1,230 @@
+//! From the expression at each site to the definitions that it names.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::facts::{Expr, ExprId, Facts, FunctionKind, NONE, Role};
+use super::infer::{At, Fit, Member, Solver, Type};
+use super::modules::Modules;
+use super::overrides::Overrides;
+use crate::languages::{Definition, FileId, Project, Resolution, Target};
+use crate::source::{Name, NameMap, SiteId};
+
+/// Neighbouring files need the same types, so they share a solver. What a cycle of inferences yields
+/// depends on where it is entered: fixed batches keep that independent of the threads.
+const BATCH: usize = 192;
+/// How many imports and alternatives are followed from one site.
+const MAX_STEPS: usize = 256;
+
+pub fn resolve(project: &Project<Facts>) -> Resolution {
+    let (modules, (names, overrides)) =
+        rayon::join(|| Modules::new(project), || (member_names(project), Overrides::new(project)));
+    let files: Vec<FileId> = (0..project.files.len() as FileId).collect();
+    let (targets, implementations): (Vec<_>, Vec<_>) = files
+        .par_chunks(BATCH)
+        .flat_map_iter(|batch| {
+            let mut resolver = Resolver { solver: Solver::new(project, &modules), names: &names };
+            let overrides = &overrides;
+            batch.iter().map(move |&file| (resolver.targets(file), overrides.of_file(file, &mut resolver.solver)))
+        })
+        .unzip();
+    let mut implementations = implementations.concat();
+    implementations.sort_unstable();
+    implementations.dedup();
+    Resolution { targets, implementations }
+}
+
+/// Every name that a module or class of the project has, and whether it is ever more than a variable.
+fn member_names(project: &Project<Facts>) -> NameMap<bool> {
+    let mut names = NameMap::default();
+    for facts in project.files.iter().map(|file| &file.facts) {
+        let members = facts.classes.iter().flat_map(|(_, class)| class.members.iter());
+        for (name, binding) in members.chain(facts.globals.iter()) {
+            *names.entry(name).or_default() |= !matches!(facts.exprs[binding], Expr::Variable(..));
+        }
+    }
+    names
+}
+
+struct Resolver<'p> {
+    solver: Solver<'p>,
+    names: &'p NameMap<bool>,
+}
+
+/// Where the value of an expression may be defined.
+#[derive(Default)]
+struct Origins {
+    bindings: Vec<(Definition, At<Expr>)>,
+    /// It was looked up on an object that may be of a subclass.
+    is_dispatched: bool,
+    /// It may be a library's.
+    is_outside: bool,
+    /// It may be a parameter or a computed value.
+    is_local: bool,
+    is_unknown: bool,
+    steps: usize,
+}
+
+impl Resolver<'_> {
+    fn targets(&mut self, file: FileId) -> Vec<(SiteId, Target)> {
+        let mut all: Vec<(SiteId, Target)> = Vec::new();
+        let mut seen = FxHashMap::<(ExprId, Role), std::ops::Range<usize>>::default();
+        let mut found = Vec::new();
+        let facts = self.solver.facts(file);
+        for used in &facts.uses {
+            if let (false, Expr::Attribute(object, name)) = (used.role == Role::Called, facts.exprs[used.expr])
+                && self.names.get(&name) != Some(&true)
+                && !matches!(facts.exprs[object], Expr::Module(_))
+            {
+                continue;
+            }
+            let range = seen.entry((used.expr, used.role)).or_insert_with(|| {
+                let start = found.len();
+                match used.role {
+                    Role::Called => self.called((file, used.expr), &mut found),
+                    role => self.referred((file, used.expr), role, &mut found),
+                }
+                start..found.len()
+            });
+            all.extend(found[range.clone()].iter().map(|&target| (used.site, target)));
+        }
+        all
+    }
+
+    fn called(&mut self, at: At<Expr>, targets: &mut Vec<Target>) {
+        let origins = self.origins(at);
+        let start = targets.len();
+        targets.extend(origins.bindings.iter().map(|&binding| self.target(binding, &origins)));
+        let is_variable =
+            |&(_, (file, id)): &(_, At<Expr>)| matches!(self.solver.facts(file).exprs[id], Expr::Variable(..));
+        if origins.is_local || origins.bindings.iter().any(is_variable) {
+            for held in self.solver.type_of(at).alternatives() {
+                let runs = self.runs(held).filter(|&runs| origins.bindings.iter().all(|binding| binding.0 != runs));
+                if let Some(runs) = runs.map(Target::Possible).filter(|runs| !targets[start..].contains(runs)) {
+                    targets.push(runs);
+                }
+            }
+        }
+        if targets.len() == start && (!origins.is_unknown || self.is_foreign_by_name(at)) {
+            targets.push(Target::Foreign);
+        }
+    }
+
+    /// Whatever its receiver, a method whose name nothing in the project has is not the project's.
+    fn is_foreign_by_name(&mut self, (file, id): At<Expr>) -> bool {
+        let exprs = &self.solver.facts(file).exprs;
+        matches!(exprs[id], Expr::Attribute(object, name)
+            if !self.names.contains_key(&name) && !matches!(exprs[object], Expr::Module(_)))
+    }
+
+    /// The definition that runs when a value of this type is called.
+    fn runs(&mut self, callee: &Type) -> Option<Definition> {
+        match callee {
+            Type::Function(at, _) => Some(Definition { file: at.0, symbol: self.solver.function(*at).symbol }),
+            Type::Class(object) => {
+                Some(Definition { file: object.class.0, symbol: self.solver.class(object.class).symbol })
+            }
+            _ => self.solver.method(callee, const { Name::of("__call__") }).and_then(|method| self.runs(&method)),
+        }
+    }
+
+    fn referred(&mut self, at: At<Expr>, role: Role, targets: &mut Vec<Target>) {
+        let origins = self.origins(at);
+        for &(definition, (file, id)) in &origins.bindings {
+            let facts = self.solver.facts(file);
+            let counts = match (facts.exprs[id], role) {
+                (Expr::Function(function), Role::Receiver) => facts.functions[function].kind == FunctionKind::Property,
+                (Expr::Function(_) | Expr::Class(_), Role::Value) => true,
+                (Expr::Variable(..), Role::Value | Role::Annotation) => self.carries_code((file, id), role),
+                _ => false,
+            };
+            if counts {
+                targets.push(self.target((definition, (file, id)), &origins));
+            }
+        }
+    }
+
+    /// Whether a variable stands for a function, or for an `Annotated` type, whose metadata may name one.
+    fn carries_code(&mut self, (file, mut id): At<Expr>, role: Role) -> bool {
+        let exprs = &self.solver.facts(file).exprs;
+        while let Expr::Variable(_, value) | Expr::Declared { value, .. } | Expr::Assigned { value, .. } = exprs[id] {
+            id = value;
+        }
+        match exprs[id] {
+            Expr::Subscript(generic, _) => {
+                self.solver.type_of((file, generic)) == Type::Standard(Name::of("Annotated"))
+            }
+            Expr::Callable(_) => true,
+            _ => role == Role::Value && matches!(self.solver.type_of((file, id)), Type::Function(..)),
+        }
+    }
+
+    fn target(&self, (definition, (file, id)): (Definition, At<Expr>), origins: &Origins) -> Target {
+        // Calling a class runs its initialiser, which is listed as an implementation of the class.
+        let is_class = matches!(self.solver.facts(file).exprs[id], Expr::Class(_));
+        if origins.bindings.len() > 1 || origins.is_outside || origins.is_local {
+            Target::Possible(definition)
+        } else if origins.is_dispatched || is_class {
+            Target::Dispatched(definition)
+        } else {
+            Target::Static(definition)
+        }
+    }
+
+    fn origins(&mut self, at: At<Expr>) -> Origins {
+        let mut origins = Origins::default();
+        self.trace(at, &mut origins);
+        origins.is_unknown |= origins.bindings.is_empty() && !origins.is_outside && !origins.is_local;
+        origins
+    }
+
+    fn trace(&mut self, at: At<Expr>, origins: &mut Origins) {
+        origins.steps += 1;
+        if origins.steps > MAX_STEPS {
+            origins.is_unknown = true;
+            return;
+        }
+        let (file, facts) = (at.0, self.solver.facts(at.0));
+        match facts.exprs[at.1] {
+            Expr::Function(_) | Expr::Class(_) | Expr::Variable(..) => {
+                let definition = facts.symbol(at.1).map(|symbol| Definition { file, symbol });
+                let is_new = |definition: &Definition| origins.bindings.iter().all(|known| known.0 != *definition);
+                origins.bindings.extend(definition.filter(is_new).map(|definition| (definition, at)));
+            }
+            Expr::Either(a, b) => {
+                // `None` cannot be called, and usually stands in for an import that failed.
+                let is_callable =
+                    |&side: &ExprId| !matches!(facts.exprs[side], Expr::Variable(_, value) if value == NONE);
+                [a, b].into_iter().filter(is_callable).for_each(|side| self.trace((file, side), origins));
+            }
+            Expr::Narrowed { value, .. } => self.trace((file, value), origins),
+            Expr::Global(name) => {
+                let member = self.solver.global(file, name);
+                self.trace_member(member, origins);
+            }
+            Expr::Attribute(object, name) => {
+                for holder in self.solver.holder((file, object)).alternatives() {
+                    origins.is_dispatched |=
+                        matches!(holder, Type::Instance(o) | Type::Class(o) if o.fit != Fit::Exact);
+                    let member = self.solver.member(holder, name, Some(file));
+                    self.trace_member(member, origins);
+                }
+            }
+            Expr::None => {}
+            _ => origins.is_local = true,
+        }
+    }
+
+    fn trace_member(&mut self, member: Member, origins: &mut Origins) {
+        match member {
+            Member::Global(binding) => self.trace(binding, origins),
+            Member::Field { declared: (binding, _), is_certain, .. } => {
+                origins.is_outside |= !is_certain;
+                self.trace(binding, origins);
+            }
+            Member::Outside(_) => origins.is_outside = true,
+            Member::Module(_) | Member::Absent => {}
+            Member::Unknown => origins.is_unknown = true,
+        }
+    }
+}
