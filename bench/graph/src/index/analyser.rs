@@ -112,8 +112,9 @@ fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Err
         .collect();
 
     (job.observe)(Progress::Resolving { language: L::NAME });
-    let project = Project { files, manifests };
+    let mut project = Project { files, manifests };
     let resolution = catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::NAME))?;
+    project.mark_entries(resolution.entries);
     let files = (project.files, resolution.targets, lines)
         .into_par_iter()
         .map(|(file, targets, lines)| AnalysedFile { path: file.path, lines, outline: file.outline, targets })

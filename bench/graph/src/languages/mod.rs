@@ -14,11 +14,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::index::Analyser;
-use crate::source::{Grammar, Node, Outline, SiteId, SymbolId};
+use crate::source::{Entry, Grammar, Node, Outline, SiteId, SymbolId};
 
 /// Every language that is indexed. A new one needs its module and a line here.
 pub(crate) const LANGUAGES: &[Analyser] = &[
-    // Analyser::of::<go::Go>(),
+    Analyser::of::<go::Go>(),
     Analyser::of::<python::Python>(),
     // Analyser::of::<rust::Rust>(),
 
@@ -79,6 +79,17 @@ pub struct Resolution {
     /// listed is unresolved, and answers say so; a reference that is not listed is no function.
     pub targets: Vec<Vec<(SiteId, Target)>>,
     pub implementations: Vec<Implementation>,
+    /// Entry points that are registered away from their definition, as a named route handler is.
+    pub entries: Vec<(Definition, Entry)>,
+}
+
+impl<F> Project<F> {
+    /// Writes [`Resolution::entries`] into the outlines. A symbol keeps the first entry that it gets.
+    pub fn mark_entries(&mut self, entries: Vec<(Definition, Entry)>) {
+        for (definition, entry) in entries {
+            self.files[definition.file as usize].outline.symbols[definition.symbol].entry.get_or_insert(entry);
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -31,7 +31,7 @@ pub fn resolve(project: &Project<Facts>) -> Resolution {
     let mut implementations = implementations.concat();
     implementations.sort_unstable();
     implementations.dedup();
-    Resolution { targets, implementations }
+    Resolution { targets, implementations, entries: Vec::new() }
 }
 
 /// Every name that a module or class of the project has, and whether it is ever more than a variable.

@@ -1,0 +1,136 @@
+//! Which methods may run when an interface's method is called.
+//!
+//! Go declares no `implements`, so method sets are compared. All methods are ordered by signature,
+//! and an interface is held only against the types that have its rarest methods.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::facts::Declared;
+use super::infer::{Inference, Method, MethodSet, NO_ARGUMENTS, Place, Shape, Signature, Type};
+use super::packages::DeclarationRef;
+use crate::languages::{Definition, Implementation};
+
+/// Those of one file.
+pub struct MethodSets {
+    types: Vec<MethodSet>,
+    /// Each with the methods that it declares itself. Embedded ones are matched where they are declared.
+    interfaces: Vec<(MethodSet, Vec<Method>)>,
+}
+
+impl MethodSets {
+    pub fn of_file(inference: &mut Inference) -> Self {
+        let file = inference.file;
+        let facts = inference.packages.facts(file);
+        let mut sets = Self { types: Vec::new(), interfaces: Vec::new() };
+        for (id, _) in facts.declarations.iter().filter(|(_, it)| matches!(it.kind, Declared::Type { .. })) {
+            let ty = Type::of(Shape::Named(DeclarationRef { file, id }, NO_ARGUMENTS));
+            if !inference.is_interface(ty) {
+                sets.types.extend(Some(inference.method_set(ty)).filter(|set| !set.methods.is_empty()));
+            }
+        }
+        for (expr, members) in facts.interfaces() {
+            let symbols = facts.members[members.range()].iter().filter_map(|member| member.symbol);
+            let declared: FxHashSet<_> = symbols.map(|symbol| Some(Definition { file, symbol })).collect();
+            if !declared.is_empty() {
+                let set = inference.method_set(Type::of(Shape::Literal(Place::new(file, expr))));
+                let own = set.methods.iter().filter(|method| declared.contains(&method.definition)).copied().collect();
+                sets.interfaces.push((set, own));
+            }
+        }
+        sets
+    }
+}
+
+pub fn find(files: &[MethodSets]) -> Vec<Implementation> {
+    let types: Vec<_> = files.iter().flat_map(|file| &file.types).collect();
+    let interfaces: Vec<_> = files.iter().flat_map(|file| &file.interfaces).collect();
+    let wanted: FxHashSet<_> = interfaces.iter().flat_map(|(set, _)| &set.methods).map(|it| it.signature.key).collect();
+    let mut having: Vec<_> = (types.iter().enumerate())
+        .flat_map(|(at, set)| set.methods.iter().map(move |method| (method.signature, at)))
+        .filter(|(signature, _)| wanted.contains(&signature.key))
+        .collect();
+    having.par_sort_unstable();
+
+    let matches = interfaces.par_iter().flat_map_iter(|(interface, own)| {
+        let implementers = candidates(interface, &having).into_iter().map(|at| types[at]);
+        implementers.filter(|set| implements(set, interface)).flat_map(move |set| {
+            own.iter().flat_map(move |declared| {
+                let methods = matching(&set.methods, |it| it.signature, declared.signature).into_iter().flatten();
+                methods.filter_map(|by| {
+                    Some((by.is_abstract, Implementation { declared: declared.definition?, by: by.definition? }))
+                })
+            })
+        })
+    });
+    let (forwarded, direct): (Vec<_>, Vec<_>) = matches.partition(|(is_abstract, _)| *is_abstract);
+    let ordered = |list: Vec<(bool, Implementation)>| sorted(list.into_iter().map(|(_, it)| it).collect());
+    with_indirect(ordered(direct), &ordered(forwarded))
+}
+
+fn sorted(mut implementations: Vec<Implementation>) -> Vec<Implementation> {
+    implementations.par_sort_unstable();
+    implementations.dedup();
+    implementations
+}
+
+/// The items of the ordered `list` that match `wanted`: those that match any types, and those with equal ones.
+fn matching<T>(list: &[T], signature: impl Fn(&T) -> Signature + Copy, wanted: Signature) -> [&[T]; 2] {
+    let between = |low: Option<u64>, high: Option<u64>| {
+        let rest = &list[list.partition_point(|it| signature(it) < Signature { types: low, ..wanted })..];
+        &rest[..rest.partition_point(|it| signature(it) <= Signature { types: high, ..wanted })]
+    };
+    [between(None, None), between(wanted.types.or(Some(0)), wanted.types.or(Some(u64::MAX)))]
+}
+
+/// A type with more than half of the methods has one of the rarer half.
+fn candidates(interface: &MethodSet, having: &[(Signature, usize)]) -> Vec<usize> {
+    let mut lists: Vec<_> = interface.methods.iter().map(|it| matching(having, |it| it.0, it.signature)).collect();
+    lists.sort_by_key(|[loose, exact]| loose.len() + exact.len());
+    let rarer = &lists[..lists.len().div_ceil(2)];
+    let mut types: Vec<_> = rarer.iter().flatten().copied().flatten().map(|&(_, at)| at).collect();
+    types.sort_unstable();
+    types.dedup();
+    types
+}
+
+/// A type that embeds one from outside is trusted to get from it what it lacks, if that is the smaller part.
+fn implements(set: &MethodSet, interface: &MethodSet) -> bool {
+    let has = |signature| matching(&set.methods, |it| it.signature, signature).iter().any(|list| !list.is_empty());
+    let mut lacking = 0;
+    interface.methods.iter().filter(|method| !has(method.signature)).all(|method| {
+        lacking += 1;
+        let has_other_types = has(Signature { types: None, ..method.signature });
+        set.is_open && method.is_exported && !has_other_types && lacking * 2 < interface.methods.len()
+    })
+}
+
+/// A struct may get a method from an interface that it embeds. Then whatever implements that may run.
+fn with_indirect(direct: Vec<Implementation>, forwarded: &[Implementation]) -> Vec<Implementation> {
+    let groups =
+        |list| <[Implementation]>::chunk_by(list, |a, b| a.declared == b.declared).map(|it| (it[0].declared, it));
+    let (concrete, forwards): (FxHashMap<_, _>, FxHashMap<_, _>) =
+        (groups(&direct).collect(), groups(forwarded).collect());
+    let mut indirect = Vec::new();
+    for &declared in forwards.keys() {
+        let mut reached = FxHashSet::from_iter([declared]);
+        let mut open = vec![declared];
+        while let Some(method) = open.pop() {
+            open.extend(
+                forwards
+                    .get(&method)
+                    .copied()
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|it| it.by)
+                    .filter(|&by| reached.insert(by)),
+            );
+            if method != declared {
+                let implementations = concrete.get(&method).copied().unwrap_or_default();
+                indirect.extend(implementations.iter().map(|it| Implementation { declared, by: it.by }));
+            }
+        }
+    }
+    indirect.extend(&direct);
+    sorted(indirect)
+}

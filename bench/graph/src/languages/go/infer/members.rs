@@ -1,0 +1,146 @@
+//! Fields and methods, found through embedded types by depth.
+
+use super::super::facts::{Declared, Expr, Member};
+use super::super::packages::PackageId;
+use super::types::{Meaning, Origin};
+use super::{Arguments, Inference, Place, Shape, Type};
+use crate::source::Name;
+
+/// One source of a type's members.
+#[derive(Clone, Copy)]
+pub enum Layer<'p> {
+    /// The methods declared on a named type.
+    Methods {
+        package: PackageId,
+        receiver: Name,
+        arguments: Arguments,
+    },
+    Fields(Place, &'p [Member]),
+    Interface(Place, &'p [Member]),
+    /// A type whose members are unknown. Unless it is concrete, the project may implement it.
+    Hidden {
+        is_concrete: bool,
+    },
+}
+
+impl<'p> Inference<'p> {
+    /// Shows `visit` the layers of `ty` with their depth, shallowest first, until it returns something.
+    pub(super) fn find_in_layers<T>(
+        &mut self,
+        ty: Type,
+        mut visit: impl FnMut(Layer<'p>, u32) -> Option<T>,
+    ) -> Option<T> {
+        let mut structs = Vec::new();
+        let mut seen = Vec::new();
+        let mut found = self.own_layers(ty, &mut |layer| visit(layer, 0), &mut structs);
+        let mut depth = 0;
+        while found.is_none() && !structs.is_empty() {
+            depth += 1;
+            for (place, fields) in std::mem::take(&mut structs) {
+                for field in fields.iter().filter(|field| field.is_embedded) {
+                    let ty = self.ty(place.at(field.ty));
+                    if let Shape::Named(at, _) = ty.shape {
+                        if seen.contains(&at) {
+                            continue;
+                        }
+                        seen.push(at);
+                    }
+                    found = found.or_else(|| self.own_layers(ty, &mut |layer| visit(layer, depth), &mut structs));
+                }
+            }
+        }
+        found
+    }
+
+    /// The layers that lie at the depth of `ty` itself. A struct is added to `structs`, for the next depth.
+    fn own_layers<T>(
+        &mut self,
+        ty: Type,
+        visit: &mut dyn FnMut(Layer<'p>) -> Option<T>,
+        structs: &mut Vec<(Place, &'p [Member])>,
+    ) -> Option<T> {
+        let mut is_library = false;
+        if let Shape::Named(at, arguments) = ty.shape {
+            let declaration = self.packages.declaration(at);
+            let methods =
+                Layer::Methods { package: self.packages.package_of(at.file), receiver: declaration.name, arguments };
+            if declaration.kind == (Declared::Type { is_local: false })
+                && let Some(found) = visit(methods)
+            {
+                return Some(found);
+            }
+            is_library = self.packages.is_library(at.file);
+        }
+        let Shape::Literal(place) = self.underlying(ty) else {
+            return visit(Layer::Hidden { is_concrete: ty.is_pointer });
+        };
+        let all = &self.packages.facts(place.file).members;
+        match self.expr(place) {
+            Expr::Interface(members) => visit(Layer::Interface(place, &all[members.range()])).or_else(|| {
+                all[members.range()].iter().filter(|member| member.is_embedded).find_map(|member| {
+                    let embedded = self.ty(place.at(member.ty));
+                    self.own_layers(embedded, visit, structs)
+                })
+            }),
+            expr => {
+                let fields = if let Expr::Struct(members) = expr { &all[members.range()] } else { &[] };
+                let found = visit(Layer::Fields(place, fields));
+                if found.is_none() && fields.iter().any(|field| field.is_embedded) {
+                    structs.push((place, fields));
+                }
+                // The library lists only some members of its concrete types.
+                found.or_else(|| is_library.then(|| visit(Layer::Hidden { is_concrete: true })).flatten())
+            }
+        }
+    }
+
+    /// What `.name` selects on a value of `ty`, in the code of the package `from`.
+    pub(super) fn member(&mut self, ty: Type, name: Name, from: PackageId) -> Meaning<'p> {
+        enum Found<'p> {
+            Method(&'p [super::Entry], Arguments),
+            Member(Place, &'p Member, bool),
+        }
+        let (packages, caller) = (self.packages, self.file);
+        let (mut has_hidden, mut may_dispatch, mut unbuilt) = (false, false, None);
+        let found = self.find_in_layers(ty, |layer, _| match layer {
+            Layer::Methods { package, receiver, arguments } => {
+                let twins = packages.twins(package, receiver, name);
+                let is_exported = packages.declaration(twins.first()?.declaration).is_exported;
+                let method = (is_exported || package == from).then_some(Found::Method(twins, arguments));
+                if twins.iter().any(|twin| packages.is_built_with(twin.declaration.file, caller)) {
+                    return method;
+                }
+                // A method of another platform hides nothing, but is better than no answer.
+                unbuilt = unbuilt.take().or(method);
+                None
+            }
+            Layer::Fields(place, members) | Layer::Interface(place, members) => {
+                let is_method = matches!(layer, Layer::Interface(..));
+                let member = members.iter().find(|it| it.name == name && !(is_method && it.is_embedded))?;
+                let is_visible = member.is_exported || packages.package_of(place.file) == from;
+                is_visible.then_some(Found::Member(place, member, is_method))
+            }
+            Layer::Hidden { is_concrete } => {
+                has_hidden = true;
+                may_dispatch |= !is_concrete;
+                None
+            }
+        });
+        let outside = |may_dispatch: bool| {
+            if may_dispatch && packages.method_names.contains(&name) { Origin::Unknown } else { Origin::Foreign }
+        };
+        match found.or(unbuilt.filter(|_| !has_hidden)) {
+            Some(Found::Method(twins, arguments)) => self.declared(twins, arguments),
+            Some(Found::Member(place, member, is_method)) => {
+                let origin = match member.symbol.and_then(|symbol| packages.definition(place.file, symbol)) {
+                    Some(method) if is_method => Origin::InterfaceMethod(method),
+                    Some(field) => Origin::Field(field),
+                    None => outside(is_method),
+                };
+                Meaning::Value(self.ty(place.at(member.ty)), origin)
+            }
+            None if has_hidden => Meaning::Value(Type::UNKNOWN, outside(may_dispatch)),
+            None => Meaning::computed(Type::UNKNOWN),
+        }
+    }
+}

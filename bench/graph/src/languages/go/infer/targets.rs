@@ -1,0 +1,109 @@
+//! From the meaning of a site's expression to its targets.
+
+use super::super::facts::{Declared, Expr, NOTHING};
+use super::super::packages::{DeclarationRef, Entry};
+use super::types::{Meaning, Origin};
+use super::{Inference, Place, Shape, Type};
+use crate::languages::{Definition, Target};
+use crate::source::{self, Name, Outline, SiteId, SiteKind};
+
+impl Inference<'_> {
+    pub fn targets(&mut self, outline: &Outline) -> Vec<(SiteId, Target)> {
+        let mut targets = Vec::with_capacity(outline.sites.len());
+        for ((id, site), &expr) in outline.sites.iter().zip(&self.packages.facts(self.file).uses) {
+            self.refuel();
+            let place = Place::new(self.file, expr);
+            let add = &mut |target| targets.push((id, target));
+            match site.kind {
+                SiteKind::Call => self.called(place, add),
+                SiteKind::Reference => self.referenced(place, add),
+            }
+        }
+        targets.shrink_to_fit();
+        targets
+    }
+
+    /// The named functions that this file registers as entry points.
+    pub fn entries(&mut self) -> Vec<(Definition, source::Entry)> {
+        let facts = self.packages.facts(self.file);
+        let mut entries = Vec::new();
+        for handler in &facts.handlers {
+            self.refuel();
+            let [named, factory] =
+                [handler.named, handler.factory].map(|site| Some(Place::new(self.file, facts.uses[site?.index()])));
+            let mut found = named.map(|named| self.functions(named)).unwrap_or_default();
+            if let Some(factory) = factory.filter(|&factory| found.is_empty() && self.makes_handler(factory)) {
+                found = self.functions(factory);
+            }
+            entries.extend(found.into_iter().map(|function| (function, handler.entry.clone())));
+        }
+        entries
+    }
+
+    fn makes_handler(&mut self, factory: Place) -> bool {
+        let function = self.ty(factory);
+        let made = self.result(function, factory.at(NOTHING), 0);
+        let is_named_so = |name| ["Handler", "HandlerFunc"].map(Name::new).contains(&name);
+        self.is_function(made) || matches!(made.shape, Shape::Foreign(name) if is_named_so(name))
+    }
+
+    /// The project's functions that `value` may name.
+    fn functions(&mut self, value: Place) -> Vec<Definition> {
+        let mut functions = Vec::new();
+        self.referenced(value, &mut |target| match target {
+            Target::Static(to) | Target::Dispatched(to) | Target::Possible(to) => functions.push(to),
+            Target::Foreign => {}
+        });
+        functions
+    }
+
+    fn called(&mut self, callee: Place, add: &mut impl FnMut(Target)) {
+        match self.meaning(callee) {
+            Meaning::Unknown | Meaning::Package(_) | Meaning::Value(_, Origin::Unknown) => {}
+            // A conversion is no call.
+            Meaning::Foreign(_) | Meaning::Type(_) => add(Target::Foreign),
+            Meaning::Value(_, Origin::Foreign) => {
+                // After `f := pkg.F`, a call of `f` runs `F`, unless `f` was assigned again.
+                let held = match self.expr(callee) {
+                    Expr::Value(first) => self.functions(callee.at(first)),
+                    _ => Vec::new(),
+                };
+                if held.is_empty() {
+                    add(Target::Foreign);
+                }
+                held.into_iter().map(Target::Possible).for_each(add);
+            }
+            Meaning::Value(_, Origin::Declared(twins)) => self.declarations(twins, add),
+            Meaning::Value(_, Origin::Field(field)) => add(Target::Static(field)),
+            Meaning::Value(_, Origin::InterfaceMethod(method)) => add(Target::Dispatched(method)),
+        }
+    }
+
+    fn referenced(&mut self, value: Place, add: &mut impl FnMut(Target)) {
+        match self.meaning(value) {
+            Meaning::Value(_, Origin::InterfaceMethod(method)) => add(Target::Dispatched(method)),
+            Meaning::Value(ty, Origin::Declared(twins)) => {
+                let first = twins[0].declaration;
+                let is_variable = self.packages.declaration(first).kind == Declared::Variable;
+                if !self.packages.is_library(first.file) && (!is_variable || self.is_function(ty)) {
+                    self.declarations(twins, add);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn is_function(&mut self, ty: Type) -> bool {
+        matches!(self.structure(ty), Some((_, Expr::Function { .. })))
+    }
+
+    fn declarations(&mut self, twins: &[Entry], add: &mut impl FnMut(Target)) {
+        let packages = self.packages;
+        let definition = |at: DeclarationRef| packages.definition(at.file, packages.declaration(at).symbol);
+        let chosen = self.twins.choose(twins);
+        if let Some(chosen) = chosen {
+            add(definition(chosen).map_or(Target::Foreign, Target::Static));
+        }
+        self.twins.others(twins, chosen).into_iter().filter_map(definition).map(Target::Possible).for_each(add);
+    }
+}

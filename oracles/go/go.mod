@@ -1,0 +1,3 @@
+module gvg/oracles/go
+
+go 1.24
