@@ -83,6 +83,7 @@ impl Attempt<'_> {
             token_equiv: outcome.model_calls.iter().map(|call| call.usage).sum::<Usage>().token_equiv(),
             model_calls: outcome.model_calls,
             tool_calls: outcome.tool_calls,
+            premium_requests: None,
             started,
             wall_ms: clock.elapsed().as_millis() as u64,
             versions: self.briefing.versions.clone(),

@@ -81,7 +81,7 @@ impl<'a> Batch<'a> {
             }
         }
 
-        let ledger = Ledger::new(plan.budget, records());
+        let ledger = Ledger::new(plan.budget.clone(), records());
         let mut batch = Self { workshop, rounds: Vec::new(), ledger, done: 0, outdated: 0 };
         let mut briefings = HashMap::new();
         for round in models.iter().flat_map(|model| schedule::rounds(plan, model)) {

@@ -1,6 +1,6 @@
 //! What a plan has spent, and whether more may start.
 
-use gvg_study::{Budget, Record};
+use gvg_study::{Budget, Measure, Record};
 
 #[derive(Debug, Default)]
 pub struct Ledger {
@@ -24,8 +24,8 @@ impl Ledger {
         let under_way = self.reserved + count;
         let mean = self.token_equiv.checked_div(self.attempts).unwrap_or(0);
         let expected = self.token_equiv.saturating_add(mean.saturating_mul(under_way));
-        let fits = self.budget.runs.is_none_or(|most| self.attempts + under_way <= most)
-            && self.budget.token_equiv.is_none_or(|most| expected <= most);
+        let fits = self.budget.get(&Measure::Runs).is_none_or(|&most| (self.attempts + under_way) as f64 <= most)
+            && self.budget.get(&Measure::TokenEquiv).is_none_or(|&most| expected as f64 <= most);
         if fits {
             self.reserved = under_way;
         }

@@ -25,7 +25,7 @@ pub fn rounds<'a>(plan: &'a Plan, model: &'a Model) -> Vec<Round<'a>> {
 
     // The first arm moves on by one with each question and each repetition. Counting through one
     // cell and repository after the other balances it within each of them, not only overall.
-    let mut questions: Vec<&Question> = plan.questions.iter().collect();
+    let mut questions: Vec<&Question> = plan.questions_of(model).collect();
     questions.shuffle(&mut random);
     questions.sort_by_key(|question| (question.repo.size, question.kind(), &question.repo.name));
     let mut numbered: Vec<_> = questions.into_iter().enumerate().collect();

@@ -1,7 +1,8 @@
 //! A TOML file that a person edits, and errors that point into it.
 
+use std::fmt::Display;
 use std::io::Read;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -11,6 +12,8 @@ use toml::Spanned;
 use crate::{FORMAT, OrProblem, Place, Problem, Result};
 
 const MAX_BYTES: u64 = 32 << 20;
+
+pub type Text = Spanned<String>;
 
 pub struct Document {
     pub path: PathBuf,
@@ -77,6 +80,23 @@ impl Document {
         match value.get_ref().trim() {
             "" => Err(self.problem(value.span(), format!("`{key}` is empty"), "fill it in")),
             text => Ok(text.replace("\r\n", "\n")),
+        }
+    }
+
+    pub fn optional(&self, key: &str, text: &Option<Text>) -> Result<Option<String>> {
+        text.as_ref().map(|text| self.filled(key, text)).transpose()
+    }
+
+    pub fn within<T>(&self, key: &str, value: &Option<Spanned<T>>, range: RangeInclusive<T>) -> Result<Option<T>>
+    where
+        T: Copy + PartialOrd + Display,
+    {
+        match value {
+            Some(value) if !range.contains(value.get_ref()) => {
+                let remedy = format!("write a number from {} to {}", range.start(), range.end());
+                Err(self.problem(value.span(), format!("`{key}` cannot be {}", value.get_ref()), remedy))
+            }
+            value => Ok(value.as_ref().map(|value| *value.get_ref())),
         }
     }
 

@@ -23,8 +23,8 @@ pub use grade::{Grade, Key};
 pub use lock::{Lock, Pin, Repo, Size, Source};
 pub use overrides::Overrides;
 pub use plan::{
-    AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Direction, Hypothesis, Metric, Model, Plan,
-    Provider, Run, Test, ToolName,
+    AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Decision, Direction, Exclusion, Hypothesis, Measure,
+    Metric, Model, Plan, Prices, Provider, Run, Test, ToolName,
 };
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::Question;

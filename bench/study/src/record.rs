@@ -42,6 +42,9 @@ pub struct Record {
     pub tool_calls: Vec<ToolUse>,
     /// For people and scripts. Reports compute it again from `model_calls`.
     pub token_equiv: u64,
+    /// Copilot's premium requests, as it reported them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub premium_requests: Option<f64>,
     pub started: Timestamp,
     pub wall_ms: u64,
     pub versions: Versions,

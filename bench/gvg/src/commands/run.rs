@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (study, plan) = Study::open_plan(&args.plan)?;
     let models = chosen_models(&plan, args.model.as_deref())?;
     let agents = (!args.dry_run).then(|| Agents::new(models)).transpose()?;
-    let workshop = check_out(&study, &plan)?;
+    let workshop = check_out(&study, &plan, models)?;
 
     // The recorder's lock comes before the reading, so that no other batch adds to what was read.
     let folder = study.results_folder(&plan);
@@ -66,12 +66,12 @@ fn chosen_models<'a>(plan: &'a Plan, name: Option<&str>) -> Result<&'a [Model], 
     chosen.ok_or_else(|| Problem::unknown("model", name, plan.models.iter().map(|model| model.name.as_str())))
 }
 
-fn check_out(study: &Study, plan: &Plan) -> anyhow::Result<Workshop> {
+fn check_out(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Workshop> {
     let cache = Cache::locate()?;
     let overrides = study.overrides(&study.lock()?)?;
     let checkouts = Checkouts { study, cache: &cache, overrides: &overrides };
     let mut workshop = Workshop::new(std::env::current_exe()?, cache.clone());
-    for repo in plan.repos() {
+    for repo in plan.repos(models) {
         let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
         let checkout = checkouts.require(repo)?;
         let description = repo::describe(repo, &checkout);

@@ -1,108 +1,113 @@
-//! A plan as it was typed, each value with its place in the file.
+//! A plan's file, and the reading of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
-use gvg_session::Kind;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::{AgentKind, CacheMode, Direction, Metric, Provider, Test, ToolName};
-use crate::Size;
-
-pub type Text = Spanned<String>;
+use super::analysis::{AnalysisTable, DecisionTable};
+use super::arm::{ArmSettings, ArmTable};
+use super::budget::{BudgetTable, LimitsTable};
+use super::hypothesis::HypothesisTable;
+use super::model::{ModelTable, REPETITIONS};
+use super::{Analysis, CacheMode, Model, Plan};
+use crate::document::{Document, Text};
+use crate::{Question, Result, Study};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct PlanFile {
+struct PlanFile {
     #[serde(rename = "format")]
     _format: IgnoredAny,
-    pub title: Option<Text>,
-    pub questions: Spanned<Vec<Text>>,
-    pub arms: Spanned<Vec<Text>>,
-    pub baseline: Option<Text>,
-    pub repetitions: Option<Spanned<u32>>,
+    title: Option<Text>,
+    questions: Spanned<Vec<Text>>,
+    arms: Spanned<Vec<Text>>,
+    baseline: Option<Text>,
+    repetitions: Option<Spanned<u32>>,
     #[serde(default)]
-    pub seed: u64,
+    seed: u64,
     #[serde(default)]
-    pub cache: CacheMode,
+    cache: CacheMode,
     #[serde(default)]
-    pub model: Vec<ModelTable>,
+    model: Vec<ModelTable>,
     #[serde(default)]
-    pub arm: BTreeMap<Text, ArmTable>,
+    arm: BTreeMap<Text, ArmTable>,
     #[serde(default)]
-    pub hypothesis: Vec<HypothesisTable>,
+    hypothesis: Vec<HypothesisTable>,
     #[serde(default)]
-    pub limits: LimitsTable,
+    limits: LimitsTable,
     #[serde(default)]
-    pub budget: BudgetTable,
+    budget: BudgetTable,
     #[serde(default)]
-    pub analysis: AnalysisTable,
+    analysis: AnalysisTable,
+    #[serde(default)]
+    decision: DecisionTable,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ModelTable {
-    pub name: Text,
-    pub agent: Option<AgentKind>,
-    pub repetitions: Option<Spanned<u32>>,
-    pub provider: Option<Spanned<Provider>>,
-    pub id: Option<Text>,
-    pub base_url: Option<Text>,
-    pub api_key_env: Option<Text>,
-    pub max_output_tokens: Option<Spanned<u32>>,
-    pub temperature: Option<Spanned<f64>>,
-    pub extra_body: Option<Spanned<serde_json::Map<String, serde_json::Value>>>,
+impl Plan {
+    pub(crate) fn read(path: &Path, study: &Study) -> Result<Self> {
+        let document = &Document::read(path)?;
+        let file: PlanFile = document.parse()?;
+        let questions = file.questions(document, study)?;
+        let models = file.models(document, &questions)?;
+        let arms = ArmSettings { names: &file.arms, tables: &file.arm, baseline: file.baseline.as_ref() };
+        let mut plan = Self {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            path: path.to_owned(),
+            title: document.optional("title", &file.title)?,
+            hypotheses: Vec::new(),
+            arms: arms.arms(document)?,
+            baseline: arms.baseline(document)?,
+            limits: file.limits.limits(document)?,
+            attempts: file.limits.attempts(document)?,
+            budget: file.budget.resolve(document, &models)?,
+            seed: file.seed,
+            cache: file.cache,
+            analysis: Analysis::default(),
+            decision: file.decision.resolve(document)?,
+            questions,
+            models,
+        };
+        let cells = plan.cells();
+        plan.analysis = file.analysis.resolve(document, &cells)?;
+        document.distinct("hypothesis", file.hypothesis.iter().map(|table| &table.id))?;
+        plan.hypotheses = file.hypothesis.iter().map(|table| table.resolve(document, &cells)).collect::<Result<_>>()?;
+        Ok(plan)
+    }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ArmTable {
-    pub tools: Option<Vec<ToolName>>,
-    pub routing: Option<String>,
-}
+impl PlanFile {
+    fn questions(&self, document: &Document, study: &Study) -> Result<Vec<Question>> {
+        let sets = &self.questions;
+        if sets.get_ref().is_empty() {
+            return Err(document.problem(sets.span(), "the plan has no questions", "name a set in questions/"));
+        }
+        document.distinct("question set", sets.get_ref())?;
+        let lock = study.lock()?;
+        let mut questions = Vec::new();
+        for set in sets.get_ref() {
+            let path = study.question_set(set.get_ref()).map_err(|problem| document.place(set.span(), problem))?;
+            questions.extend(Question::read_set(&path, &lock)?);
+        }
+        let mut seen = HashMap::new();
+        for question in &questions {
+            if let Some(first) = seen.insert(&question.id, question) {
+                let cause = format!("question `{}` already stands at {}", question.id, first.place);
+                return Err(question.place.problem(cause, "give each question of a plan an id of its own"));
+            }
+        }
+        Ok(questions)
+    }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct HypothesisTable {
-    pub id: Text,
-    pub claim: Text,
-    pub cells: Option<Spanned<CellsTable>>,
-    pub metric: Metric,
-    pub direction: Direction,
-    pub threshold: Spanned<f64>,
-}
-
-/// Each list narrows the plan's cells. One that is left out narrows nothing.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CellsTable {
-    pub models: Option<Vec<Text>>,
-    pub sizes: Option<Vec<Spanned<Size>>>,
-    pub kinds: Option<Vec<Spanned<Kind>>>,
-    pub arms: Option<Vec<Text>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LimitsTable {
-    pub turns: Option<Spanned<u32>>,
-    pub tokens: Option<Spanned<u64>>,
-    pub seconds: Option<Spanned<u64>>,
-    pub attempts: Option<Spanned<u32>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct BudgetTable {
-    pub runs: Option<Spanned<u64>>,
-    pub token_equiv: Option<Spanned<u64>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct AnalysisTable {
-    pub test: Option<Test>,
-    pub alpha: Option<Spanned<f64>>,
-    pub confidence: Option<Spanned<f64>>,
+    fn models(&self, document: &Document, questions: &[Question]) -> Result<Vec<Model>> {
+        if self.model.is_empty() {
+            let remedy = "add a [[model]] table with `name`, and `provider` or `agent = \"scripted\"`";
+            return Err(document.problem(0..0, "the plan has no model", remedy));
+        }
+        document.distinct("model", self.model.iter().map(|table| &table.name))?;
+        let repetitions = document.within("repetitions", &self.repetitions, REPETITIONS)?.unwrap_or(1);
+        self.model.iter().map(|table| table.resolve(document, repetitions, questions)).collect()
+    }
 }

@@ -1,27 +1,41 @@
 //! Plans: what will be run, and how it will be judged.
 //!
-//! `file` is a plan as it was typed. `resolve` checks it and fills in defaults, which gives the
-//! types here.
+//! Each part has a `Table`, which is what was typed with its place in the file, and a type that is
+//! resolved from it: checked, and with every default filled in.
 
+mod analysis;
+mod arm;
+mod budget;
+mod cell;
 mod file;
+mod hypothesis;
 mod model;
-mod resolve;
+mod prices;
 mod run;
+mod subset;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use gvg_session::{Kind, Limits};
+use gvg_session::Limits;
 use serde::{Deserialize, Serialize};
 
+pub use analysis::{Analysis, Decision, Exclusion, Test};
+pub use arm::{Arm, ToolName};
+pub use budget::{Budget, Measure};
+pub use cell::Cell;
+pub use hypothesis::{Direction, Hypothesis, Metric};
 pub use model::{AgentKind, Connection, Model, Provider};
+pub use prices::Prices;
 pub use run::Run;
 
-use crate::{Question, Repo, Size};
+use crate::{Question, Repo};
 
 #[derive(Debug, Clone)]
 pub struct Plan {
     /// The file's name without `.toml`.
     pub name: String,
+    pub path: PathBuf,
     pub title: Option<String>,
     pub hypotheses: Vec<Hypothesis>,
     pub questions: Vec<Question>,
@@ -36,32 +50,7 @@ pub struct Plan {
     pub seed: u64,
     pub cache: CacheMode,
     pub analysis: Analysis,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Arm {
-    pub name: String,
-    pub tools: BTreeSet<ToolName>,
-    /// Added to the system prompt. Without one, an arm that has the graph gets the graph's own rule.
-    pub routing: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum ToolName {
-    View,
-    Grep,
-    Glob,
-    /// The built-in code-graph MCP server.
-    Graph,
-}
-
-/// The most that all attempts of a plan may use, over all batches.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Budget {
-    pub runs: Option<u64>,
-    pub token_equiv: Option<u64>,
+    pub decision: Decision,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,80 +62,14 @@ pub enum CacheMode {
     Shared,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Analysis {
-    pub test: Test,
-    /// The family-wise error rate.
-    pub alpha: f64,
-    /// The level of intervals.
-    pub confidence: f64,
-}
-
-impl Default for Analysis {
-    fn default() -> Self {
-        Self { test: Test::LogRatio, alpha: 0.05, confidence: 0.95 }
-    }
-}
-
-/// What the Wilcoxon signed-rank test ranks.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Test {
-    LogRatio,
-    Difference,
-}
-
-/// One comparison: an arm against the baseline.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Cell {
-    pub agent: AgentKind,
-    pub model: String,
-    pub size: Size,
-    pub kind: Kind,
-    pub arm: String,
-}
-
-/// The claim that in each of `cells`, `metric` lies on one side of `threshold`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Hypothesis {
-    pub id: String,
-    pub claim: String,
-    pub cells: Vec<Cell>,
-    pub metric: Metric,
-    pub direction: Direction,
-    pub threshold: f64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Metric {
-    /// The median ratio of tokenEquiv, arm over baseline.
-    Cost,
-    /// The share of right answers, arm minus baseline.
-    Accuracy,
-    /// The first call's prompt tokens, arm minus baseline.
-    Overhead,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Direction {
-    Below,
-    Above,
-}
-
 impl Plan {
-    /// The plan's whole family of comparisons, in order.
+    /// Every comparison, in order.
     pub fn cells(&self) -> Vec<Cell> {
-        let strata: BTreeSet<_> = self.questions.iter().map(|question| (question.repo.size, question.kind())).collect();
-        let mut cells = Vec::new();
+        let mut cells = BTreeSet::new();
         for model in &self.models {
-            for &(size, kind) in &strata {
+            let strata: BTreeSet<_> =
+                self.questions_of(model).map(|question| (question.repo.size, question.kind())).collect();
+            for (size, kind) in strata {
                 cells.extend(self.arms.iter().filter(|arm| arm.name != self.baseline).map(|arm| Cell {
                     agent: model.agent(),
                     model: model.name.clone(),
@@ -156,14 +79,31 @@ impl Plan {
                 }));
             }
         }
-        cells.sort();
-        cells
+        cells.into_iter().collect()
+    }
+
+    /// The cells that are tested, and over which Holm's correction runs.
+    pub fn family(&self) -> Vec<Cell> {
+        self.cells().into_iter().filter(|cell| !self.analysis.descriptive.contains(cell)).collect()
+    }
+
+    pub fn questions_of<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = &'a Question> {
+        self.questions.iter().filter(|question| model.questions.contains(&question.id))
+    }
+
+    pub fn questions_in<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = &'a Question> {
+        let asked = self.model(&cell.model).into_iter().flat_map(|model| self.questions_of(model));
+        asked.filter(|question| (question.repo.size, question.kind()) == (cell.size, cell.kind))
+    }
+
+    pub fn model(&self, name: &str) -> Option<&Model> {
+        self.models.iter().find(|model| model.name == name)
     }
 
     /// Every run that the plan asks for. The order in which they are made is the driver's.
     pub fn runs(&self) -> impl Iterator<Item = Run<'_>> {
         self.models.iter().flat_map(move |model| {
-            self.questions.iter().flat_map(move |question| {
+            self.questions_of(model).flat_map(move |question| {
                 (1..=model.repetitions).flat_map(move |repetition| {
                     self.arms.iter().map(move |arm| Run { plan: self, model, question, arm, repetition })
                 })
@@ -171,9 +111,10 @@ impl Plan {
         })
     }
 
-    /// The repositories that its questions are about, by name.
-    pub fn repos(&self) -> Vec<&Repo> {
-        let mut repos: Vec<_> = self.questions.iter().map(|question| &question.repo).collect();
+    /// The repositories that `models` are asked about, by name.
+    pub fn repos<'a>(&'a self, models: &'a [Model]) -> Vec<&'a Repo> {
+        let asked = models.iter().flat_map(|model| self.questions_of(model));
+        let mut repos: Vec<_> = asked.map(|question| &question.repo).collect();
         repos.sort_by_key(|repo| &repo.name);
         repos.dedup();
         repos

@@ -1,14 +1,29 @@
 //! Who answers: an agent, a model, and how to reach it.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-use crate::Place;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::Prices;
+use super::prices::PricesTable;
+use super::subset::SubsetTable;
+use crate::document::{Document, Text};
+use crate::{Place, Question, Result};
+
+pub const REPETITIONS: RangeInclusive<u32> = 1..=10_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
     /// Its name in tables and for `--model`.
     pub name: String,
     pub repetitions: u32,
+    /// The ids of the questions that it is asked.
+    pub questions: BTreeSet<String>,
+    pub prices: Option<Prices>,
+    /// What one run costs in Copilot's premium requests, where the agent does not say.
+    pub premium_requests: Option<f64>,
     /// Absent for the scripted agent.
     pub connection: Option<Connection>,
     pub place: Place,
@@ -59,7 +74,7 @@ impl Model {
 }
 
 impl Provider {
-    pub(super) fn usual_url(self) -> &'static str {
+    fn usual_url(self) -> &'static str {
         match self {
             Self::Anthropic => "https://api.anthropic.com",
             Self::OpenAi => "https://api.openai.com/v1",
@@ -70,7 +85,7 @@ impl Provider {
         }
     }
 
-    pub(super) fn usual_key_variable(self) -> Option<&'static str> {
+    fn usual_key_variable(self) -> Option<&'static str> {
         match self {
             Self::Anthropic => Some("ANTHROPIC_API_KEY"),
             Self::OpenAi => Some("OPENAI_API_KEY"),
@@ -78,4 +93,108 @@ impl Provider {
             Self::Vllm | Self::Ollama | Self::LlamaCpp => None,
         }
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ModelTable {
+    pub name: Text,
+    agent: Option<AgentKind>,
+    repetitions: Option<Spanned<u32>>,
+    questions: Option<Spanned<SubsetTable>>,
+    prices: Option<PricesTable>,
+    premium_requests: Option<Spanned<f64>>,
+    provider: Option<Spanned<Provider>>,
+    id: Option<Text>,
+    base_url: Option<Text>,
+    api_key_env: Option<Text>,
+    max_output_tokens: Option<Spanned<u32>>,
+    temperature: Option<Spanned<f64>>,
+    extra_body: Option<Spanned<serde_json::Map<String, serde_json::Value>>>,
+}
+
+impl ModelTable {
+    /// `repetitions` and `questions` are the plan's, which a model may depart from.
+    pub fn resolve(&self, document: &Document, repetitions: u32, questions: &[Question]) -> Result<Model> {
+        let name = document.filled("name", &self.name)?;
+        let asked = match &self.questions {
+            Some(subset) => SubsetTable::select(subset, document, questions)?,
+            None => questions.iter().collect(),
+        };
+        let agent = self.agent.unwrap_or(AgentKind::Builtin);
+        if let Some(question) = asked.iter().find(|question| agent == AgentKind::Scripted && question.topic.is_none()) {
+            let cause = format!("the scripted agent needs a subject, and `{}` has none", question.id);
+            return Err(question.place.problem(cause, "add `subject`: the symbol or text that it asks about"));
+        }
+        Ok(Model {
+            repetitions: document.within("repetitions", &self.repetitions, REPETITIONS)?.unwrap_or(repetitions),
+            questions: asked.iter().map(|question| question.id.clone()).collect(),
+            prices: self.prices.as_ref().map(|prices| prices.resolve(document)).transpose()?,
+            premium_requests: document.within("premium_requests", &self.premium_requests, 0.0..=1000.0)?,
+            connection: match agent {
+                AgentKind::Builtin => Some(self.connection(document, &name)?),
+                AgentKind::Scripted => self.refuse_connection(document).map(|()| None)?,
+            },
+            place: document.place_of(self.name.span()),
+            name,
+        })
+    }
+
+    fn connection(&self, document: &Document, name: &str) -> Result<Connection> {
+        let provider = *self.provider.as_ref().map(Spanned::get_ref).ok_or_else(|| {
+            let remedy = "add `provider` (anthropic, openai, openrouter, vllm, ollama or llama.cpp), \
+                          or `agent = \"scripted\"`";
+            document.problem(self.name.span(), format!("model `{name}` has no provider"), remedy)
+        })?;
+        if let Some(url) = self.base_url.as_ref().filter(|url| !is_plain_url(url.get_ref())) {
+            let remedy = "write http:// or https://, a host and a path; the key goes in `api_key_env`";
+            return Err(document.problem(url.span(), "`base_url` is not a plain HTTP address", remedy));
+        }
+        // The value is not repeated in the message, since it may well be the key itself.
+        if let Some(variable) = self.api_key_env.as_ref().filter(|variable| !is_variable_name(variable.get_ref())) {
+            let remedy = "put the key in a variable, and write that variable's name here";
+            return Err(document.problem(variable.span(), "`api_key_env` is not a variable's name", remedy));
+        }
+        let base_url =
+            document.optional("base_url", &self.base_url)?.unwrap_or_else(|| provider.usual_url().to_owned());
+        // A vendor's key goes to another address only if the plan says so.
+        let usual_key =
+            provider.usual_key_variable().filter(|_| base_url.trim_end_matches('/') == provider.usual_url());
+        Ok(Connection {
+            provider,
+            id: document.optional("id", &self.id)?.unwrap_or_else(|| name.to_owned()),
+            base_url,
+            api_key_env: document.optional("api_key_env", &self.api_key_env)?.or(usual_key.map(str::to_owned)),
+            max_output_tokens: document
+                .within("max_output_tokens", &self.max_output_tokens, 1..=u32::MAX)?
+                .unwrap_or(4096),
+            temperature: document.within("temperature", &self.temperature, 0.0..=2.0)?,
+            extra_body: self.extra_body.clone().map(Spanned::into_inner).unwrap_or_default(),
+        })
+    }
+
+    fn refuse_connection(&self, document: &Document) -> Result<()> {
+        let settings = [
+            self.provider.as_ref().map(Spanned::span),
+            self.id.as_ref().map(Spanned::span),
+            self.base_url.as_ref().map(Spanned::span),
+            self.api_key_env.as_ref().map(Spanned::span),
+            self.max_output_tokens.as_ref().map(Spanned::span),
+            self.temperature.as_ref().map(Spanned::span),
+            self.extra_body.as_ref().map(Spanned::span),
+        ];
+        settings.into_iter().flatten().next().map_or(Ok(()), |span| {
+            let remedy = "remove this line, or remove `agent = \"scripted\"` to use the model";
+            Err(document.problem(span, "the scripted agent calls no model, so this has no effect", remedy))
+        })
+    }
+}
+
+fn is_plain_url(url: &str) -> bool {
+    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+    rest.is_some_and(|rest| !rest.is_empty() && !rest.starts_with('/') && !rest.contains(['@', '?', '#', ' ']))
+}
+
+fn is_variable_name(name: &str) -> bool {
+    !name.starts_with(|c: char| c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

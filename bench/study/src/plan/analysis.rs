@@ -1,0 +1,119 @@
+//! How a plan's results will be judged.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::Cell;
+use super::cell::CellsTable;
+use crate::Result;
+use crate::document::Document;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Analysis {
+    pub test: Test,
+    /// The family-wise error rate.
+    pub alpha: f64,
+    /// The level of intervals.
+    pub confidence: f64,
+    /// Cells that are estimated but not tested. All others are the family of tests.
+    pub descriptive: BTreeSet<Cell>,
+    /// Runs that are left out, beyond those that failed or were invalid.
+    pub exclude: BTreeSet<Exclusion>,
+}
+
+impl Default for Analysis {
+    fn default() -> Self {
+        Self {
+            test: Test::LogRatio,
+            alpha: 0.05,
+            confidence: 0.95,
+            descriptive: BTreeSet::new(),
+            exclude: BTreeSet::new(),
+        }
+    }
+}
+
+/// What the Wilcoxon signed-rank test ranks.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Test {
+    LogRatio,
+    Difference,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Exclusion {
+    /// Runs that reached a limit.
+    Limit,
+    /// Runs that had an MCP server and never called it.
+    ServerUnused,
+}
+
+/// When an arm is worth mounting.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Decision {
+    /// The smallest saving worth having, as a share of the baseline's cost.
+    pub min_saving: f64,
+    /// The largest loss that is accepted in the share of right answers.
+    pub max_accuracy_loss: f64,
+}
+
+impl Default for Decision {
+    fn default() -> Self {
+        Self { min_saving: 0.1, max_accuracy_loss: 0.1 }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AnalysisTable {
+    test: Option<Test>,
+    alpha: Option<Spanned<f64>>,
+    confidence: Option<Spanned<f64>>,
+    #[serde(default)]
+    descriptive: Vec<Spanned<CellsTable>>,
+    #[serde(default)]
+    exclude: BTreeSet<Exclusion>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DecisionTable {
+    min_saving: Option<Spanned<f64>>,
+    max_accuracy_loss: Option<Spanned<f64>>,
+}
+
+impl AnalysisTable {
+    pub fn resolve(&self, document: &Document, cells: &[Cell]) -> Result<Analysis> {
+        let usual = Analysis::default();
+        let mut descriptive = BTreeSet::new();
+        for filter in &self.descriptive {
+            descriptive.extend(CellsTable::select(filter, document, cells)?);
+        }
+        Ok(Analysis {
+            test: self.test.unwrap_or(usual.test),
+            alpha: document.within("alpha", &self.alpha, 0.0001..=0.5)?.unwrap_or(usual.alpha),
+            confidence: document.within("confidence", &self.confidence, 0.5..=0.9999)?.unwrap_or(usual.confidence),
+            descriptive,
+            exclude: self.exclude.clone(),
+        })
+    }
+}
+
+impl DecisionTable {
+    pub fn resolve(&self, document: &Document) -> Result<Decision> {
+        let usual = Decision::default();
+        let share = |key, value, usual| Ok(document.within(key, value, 0.0..=0.99)?.unwrap_or(usual));
+        Ok(Decision {
+            min_saving: share("min_saving", &self.min_saving, usual.min_saving)?,
+            max_accuracy_loss: share("max_accuracy_loss", &self.max_accuracy_loss, usual.max_accuracy_loss)?,
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Arms: the treatments that a plan compares.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use crate::document::{Document, Text};
+use crate::{Problem, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Arm {
+    pub name: String,
+    pub tools: BTreeSet<ToolName>,
+    /// Added to the system prompt. Without one, an arm that has the graph gets the graph's own rule.
+    pub routing: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ToolName {
+    View,
+    Grep,
+    Glob,
+    /// The built-in code-graph MCP server.
+    Graph,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArmTable {
+    tools: Option<Vec<ToolName>>,
+    routing: Option<String>,
+}
+
+/// What a plan's file says of its arms.
+pub struct ArmSettings<'a> {
+    pub names: &'a Spanned<Vec<Text>>,
+    pub tables: &'a BTreeMap<Text, ArmTable>,
+    pub baseline: Option<&'a Text>,
+}
+
+impl ArmSettings<'_> {
+    pub fn arms(&self, document: &Document) -> Result<Vec<Arm>> {
+        let names = self.names;
+        if names.get_ref().len() < 2 {
+            let remedy = "name at least two, as in `arms = [\"grep\", \"graph\"]`";
+            return Err(document.problem(names.span(), "a comparison needs a baseline and another arm", remedy));
+        }
+        document.distinct("arm", names.get_ref())?;
+        if let Some(unused) = self.tables.keys().find(|name| !names.get_ref().contains(name)) {
+            let cause = format!("arm `{}` is described here but never run", unused.get_ref());
+            return Err(document.problem(unused.span(), cause, "add it to `arms`, or remove this table"));
+        }
+        names.get_ref().iter().map(|name| self.arm(document, name)).collect()
+    }
+
+    fn arm(&self, document: &Document, name: &Text) -> Result<Arm> {
+        use ToolName::{Glob, Graph, Grep, View};
+        let table = self.tables.get(name);
+        let tools = match (table.and_then(|table| table.tools.as_deref()), name.get_ref().as_str()) {
+            (Some(tools), _) => tools,
+            (None, "grep") => &[View, Grep, Glob],
+            (None, "graph") => &[View, Grep, Glob, Graph],
+            (None, other) => {
+                let mut problem = Problem::unknown("arm", other, ["grep", "graph"]);
+                problem.remedy.push_str(&format!(" (an arm of your own needs `tools` under [arm.{other}])"));
+                return Err(document.place(name.span(), problem));
+            }
+        };
+        Ok(Arm {
+            name: name.get_ref().clone(),
+            tools: tools.iter().copied().collect(),
+            routing: table.and_then(|table| table.routing.as_ref()).map(|rule| rule.trim().replace("\r\n", "\n")),
+        })
+    }
+
+    pub fn baseline(&self, document: &Document) -> Result<String> {
+        let arms = self.names.get_ref().iter().map(|name| name.get_ref().as_str());
+        let name = self.baseline.map_or("grep", |name| name.get_ref());
+        if arms.clone().any(|arm| arm == name) {
+            return Ok(name.to_owned());
+        }
+        Err(match self.baseline {
+            Some(baseline) => document.place(baseline.span(), Problem::unknown("arm", name, arms)),
+            None => {
+                let remedy = "say which arm the others are compared with, as in `baseline = \"name\"`";
+                document.problem(self.names.span(), "no arm is called `grep`, the usual baseline", remedy)
+            }
+        })
+    }
+}

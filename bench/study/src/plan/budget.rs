@@ -1,0 +1,103 @@
+//! The most that one session, and the whole plan, may use.
+
+use std::collections::BTreeMap;
+
+use gvg_session::{Limits, Usage};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{AgentKind, Model};
+use crate::Result;
+use crate::document::Document;
+
+const LARGEST_INTEGER: u64 = i64::MAX as u64;
+
+/// For all attempts of a plan, over all batches. A measure that is absent has no bound.
+pub type Budget = BTreeMap<Measure, f64>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Measure {
+    Runs,
+    TokenEquiv,
+    Money,
+    PremiumRequests,
+}
+
+impl Measure {
+    pub const ALL: [Self; 4] = [Self::Runs, Self::TokenEquiv, Self::Money, Self::PremiumRequests];
+
+    /// What one attempt of `model` costs, given its usage and the premium requests that its agent reported.
+    pub fn of(self, model: Option<&Model>, usage: Usage, premium_requests: Option<f64>) -> f64 {
+        match self {
+            Self::Runs => 1.0,
+            Self::TokenEquiv => usage.token_equiv() as f64,
+            Self::Money => model.and_then(|model| model.prices).map_or(0.0, |prices| prices.of(usage)),
+            Self::PremiumRequests => premium_requests.or(model.and_then(|model| model.premium_requests)).unwrap_or(0.0),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LimitsTable {
+    turns: Option<Spanned<u32>>,
+    tokens: Option<Spanned<u64>>,
+    seconds: Option<Spanned<u64>>,
+    attempts: Option<Spanned<u32>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BudgetTable {
+    runs: Option<Spanned<u64>>,
+    token_equiv: Option<Spanned<u64>>,
+    money: Option<Spanned<f64>>,
+    premium_requests: Option<Spanned<f64>>,
+}
+
+impl LimitsTable {
+    pub fn limits(&self, document: &Document) -> Result<Limits> {
+        let usual = Limits::default();
+        Ok(Limits {
+            turns: document.within("turns", &self.turns, 1..=100_000)?.unwrap_or(usual.turns),
+            tokens: document.within("tokens", &self.tokens, 1..=LARGEST_INTEGER)?.unwrap_or(usual.tokens),
+            seconds: document.within("seconds", &self.seconds, 1..=604_800)?.unwrap_or(usual.seconds),
+        })
+    }
+
+    pub fn attempts(&self, document: &Document) -> Result<u32> {
+        Ok(document.within("attempts", &self.attempts, 1..=10)?.unwrap_or(2))
+    }
+}
+
+impl BudgetTable {
+    /// A bound that could never be reached would only seem to protect, so it is refused.
+    pub fn resolve(&self, document: &Document, models: &[Model]) -> Result<Budget> {
+        let unpriced = models.iter().find(|model| model.prices.is_none() && model.agent() != AgentKind::Scripted);
+        if let Some((money, model)) = self.money.as_ref().zip(unpriced) {
+            let cause = format!("a budget of money needs prices, and model `{}` has none", model.name);
+            let remedy = "give it `prices = { input = .., cache_read = .., output = .. }`, for a million tokens";
+            return Err(document.problem(money.span(), cause, remedy));
+        }
+        if let Some(requests) = &self.premium_requests
+            && models.iter().all(|model| model.premium_requests.is_none())
+        {
+            let remedy = "give each Copilot model `premium_requests`, its multiplier";
+            return Err(document.problem(
+                requests.span(),
+                "no model says how many premium requests a run costs",
+                remedy,
+            ));
+        }
+        let whole = |key, value| Ok(document.within(key, value, 1..=LARGEST_INTEGER)?.map(|most| most as f64));
+        let bounds = [
+            whole("runs", &self.runs)?,
+            whole("token_equiv", &self.token_equiv)?,
+            document.within("money", &self.money, 0.0001..=1e12)?,
+            document.within("premium_requests", &self.premium_requests, 0.01..=1e12)?,
+        ];
+        Ok(Measure::ALL.into_iter().zip(bounds).filter_map(|(measure, most)| Some((measure, most?))).collect())
+    }
+}
