@@ -25,7 +25,7 @@ fn decimals_for(digits: usize, value: f64) -> usize {
 }
 
 /// A whole number with thousands separators.
-pub(crate) fn tokens(value: f64) -> String {
+pub(crate) fn whole(value: f64) -> String {
     let mut figure = fixed(value, 0);
     let first_digit = usize::from(figure.starts_with('-'));
     for at in (first_digit + 1..figure.len().saturating_sub(2)).rev().step_by(3) {
@@ -57,7 +57,7 @@ pub(crate) fn p_value(p: f64) -> String {
 
 /// "1 cell", "2 cells".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", tokens(count as f64), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", whole(count as f64), if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]
@@ -66,14 +66,14 @@ mod tests {
 
     #[test]
     fn halves_round_to_even() {
-        assert_eq!([0.5, 1.5, 24_226.5, 10_669.5].map(tokens), ["0", "2", "24,226", "10,670"]);
+        assert_eq!([0.5, 1.5, 24_226.5, 10_669.5].map(whole), ["0", "2", "24,226", "10,670"]);
         assert_eq!([0.125, 0.165, 0.175, 203.0 / 200.0, 1.025].map(ratio), ["0.12", "0.16", "0.18", "1.02", "1.02"]);
         assert_eq!([0.015625, 0.03125, 0.09375].map(p_value), ["0.0156", "0.0312", "0.0938"]);
     }
 
     #[test]
     fn thousands_are_grouped_with_either_sign() {
-        let figures = [-0.4, 999.0, -999.0, 1000.0, -123_456.0, 1_234_567.0].map(tokens);
+        let figures = [-0.4, 999.0, -999.0, 1000.0, -123_456.0, 1_234_567.0].map(whole);
         assert_eq!(figures, ["0", "999", "-999", "1,000", "-123,456", "1,234,567"]);
     }
 

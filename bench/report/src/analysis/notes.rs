@@ -6,7 +6,7 @@ use gvg_stats::{EXACT_PAIRS, best_median_coverage};
 
 use super::pairs::Pair;
 use super::{Cell, Report, Tally};
-use crate::figures::{counted, percent};
+use crate::figures::{counted, percent, whole};
 use crate::group::group;
 use crate::run::Reason;
 
@@ -51,7 +51,7 @@ pub(super) fn notes(report: &Report, pairs: &[Pair]) -> Vec<String> {
 fn per_arm<'a>(tallies: impl IntoIterator<Item = &'a Tally>, count: impl Fn(&Tally) -> usize) -> Vec<String> {
     let sums =
         group(tallies, |tally| &tally.arm).into_iter().map(|(arm, all)| (arm, all.into_iter().map(&count).sum()));
-    sums.filter(|(_, sum): &(_, usize)| *sum > 0).map(|(arm, sum)| format!("{sum} in {arm}")).collect()
+    sums.filter(|(_, sum): &(_, usize)| *sum > 0).map(|(arm, sum)| format!("{} in {arm}", whole(sum as f64))).collect()
 }
 
 fn questions(pairs: &[Pair], wanted: impl Fn(&Pair) -> bool) -> Vec<String> {
@@ -67,7 +67,7 @@ fn small_cells(report: &Report) -> Option<String> {
     let small = report.cells.iter().filter(is_small).count();
     (small > 0).then(|| {
         format!(
-            "Fewer than {enough} questions in {}: too few for a significant test, or for an interval to hold its {}.",
+            "Fewer than {enough} questions in {}: too few for an interval to hold its {}.",
             counted(small, "cell"),
             percent(confidence)
         )

@@ -25,11 +25,11 @@ struct File<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry<'a> {
-    /// Borrowed, so that its place in the file gives the run's line.
-    id: &'a str,
+    id: String,
     model: String,
     repo: String,
-    kind: String,
+    /// Borrowed, so that its place in the file gives the run's line.
+    kind: &'a str,
     arm: String,
     rep: u64,
     error: Option<IgnoredAny>,
@@ -53,7 +53,7 @@ pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
     })?;
     let mut reading = Reading::default();
     for entry in &file.runs {
-        let place = text.place(entry.id.as_ptr().addr() - text.content.as_ptr().addr());
+        let place = text.place(entry.kind.as_ptr().addr() - text.content.as_ptr().addr());
         let run = entry.run(&place, sizes)?;
         reading.runs.push((place, run));
     }
@@ -66,8 +66,8 @@ impl Entry<'_> {
             actor: Actor::new(None, self.model.clone()),
             repo: self.repo.clone(),
             size: sizes.of(&self.repo, None, place)?,
-            question: self.id.to_owned(),
-            kind: keyword("kind", &self.kind, place)?,
+            question: self.id.clone(),
+            kind: keyword("kind", self.kind, place)?,
             arm: self.arm.clone(),
             rep: self.rep,
             failed_attempts: usize::from(self.error.is_some()),

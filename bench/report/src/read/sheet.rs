@@ -51,7 +51,16 @@ fn records(content: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
     builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
     // A flexible reader of valid text in memory has no way to fail.
-    builder.from_reader(content.as_bytes()).into_records().flatten()
+    builder.from_reader(content.as_bytes()).into_records().flatten().map(unquoted)
+}
+
+/// The reader takes a quote for text if a space precedes it, as in `"a", "b"`.
+fn unquoted(record: StringRecord) -> StringRecord {
+    let fields =
+        record.iter().map(|field| field.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(field));
+    let mut unquoted = StringRecord::from_iter(fields);
+    unquoted.set_position(record.position().cloned());
+    unquoted
 }
 
 fn find_header(content: &str, is_column: impl Fn(&str) -> bool) -> Option<(usize, u8)> {

@@ -7,7 +7,7 @@ use super::escape;
 use super::phrases::{self, versus};
 use super::table::{Align, Table};
 use crate::analysis::{ArmFigures, Cell, Report, Tally};
-use crate::figures::{NONE, calls, or_none, p_value, percent, ratio, share, tokens};
+use crate::figures::{NONE, calls, or_none, p_value, percent, ratio, share, whole};
 use crate::run::Actor;
 
 const NO_TEST: &str = "No test: this table only describes.";
@@ -32,16 +32,11 @@ struct Page<'a> {
 impl Page<'_> {
     fn introduction(&mut self) {
         let report = self.report;
-        self.heading(
-            "#",
-            &report.plan.as_ref().map_or("Report".to_owned(), |plan| format!("Report on the plan {plan}")),
-        );
-        if let Some(title) = &report.title {
-            self.paragraph(&format!("Title: {title}"));
-        }
-        if !report.files.is_empty() {
-            self.paragraph(&format!("Read from {}.", report.files.join(", ")));
-        }
+        self.heading("#", report.title.as_deref().unwrap_or("Report"));
+        self.paragraph(&match &report.plan {
+            Some(plan) => format!("Generated from the records of the plan {plan}."),
+            None => format!("Generated from {}.", report.files.join(", ")),
+        });
         self.paragraph(&format!(
             "{} Cost is tokenEquiv: uncached input + 1.25 × cache writes + 0.1 × cache reads. Each arm is compared with \
              the baseline, {}; in \"a vs b\" the arm comes first. The figures cover only the repositories named below.",
@@ -62,7 +57,7 @@ impl Page<'_> {
              arm is cheaper on a typical question. The ratio of totals is what the bill follows.",
         );
         let table = labelled(&cells)
-            .number("median cost", |cell| versus(&cell.comparison, |arm| or_none(arm.median_cost, tokens)))
+            .number("median cost", |cell| versus(&cell.comparison, |arm| or_none(arm.median_cost, whole)))
             .text(&phrases::estimate_heading(self.report), |cell| phrases::estimate(cell))
             .number("ratio of totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
             .number("cheaper on", |cell| phrases::cheaper_on(&cell.comparison))
@@ -84,7 +79,7 @@ impl Page<'_> {
         let table = labelled(&cells)
             .text("correct", |cell| versus(&cell.comparison, correct))
             .number("cost per correct answer", |cell| {
-                versus(&cell.comparison, |arm| or_none(arm.cost_per_correct, tokens))
+                versus(&cell.comparison, |arm| or_none(arm.cost_per_correct, whole))
             })
             .number("censored", |cell| versus(&cell.comparison, |arm| arm.censored.to_string()));
         self.table(&table, NO_TEST, |cell| &cell.comparison.actor);
@@ -96,11 +91,12 @@ impl Page<'_> {
         }
         self.heading("##", "Hypotheses");
         self.paragraph("The plan's claims, each beside its estimates. They are not judged here.");
+        let ratio_heading = phrases::estimate_heading(self.report);
         for hypothesis in &self.report.hypotheses {
-            let (metric, figure): (_, fn(f64) -> String) = match hypothesis.metric {
-                Metric::Cost => ("cost ratio", ratio),
-                Metric::Accuracy => ("share of correct runs, arm minus baseline,", share),
-                Metric::Overhead => ("fixed overhead in tokens", tokens),
+            let (metric, heading, figure): (_, &str, fn(f64) -> String) = match hypothesis.metric {
+                Metric::Cost => ("cost ratio", &ratio_heading, ratio),
+                Metric::Accuracy => ("share of correct runs, arm minus baseline,", "difference", share),
+                Metric::Overhead => ("fixed overhead", "tokens", whole),
             };
             self.heading("###", &format!("{}: {}", hypothesis.id, hypothesis.claim));
             self.paragraph(&format!(
@@ -112,9 +108,7 @@ impl Page<'_> {
                 .text("arm", |row| &row.arm)
                 .text("size", |row| row.size)
                 .text("kind", |row| marked(row.kind, row.complete))
-                .text("estimate", |row| {
-                    or_none(row.estimate, figure) + &phrases::bounds(row.ci_low, row.ci_high, figure)
-                });
+                .text(heading, |row| or_none(row.estimate, figure) + &phrases::bounds(row.ci_low, row.ci_high, figure));
             self.table(&table, NO_TEST, |row| &row.actor);
         }
     }
@@ -130,7 +124,7 @@ impl Page<'_> {
             .text("arm", |row| &row.arm)
             .text("size", |row| row.size)
             .number("questions", |row| row.questions)
-            .number("tokens", |row| tokens(row.tokens));
+            .number("tokens", |row| whole(row.tokens));
         self.table(&table, NO_TEST, |row| &row.actor);
     }
 

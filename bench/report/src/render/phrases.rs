@@ -3,10 +3,10 @@
 use gvg_study::Test;
 
 use crate::analysis::{ArmFigures, Cell, Comparison, Report};
-use crate::figures::{NONE, counted, or_none, percent, ratio};
+use crate::figures::{NONE, counted, or_none, percent, ratio, whole};
 
 pub(super) const SCRIPTED: &str =
-    "Scripted runs: a fixed policy stands in for the model. They measure the tools, and are not a model's results.";
+    "Scripted runs: a fixed policy stands in for the model, so these are not a model's results.";
 
 pub(super) fn test(report: &Report) -> String {
     let scale = match report.method.test {
@@ -17,7 +17,8 @@ pub(super) fn test(report: &Report) -> String {
 }
 
 pub(super) fn runs(report: &Report) -> String {
-    format!("{} used, {} left out.", counted(report.runs_used, "run"), report.left_out.values().sum::<usize>())
+    let left_out: usize = report.left_out.values().sum();
+    format!("{} used, {} left out.", counted(report.runs_used, "run"), whole(left_out as f64))
 }
 
 pub(super) fn estimate_heading(report: &Report) -> String {

@@ -6,7 +6,7 @@ use super::escape::plain;
 use super::phrases;
 use super::table::Table;
 use crate::analysis::{Cell, Report};
-use crate::figures::{or_none, p_value, ratio, tokens};
+use crate::figures::{or_none, p_value, ratio, whole};
 
 const WIDTH: usize = 100;
 /// Columns that give way, in this order, when large figures leave no room.
@@ -46,7 +46,7 @@ fn rows(report: &Report, cells: &[&Cell]) -> Vec<String> {
     let mut table = Table::of(cells)
         .text("size", |cell| cell.size)
         .text("kind", |cell| format!("{}{}", cell.kind, if cell.complete { "" } else { "*" }))
-        .number("median cost", |cell| phrases::versus(&cell.comparison, |arm| or_none(arm.median_cost, tokens)))
+        .number("median cost", |cell| phrases::versus(&cell.comparison, |arm| or_none(arm.median_cost, whole)))
         .text(&phrases::estimate_heading(report), |cell| phrases::estimate(cell))
         .number("totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
         .number("cheaper", |cell| phrases::cheaper_on(&cell.comparison))

@@ -1,0 +1,9 @@
+//! Real files in, a report out. All data here is invented.
+
+mod analysis;
+mod files;
+mod flat;
+mod original;
+mod plan;
+mod printing;
+mod study;
