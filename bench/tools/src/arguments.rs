@@ -25,7 +25,7 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("after", &["a", "aftercontext"]),
     ("limit", &["headlimit", "maxresults", "totalmaxmatches", "maxcount", "max", "m"]),
     ("offset", &["skip", "page"]),
-    ("symbol", &["name", "function", "functionname", "qualifiedname", "query"]),
+    ("symbol", &["name", "function", "functionname", "qualifiedname", "query", "to", "target", "path", "file"]),
 ];
 
 /// A tool that takes `properties`, an object of JSON Schemas by argument name.

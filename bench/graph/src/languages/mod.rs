@@ -105,6 +105,7 @@ pub enum Target {
 }
 
 /// A method that may run when `declared` is called. Indirect implementations are listed too.
+/// A class is declared in this sense for the constructors, own or inherited, that calling it runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Implementation {
     pub declared: Definition,

@@ -39,7 +39,7 @@ pub struct Step<'g> {
     pub lines: Vec<u32>,
     #[serde(rename = "certainty")]
     pub kind: UseKind,
-    /// The declared method that is called, if `target` is one of its implementations.
+    /// The declared method or the class that is called, if `target` implements or constructs it.
     pub through: Option<Symbol<'g>>,
     /// How many implementations of `target` may run, if they are too many to follow.
     pub implementations_left_out: usize,
@@ -51,7 +51,7 @@ impl<'g> Step<'g> {
         let Use { site, target, kind } = uses[0];
         let mut lines: Vec<_> = uses.iter().filter(|other| other.kind == kind).map(|used| used.site.line()).collect();
         lines.dedup();
-        let through = site.target().filter(|declared| *declared != target && site.is_dispatched());
+        let through = site.target().filter(|declared| *declared != target);
         Self { caller: site.caller(), target, file: site.file(), lines, kind, through, implementations_left_out: 0 }
     }
 }
@@ -161,8 +161,9 @@ impl<'g> Search<'g> {
             Direction::Callers => symbol.uses().collect(),
             Direction::Callees => (symbol.body())
                 .flat_map(|site| {
-                    let is_wide = site.target().and_then(|target| self.too_many_implementations(target)).is_some();
-                    site.uses().take(if is_wide { 1 } else { usize::MAX })
+                    let stands_alone =
+                        |target: Symbol| target.is_class() || self.too_many_implementations(target).is_some();
+                    site.uses().take(if site.target().is_some_and(stands_alone) { 1 } else { usize::MAX })
                 })
                 .collect(),
         }

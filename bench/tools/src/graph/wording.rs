@@ -92,7 +92,9 @@ fn definition(page: &mut Page, found: &Definition) {
         }
         None => page.note(format!("{} can no longer be read.", found.subject.file().path())),
     }
-    for (verb, others) in [("Implements", &found.implements), ("Implemented by", &found.implementations)] {
+    let upwards = if found.implements.iter().any(|other| other.is_class()) { "Constructs" } else { "Implements" };
+    let downwards = if found.subject.is_class() { "Constructed by" } else { "Implemented by" };
+    for (verb, others) in [(upwards, &found.implements), (downwards, &found.implementations)] {
         if !others.is_empty() {
             page.heading(&format!("{verb} {}:", count(others.len(), "definition")));
             page.glimpse(LIST_GLIMPSE, others, |other| marked(located(*other), test_mark(other.is_test())));
@@ -155,7 +157,7 @@ fn overview(page: &mut Page, found: &Overview) {
     page.heading(&format!("{folder} holds {languages}."));
     page.items(&found.parts, |part| match part.name.ends_with('/') {
         true => format!("{} ({})", part.name, size(part)),
-        false => format!("{} ({} long)", part.name, count(part.lines as usize, "line")),
+        false => format!("{} ({})", part.name, count(part.lines as usize, "line")),
     });
     if !found.most_called.is_empty() {
         page.heading("Most called:");
