@@ -5,6 +5,8 @@
 
 mod analyser;
 mod facts;
+#[cfg(test)]
+mod tests;
 
 use std::fs::{self, File};
 use std::io;

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod context;
+mod graph;
 mod init;
 mod provider;
 mod repo;
