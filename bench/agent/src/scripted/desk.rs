@@ -1,6 +1,8 @@
-//! The policy's only way to the world. Calls that are awaited together go out in one turn, as parallel calls.
+//! The policy's only way to the world.
+//!
+//! Calls that are awaited together go out in one turn. Searches of one turn that differ only in names or files become
+//! one search, and nothing is asked twice. So the policy can think of one thing at a time, and still work in batches.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::FutureExt;
@@ -9,18 +11,30 @@ use futures::future::Shared;
 use gvg_session::{ToolCall, ToolResult};
 use serde_json::Value;
 
+use super::grep::Grep;
+
 pub(super) struct Desk {
     tools: Vec<String>,
     calls: Mutex<Calls>,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Ask {
+    Grep(Grep),
+    /// A tool and its arguments, of which the null ones are left out.
+    Other(&'static str, Value),
+}
+
+/// The call as it was made in the end, and its result.
+type Done = (Ask, String);
+type Answer = Shared<oneshot::Receiver<Done>>;
+
 #[derive(Default)]
 struct Calls {
-    /// By tool and arguments: what was asked once is not asked again.
-    asked: HashMap<(&'static str, String), Shared<oneshot::Receiver<String>>>,
-    unsent: Vec<ToolCall>,
-    /// By call id.
-    waiting: HashMap<String, oneshot::Sender<String>>,
+    asked: Vec<(Ask, Answer)>,
+    /// This turn's calls.
+    pending: Vec<(Ask, Answer, oneshot::Sender<Done>)>,
+    sent: usize,
 }
 
 impl Desk {
@@ -32,40 +46,86 @@ impl Desk {
         self.tools.iter().any(|name| name == tool)
     }
 
-    /// The tool's result, or nothing if it refused or is not on offer. Null arguments are left out.
-    pub async fn call(&self, tool: &'static str, mut arguments: Value) -> Option<String> {
-        if !self.offers(tool) {
+    /// Nothing if the tool refused or is not on offer.
+    pub async fn ask(&self, ask: Ask) -> Option<Done> {
+        if !self.offers(ask.tool()) {
             return None;
         }
-        arguments.as_object_mut()?.retain(|_, value| !value.is_null());
-        let result = {
-            let Calls { asked, unsent, waiting } = &mut *self.calls();
-            let id = format!("call_{}", asked.len() + 1);
-            let entry = asked.entry((tool, arguments.to_string())).or_insert_with(|| {
-                let (sender, receiver) = oneshot::channel();
-                waiting.insert(id.clone(), sender);
-                unsent.push(ToolCall { id, name: tool.into(), arguments: arguments.to_string() });
-                receiver.shared()
-            });
-            entry.clone()
-        };
-        result.await.ok()
+        let answer = self.calls().answer_to(ask);
+        answer.await.ok()
     }
 
-    pub fn take_calls(&self) -> Vec<ToolCall> {
-        std::mem::take(&mut self.calls().unsent)
+    /// How many things have been asked so far.
+    pub fn asked(&self) -> usize {
+        self.calls().asked.len()
+    }
+
+    pub fn has_asked(&self, grep: Grep) -> bool {
+        let ask = Ask::Grep(grep);
+        self.calls().asked.iter().any(|(earlier, _)| *earlier == ask)
+    }
+
+    pub fn has_pending(&self) -> bool {
+        !self.calls().pending.is_empty()
+    }
+
+    pub fn send(&self) -> Vec<ToolCall> {
+        let Calls { pending, sent, .. } = &mut *self.calls();
+        let calls = pending.iter().map(|(ask, ..)| {
+            *sent += 1;
+            ToolCall { id: format!("call_{sent}"), name: ask.tool().into(), arguments: ask.arguments().to_string() }
+        });
+        calls.collect()
     }
 
     pub fn deliver(&self, results: &[ToolResult]) {
-        for result in results {
-            // Dropping the sender tells the caller of an error.
-            if let Some(sender) = self.calls().waiting.remove(&result.call_id).filter(|_| !result.is_error) {
-                let _ = sender.send(result.text.clone());
-            }
+        // Dropping a sender tells its callers of an error.
+        for ((ask, _, sender), result) in
+            self.calls().pending.drain(..).zip(results).filter(|(_, result)| !result.is_error)
+        {
+            let _ = sender.send((ask, result.text.clone()));
         }
     }
 
     fn calls(&self) -> MutexGuard<'_, Calls> {
         self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Calls {
+    fn answer_to(&mut self, ask: Ask) -> Answer {
+        if let Some((_, answer)) = self.asked.iter().find(|(earlier, _)| *earlier == ask) {
+            return answer.clone();
+        }
+        let joined = self.pending.iter_mut().find_map(|(other, answer, _)| match (other, &ask) {
+            (Ask::Grep(other), Ask::Grep(grep)) => other.absorb(grep).then(|| answer.clone()),
+            _ => None,
+        });
+        let answer = joined.unwrap_or_else(|| {
+            let (sender, receiver) = oneshot::channel();
+            let answer = receiver.shared();
+            self.pending.push((ask.clone(), answer.clone(), sender));
+            answer
+        });
+        self.asked.push((ask, answer.clone()));
+        answer
+    }
+}
+
+impl Ask {
+    fn tool(&self) -> &'static str {
+        match self {
+            Self::Grep(_) => "grep",
+            Self::Other(tool, _) => tool,
+        }
+    }
+
+    fn arguments(&self) -> Value {
+        let mut arguments = match self {
+            Self::Grep(grep) => grep.arguments(),
+            Self::Other(_, arguments) => arguments.clone(),
+        };
+        arguments.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        arguments
     }
 }

@@ -3,8 +3,13 @@
 //! The policy sees a question's topic, the names of the tools, and what they return. It never sees a key or the disk.
 
 mod desk;
+mod graph;
+mod grep;
 mod meter;
 mod policy;
+mod reading;
+mod search;
+mod subject;
 
 use std::task::Poll;
 
@@ -51,20 +56,17 @@ impl Model for Mutex<Script<'_>> {
         if let Some(Message::Tools { results }) = request.messages.last() {
             script.desk.deliver(results);
         }
-        let mut reply = Reply::default();
-        // A join of many futures may pause before it has polled them all.
-        loop {
-            if let Poll::Ready(text) = futures::poll!(&mut script.policy) {
-                reply = Reply { text, ..Reply::default() };
-                break;
+        // A join of many futures may pause before it has polled them all, so poll until nothing new is asked.
+        let reply = loop {
+            let asked = script.desk.asked();
+            match futures::poll!(&mut script.policy) {
+                Poll::Ready(text) => break Reply { text, ..Reply::default() },
+                Poll::Pending if script.desk.asked() == asked && script.desk.has_pending() => {
+                    break Reply { calls: script.desk.send(), ..Reply::default() };
+                }
+                Poll::Pending => tokio::task::yield_now().await,
             }
-            let calls = script.desk.take_calls();
-            if calls.is_empty() && !reply.calls.is_empty() {
-                break;
-            }
-            reply.calls.extend(calls);
-            tokio::task::yield_now().await;
-        }
+        };
         let usage = script.meter.charge(request, &reply);
         Ok(Response { reply, usage, stop: Stop::Finished, served_by: None })
     }

@@ -1,12 +1,41 @@
-//! What the script does with a topic.
+//! Chooses the tools for a topic.
 
-use gvg_session::Topic;
-use serde_json::json;
+use gvg_session::{QuestionType, Topic};
 
 use super::desk::Desk;
+use super::graph;
+use super::search::Search;
+use super::subject::Subject;
 
-/// Searches for the subject's name, and answers with the lines that hold it.
+/// The answer, one line an item.
 pub(super) async fn answer(desk: &Desk, topic: &Topic) -> String {
-    let name = topic.subject.rsplit([':', '.']).next().unwrap_or_default();
-    desk.call("grep", json!({ "pattern": name, "fixed": true })).await.unwrap_or_else(|| "Not found.".into())
+    let search = Search::new(desk);
+    let mut items = match graph::answer(&search, topic).await {
+        Some(items) => items,
+        None => by_searching(&search, topic).await,
+    };
+    let mut seen = std::collections::HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+    if items.is_empty() { "Nothing was found.".into() } else { items.join("\n") }
+}
+
+/// How many levels of callers a topic covers.
+pub(super) fn levels(topic: &Topic) -> u32 {
+    if topic.question_type == QuestionType::Impact { topic.depth.unwrap_or(2) } else { 1 }
+}
+
+async fn by_searching(search: &Search<'_>, topic: &Topic) -> Vec<String> {
+    let subject = Subject::parse(&topic.subject);
+    match topic.question_type {
+        QuestionType::Callers | QuestionType::Impact => search.answer_callers(subject, levels(topic)).await,
+        QuestionType::Callees => search.answer_callees(subject).await,
+        QuestionType::Chain => match &topic.from {
+            Some(from) => search.answer_chain(Subject::parse(from), subject).await,
+            None => Vec::new(),
+        },
+        QuestionType::Config => search.answer_config(&topic.subject).await,
+        QuestionType::Env => search.answer_env(&topic.subject).await,
+        QuestionType::Error => search.answer_error(&topic.subject).await,
+        QuestionType::Definition => search.answer_definition(subject).await,
+    }
 }

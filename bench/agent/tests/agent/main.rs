@@ -2,6 +2,7 @@
 
 mod conversation;
 mod failures;
+mod scripted;
 mod server;
 mod usage;
 mod wire;

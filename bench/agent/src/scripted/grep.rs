@@ -1,0 +1,139 @@
+//! One search, as the script would write it for the grep tool.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::reading::{Language, folder};
+
+/// More would make a pattern that nobody writes.
+const MOST_FILES: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Grep {
+    /// `NAME` in it stands for any of `names`.
+    pub pattern: &'static str,
+    /// Regular expressions.
+    pub names: BTreeSet<String>,
+    pub within: Within,
+    pub output: Output,
+    pub limit: Option<u32>,
+    pub offset: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Output {
+    Lines,
+    /// Matches may span lines.
+    Passages,
+    Files,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Within {
+    Everything,
+    Source,
+    Language(Language),
+    /// The files whose paths end like this glob, before their extension.
+    Module(String, Language),
+    /// The files whose paths end so.
+    Ending(String),
+    Files(BTreeSet<String>),
+}
+
+impl Within {
+    pub fn file(path: &str) -> Self {
+        Self::Files([path.into()].into())
+    }
+
+    pub fn folder(folder: &str, language: Language) -> Self {
+        Self::Module(format!("{folder}/*").trim_start_matches('/').into(), language)
+    }
+
+    /// Where the things that a file defines can be used without an import: in it, or in Go in its package.
+    pub fn home(path: &str, language: Language) -> Self {
+        if language == Language::Go { Self::folder(folder(path), language) } else { Self::file(path) }
+    }
+
+    /// Only the files that are named are searched whether or not they look like tests.
+    fn globs(&self) -> Vec<String> {
+        let (stem, languages) = match self {
+            Self::Everything => return Vec::new(),
+            Self::Files(paths) => return paths.iter().cloned().collect(),
+            Self::Ending(path) => return vec![format!("**/{path}")],
+            Self::Source => ("*", &Language::ALL[..]),
+            Self::Language(language) => ("*", std::slice::from_ref(language)),
+            Self::Module(stem, language) => (stem.as_str(), std::slice::from_ref(language)),
+        };
+        let extensions = languages.iter().map(|language| language.extensions()).collect::<Vec<_>>().join(",");
+        let skipped = match (self, languages) {
+            (Self::Module(..), [Language::Go]) => "!*_test.go",
+            (_, [Language::Go]) => "!{*_test.go,test,vendor}",
+            (_, [Language::TypeScript]) => "!*[.-]{test,spec}.*,!test{,s}",
+            (_, [_]) => "!tests",
+            _ => "!*[._]test.*,!test{,s},!vendor",
+        };
+        let wanted =
+            if extensions.contains(',') { format!("{stem}.{{{extensions}}}") } else { format!("{stem}.{extensions}") };
+        vec![wanted, skipped.into()]
+    }
+}
+
+impl Grep {
+    pub fn new(pattern: &'static str, name: &str, within: Within) -> Self {
+        Self::of_regex(pattern, regex::escape(name), within)
+    }
+
+    pub fn of_regex(pattern: &'static str, name: String, within: Within) -> Self {
+        let names = [name].into();
+        Self { pattern, names, within, output: Output::Lines, limit: None, offset: 0 }
+    }
+
+    pub fn output(self, output: Output) -> Self {
+        Self { output, ..self }
+    }
+
+    pub fn limit(self, limit: u32) -> Self {
+        Self { limit: Some(limit), ..self }
+    }
+
+    /// Widens this search to serve `other` too, if they differ only in names and files.
+    /// A search with a limit of its own stays alone, because its being cut short says something.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let is_plain = |grep: &Self| grep.limit.is_none() && grep.offset == 0 && grep.output != Output::Files;
+        if (self.pattern, self.output) != (other.pattern, other.output) || !is_plain(self) || !is_plain(other) {
+            return false;
+        }
+        match (&mut self.within, &other.within) {
+            (own, others) if own == others => {}
+            (Within::Files(own), Within::Files(others)) if own.union(others).count() <= MOST_FILES => {
+                own.extend(others.iter().cloned());
+            }
+            _ => return false,
+        }
+        self.names.extend(other.names.iter().cloned());
+        true
+    }
+
+    /// The file, if there is just one to search.
+    fn only_file(&self) -> Option<&str> {
+        match &self.within {
+            Within::Files(paths) if paths.len() == 1 => paths.first().map(String::as_str),
+            _ => None,
+        }
+    }
+
+    pub fn arguments(&self) -> Value {
+        let names = self.names.iter().map(String::as_str).collect::<Vec<_>>().join("|");
+        let names = if self.names.len() > 1 { format!("({names})") } else { names };
+        json!({
+            "pattern": self.pattern.replace("NAME", &names),
+            "path": self.only_file(),
+            "glob": Some(self.within.globs().join(",")).filter(|globs| !globs.is_empty() && self.only_file().is_none()),
+            "output": (self.output == Output::Files).then_some("files"),
+            "multiline": (self.output == Output::Passages).then_some(true),
+            "limit": self.limit,
+            "offset": Some(self.offset).filter(|offset| *offset > 0),
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Answers with grep and view alone. This file calls the two tools and remembers the lines that they showed.
+
+mod callees;
+mod callers;
+mod chain;
+mod locate;
+mod resolve;
+mod scopes;
+mod text;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::json;
+
+use super::desk::{Ask, Desk};
+use super::grep::{Grep, Output};
+use super::reading::{Line, is_ignored, re};
+
+/// After the first page of a search, so many matches are asked for at a time, on at most so many pages.
+const PAGE: u32 = 400;
+const MOST_PAGES: usize = 3;
+
+pub(super) struct Search<'a> {
+    pub desk: &'a Desk,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Default)]
+struct Notes {
+    lines: BTreeMap<String, BTreeMap<u32, String>>,
+    /// The files whose imports have all been read.
+    imports_read: BTreeSet<String>,
+    /// By name, every line that seems to call or define it.
+    mentions: BTreeMap<String, Vec<Line>>,
+}
+
+/// One page of a search.
+#[derive(Default)]
+struct Found {
+    lines: Vec<Line>,
+    files: Vec<String>,
+    /// The search that gives the next page.
+    rest: Option<Grep>,
+}
+
+impl Found {
+    fn outside_tests(self) -> Vec<Line> {
+        self.lines.into_iter().filter(|line| !is_ignored(&line.path)).collect()
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(desk: &'a Desk) -> Self {
+        Self { desk, notes: Mutex::default() }
+    }
+
+    /// The result may hold more than was asked for, since the desk joins searches.
+    async fn grep(&self, grep: Grep) -> Found {
+        let Some((Ask::Grep(asked), text)) = self.desk.ask(Ask::Grep(grep)).await else { return Found::default() };
+        let mut found = Found::default();
+        for row in text.lines().filter(|row| !row.is_empty() && !row.starts_with("No matches")) {
+            if let Some(hint) = re!(r"^\[.*continue with offset=(\d+)").captures(row) {
+                found.rest = hint[1].parse().ok().map(|offset| Grep { offset, ..asked.clone() }.limit(PAGE));
+            } else if let Some(line) = found.files.last().and_then(|path| numbered(path, row)) {
+                found.lines.push(line);
+            } else if !(row.starts_with('[') && row.ends_with(']')) {
+                found.files.push(row.into());
+            }
+        }
+        if asked.output != Output::Files {
+            self.remember(&found.lines);
+        }
+        found
+    }
+
+    /// Reads on through the pages after `found`.
+    async fn to_the_end(&self, mut found: Found) -> Found {
+        for _ in 0..MOST_PAGES {
+            let Some(rest) = found.rest.take() else { break };
+            let page = self.grep(rest).await;
+            found.lines.extend(page.lines);
+            found.files.extend(page.files);
+            found.rest = page.rest;
+        }
+        found
+    }
+
+    async fn grep_all(&self, grep: Grep) -> Found {
+        self.to_the_end(self.grep(grep).await).await
+    }
+
+    /// The lines of `range` that the file has. Those at either end that were seen before are not fetched again.
+    pub async fn view(&self, path: &str, range: RangeInclusive<u32>) -> Vec<Line> {
+        if let Some(unseen) = self.unseen(path, range.clone()) {
+            let arguments = json!({ "path": path, "start_line": unseen.start(), "end_line": unseen.end() });
+            if let Some((_, text)) = self.desk.ask(Ask::Other("view", arguments)).await {
+                self.remember(&text.lines().filter_map(|row| numbered(path, row)).collect::<Vec<_>>());
+            }
+        }
+        self.seen(path, range)
+    }
+
+    /// The lines of `range` that a tool has shown.
+    fn seen(&self, path: &str, range: RangeInclusive<u32>) -> Vec<Line> {
+        let notes = self.notes();
+        let lines =
+            notes.lines.get(path).filter(|_| !range.is_empty()).into_iter().flat_map(|file| file.range(range.clone()));
+        lines.map(|(number, text)| Line { path: path.into(), number: *number, text: text.clone() }).collect()
+    }
+
+    /// From the first to the last line of `range` that no tool has shown.
+    fn unseen(&self, path: &str, range: RangeInclusive<u32>) -> Option<RangeInclusive<u32>> {
+        let notes = self.notes();
+        let mut unseen = range.filter(|number| notes.lines.get(path).is_none_or(|file| !file.contains_key(number)));
+        let first = unseen.next()?;
+        Some(first..=unseen.next_back().unwrap_or(first))
+    }
+
+    fn remember(&self, lines: &[Line]) {
+        let mut notes = self.notes();
+        for line in lines {
+            notes.lines.entry(line.path.clone()).or_default().insert(line.number, line.text.clone());
+        }
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Reads `12:text`.
+fn numbered(path: &str, row: &str) -> Option<Line> {
+    let (number, text) = row.split_once(':')?;
+    Some(Line { path: path.into(), number: number.parse().ok()?, text: text.into() })
+}

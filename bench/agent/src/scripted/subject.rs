@@ -1,0 +1,27 @@
+//! A symbol as a topic writes it: `name`, `Type.name` or `path/to/file.py:name`.
+
+use super::reading::re;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Subject<'a> {
+    /// The path, or its end.
+    pub path: Option<&'a str>,
+    pub owner: Option<&'a str>,
+    pub name: &'a str,
+}
+
+impl<'a> Subject<'a> {
+    pub fn parse(written: &'a str) -> Self {
+        let written = written.trim().trim_end_matches("()");
+        let (path, symbol) = match re!(r"^([^:]+\.\w+):([^:].*)").captures(written).map(|parts| parts.extract()) {
+            Some((_, [path, symbol])) => (Some(path), symbol),
+            None => (None, written),
+        };
+        let mut parts = symbol.rsplit(['.', ':']).filter(|part| !part.is_empty());
+        Self { path, name: parts.next().unwrap_or(symbol), owner: parts.next() }
+    }
+
+    pub fn may_be_in(&self, path: &str) -> bool {
+        self.path.is_none_or(|own| std::path::Path::new(path).ends_with(own.trim_start_matches("./")))
+    }
+}
