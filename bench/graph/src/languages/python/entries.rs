@@ -1,7 +1,8 @@
 //! Entry points and test code, by the conventions of the common frameworks.
 
 use super::extract::{decorators, last_name, string_text};
-use crate::source::{Entry, NameMap, Node};
+use super::facts::Import;
+use crate::source::{Entry, Name, NameMap, Node};
 
 const HTTP_METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
 
@@ -91,20 +92,36 @@ fn of_method(path: &str, class: Node, name: &str) -> Option<Entry> {
         .then(|| Entry::Command(file.trim_end_matches(".py").into()))
 }
 
-/// A row of a routing table, as Django's `path("users/", views.users)`, with its path.
-pub fn table_route(call: Node) -> Option<(String, Entry)> {
-    let is_route = matches!(
-        last_name(call),
-        "path" | "re_path" | "url" | "Route" | "add_url_rule" | "add_api_route" | "add_route"
-    );
-    let path = first_argument(call).filter(|_| is_route).and_then(string_text)?;
+/// A row of a routing table, as Django's `path("users/", views.users)`, with the name of its handler.
+pub fn table_route<'t>(call: Node<'t>, callee: &str) -> Option<(Node<'t>, Entry)> {
+    if !matches!(callee, "path" | "re_path" | "url" | "Route" | "add_url_rule" | "add_api_route" | "add_route") {
+        return None;
+    }
+    let path = first_argument(call).and_then(string_text)?.trim_start_matches(['^', '/']);
     let handler = keyword(call, "view_func").or_else(|| keyword(call, "endpoint"));
-    let handler = handler.or_else(|| call.field("arguments")?.children().nth(1))?;
-    (matches!(handler.kind(), "identifier" | "attribute" | "call") && last_name(handler) != "include").then(|| {
-        let path = format!("/{}", path.trim_start_matches(['^', '/']));
-        let route = listed_methods(keyword(call, "methods")).map_or(path.clone(), |verbs| format!("{verbs} {path}"));
-        (path, Entry::Route(route.into()))
-    })
+    let mut handler = handler.or_else(|| call.field("arguments")?.children().nth(1))?;
+    while handler.kind() == "call" {
+        handler = match last_name(handler) {
+            "include" => return None,
+            "as_view" => handler.field("function")?.field("object")?,
+            _wrapper => first_argument(handler)?,
+        };
+    }
+    let methods = listed_methods(keyword(call, "methods")).unwrap_or_default();
+    let is_name = handler.descendants().all(|part| matches!(part.kind(), "identifier" | "attribute" | "."));
+    is_name.then(|| (handler, Entry::Route(format!("{methods} /{path}").trim().into())))
+}
+
+/// A `pyproject.toml`'s commands, each with the module and the function that it runs.
+pub fn scripts(manifest: &str) -> Vec<(Entry, Import, Name)> {
+    let Ok(manifest) = manifest.parse::<toml::Table>() else { return Vec::new() };
+    let homes = [manifest.get("project"), manifest.get("tool").and_then(|tools| tools.get("poetry"))];
+    let script = |(command, target): (&String, &toml::Value)| {
+        let (module, function) = target.as_str()?.split_once(':')?;
+        let module = Import { level: 0, path: module.trim().split('.').map(Name::new).collect(), binds_first: false };
+        Some((Entry::Command(command.as_str().into()), module, Name::new(function.trim())))
+    };
+    homes.into_iter().filter_map(|home| home?.get("scripts")?.as_table()).flatten().filter_map(script).collect()
 }
 
 fn has_base(class: Node, endings: &[&str]) -> bool {

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Arena, Id, Name, SiteId, SymbolId};
+use crate::source::{Arena, Entry, Id, Name, SiteId, SymbolId};
 
 pub type ExprId = Id<Expr>;
 
@@ -27,6 +27,8 @@ pub struct Facts {
     pub star_imports: Vec<ExprId>,
     pub exports: Exports,
     pub uses: Vec<Use>,
+    /// The handlers that routing tables name.
+    pub routes: Vec<(ExprId, Entry)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

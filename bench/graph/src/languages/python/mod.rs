@@ -7,9 +7,9 @@
 mod entries;
 mod extract;
 mod facts;
+mod hierarchy;
 mod infer;
 mod modules;
-mod overrides;
 mod resolve;
 mod standard;
 #[cfg(test)]

@@ -3,35 +3,48 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::entries;
 use super::facts::{Expr, ExprId, Facts, FunctionKind, NONE, Role};
+use super::hierarchy::Hierarchy;
 use super::infer::{At, Fit, Member, Solver, Type};
-use super::modules::Modules;
-use super::overrides::Overrides;
+use super::modules::{Imported, Modules};
 use crate::languages::{Definition, FileId, Project, Resolution, Target};
-use crate::source::{Name, NameMap, SiteId};
+use crate::source::{Entry, Name, NameMap, SiteId};
 
 /// Neighbouring files need the same types, so they share a solver. What a cycle of inferences yields
 /// depends on where it is entered: fixed batches keep that independent of the threads.
 const BATCH: usize = 192;
 /// How many imports and alternatives are followed from one site.
 const MAX_STEPS: usize = 256;
+/// A call that subclasses answer in more ways than this stays unresolved.
+const MAX_HEIRS: usize = 32;
 
 pub fn resolve(project: &Project<Facts>) -> Resolution {
-    let (modules, (names, overrides)) =
-        rayon::join(|| Modules::new(project), || (member_names(project), Overrides::new(project)));
+    let (modules, names) = rayon::join(|| Modules::new(project), || member_names(project));
+    let ancestors = in_batches(project, &modules, |solver, file| {
+        solver.facts(file).classes.iter().map(|(class, _)| solver.lineage((file, class)).classes().collect()).collect()
+    });
+    let hierarchy = Hierarchy::new(project, ancestors);
+    let (names, hierarchy) = (&names, &hierarchy);
+    let (targets, implementations) = rayon::join(
+        || in_batches(project, &modules, |solver, file| Resolver { solver, names, hierarchy }.targets(file)),
+        || hierarchy.implementations(),
+    );
+    let entries = Resolver { solver: &mut Solver::new(project, &modules), names, hierarchy }.entries(project, &modules);
+    Resolution { targets, implementations, entries }
+}
+
+fn in_batches<'p, T: Send>(
+    project: &'p Project<Facts>,
+    modules: &'p Modules,
+    work: impl Fn(&mut Solver<'p>, FileId) -> T + Sync,
+) -> Vec<T> {
     let files: Vec<FileId> = (0..project.files.len() as FileId).collect();
-    let (targets, implementations): (Vec<_>, Vec<_>) = files
-        .par_chunks(BATCH)
-        .flat_map_iter(|batch| {
-            let mut resolver = Resolver { solver: Solver::new(project, &modules), names: &names };
-            let overrides = &overrides;
-            batch.iter().map(move |&file| (resolver.targets(file), overrides.of_file(file, &mut resolver.solver)))
-        })
-        .unzip();
-    let mut implementations = implementations.concat();
-    implementations.sort_unstable();
-    implementations.dedup();
-    Resolution { targets, implementations, entries: Vec::new() }
+    let batch = |files: &[FileId]| {
+        let mut solver = Solver::new(project, modules);
+        files.iter().map(|&file| work(&mut solver, file)).collect::<Vec<_>>()
+    };
+    files.par_chunks(BATCH).flat_map_iter(batch).collect()
 }
 
 /// Every name that a module or class of the project has, and whether it is ever more than a variable.
@@ -46,9 +59,10 @@ fn member_names(project: &Project<Facts>) -> NameMap<bool> {
     names
 }
 
-struct Resolver<'p> {
-    solver: Solver<'p>,
-    names: &'p NameMap<bool>,
+struct Resolver<'r, 'p> {
+    solver: &'r mut Solver<'p>,
+    names: &'r NameMap<bool>,
+    hierarchy: &'r Hierarchy<'p>,
 }
 
 /// Where the value of an expression may be defined.
@@ -65,7 +79,7 @@ struct Origins {
     steps: usize,
 }
 
-impl Resolver<'_> {
+impl Resolver<'_, '_> {
     fn targets(&mut self, file: FileId) -> Vec<(SiteId, Target)> {
         let mut all: Vec<(SiteId, Target)> = Vec::new();
         let mut seen = FxHashMap::<(ExprId, Role), std::ops::Range<usize>>::default();
@@ -91,6 +105,29 @@ impl Resolver<'_> {
         all
     }
 
+    /// The handlers of routing tables outside tests, and the commands that manifests declare.
+    fn entries(&mut self, project: &Project<Facts>, modules: &Modules) -> Vec<(Definition, Entry)> {
+        let mut found = Vec::new();
+        let mut add =
+            |origins: Origins, entry: &Entry| found.extend(origins.bindings.iter().map(|one| (one.0, entry.clone())));
+        for (file, source) in (0..).zip(&project.files).filter(|(_, source)| !source.outline.is_test) {
+            source.facts.routes.iter().for_each(|(handler, entry)| add(self.origins((file, *handler)), entry));
+        }
+        for manifest in &project.manifests {
+            let Some(home) = manifest.path.strip_suffix("pyproject.toml") else { continue };
+            let Some(neighbour) = project.files.iter().position(|file| file.path.starts_with(home)) else { continue };
+            for (entry, module, function) in entries::scripts(&manifest.text) {
+                if let Imported::Module(module) = modules.resolve(neighbour as FileId, &module) {
+                    let (member, mut origins) =
+                        (self.solver.member(&Type::Module(module), function, None), Origins::default());
+                    self.trace_member(member, &mut origins);
+                    add(origins, &entry);
+                }
+            }
+        }
+        found
+    }
+
     fn called(&mut self, at: At<Expr>, targets: &mut Vec<Target>) {
         let origins = self.origins(at);
         let start = targets.len();
@@ -105,8 +142,26 @@ impl Resolver<'_> {
                 }
             }
         }
-        if targets.len() == start && (!origins.is_unknown || self.is_foreign_by_name(at)) {
-            targets.push(Target::Foreign);
+        if targets.len() > start {
+            return;
+        }
+        match &self.provided_by_heirs(at)[..] {
+            [] if !origins.is_unknown || self.is_foreign_by_name(at) => targets.push(Target::Foreign),
+            provided if provided.len() <= MAX_HEIRS => targets.extend(provided.iter().copied().map(Target::Possible)),
+            _ => {}
+        }
+    }
+
+    /// What `self.name` means in the subclasses of a mixin or base that lacks the name itself.
+    fn provided_by_heirs(&self, (file, id): At<Expr>) -> Vec<Definition> {
+        let exprs = &self.solver.facts(file).exprs;
+        match exprs[id] {
+            Expr::Attribute(object, name) if self.names.contains_key(&name) => match exprs[object] {
+                Expr::This(class) | Expr::ThisClass(class) => self.hierarchy.in_heirs((file, class), name, false),
+                Expr::Super(class) => self.hierarchy.in_heirs((file, class), name, true),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
         }
     }
 

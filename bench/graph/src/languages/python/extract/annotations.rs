@@ -1,9 +1,10 @@
 //! Type annotations. They are expressions like any other, but a string in them is code.
 
+use super::flow::Place;
 use super::{Extractor, last_name, string_text};
 use crate::languages::python::GRAMMAR;
 use crate::languages::python::facts::{Expr, ExprId, NONE, PLAIN, Role, UNKNOWN};
-use crate::source::{Node, SymbolKind};
+use crate::source::{Name, Node, SymbolKind};
 
 impl Extractor<'_> {
     /// A value of the annotated type.
@@ -64,19 +65,19 @@ impl Extractor<'_> {
         let Some(expression) = expression.filter(|_| !tree.has_errors && tree.root().descendants().all(is_type)) else {
             return UNKNOWN;
         };
-        let was_quoted = std::mem::replace(&mut self.is_quoted, true);
-        let annotation = self.annotation(expression);
-        self.is_quoted = was_quoted;
-        annotation
+        self.muted(|this| this.annotation(expression))
     }
 
     /// `cast(T, value)` and `TypeVar("T", bound=B)`, whose arguments are annotations.
-    pub(super) fn typing_call(&mut self, name: &str, arguments: Node) -> Option<Expr> {
-        if !matches!(name, "cast" | "TypeVar") {
-            return None;
-        }
+    pub(super) fn typing_call(&mut self, callee: Node, arguments: Node) -> Option<Expr> {
+        // Other libraries have a `cast` too, which takes the value first.
+        let name = match callee.text() {
+            "cast" | "typing.cast" | "t.cast" => "cast",
+            text if text.ends_with("TypeVar") => "TypeVar",
+            _ => return None,
+        };
         match (name, &arguments.children().collect::<Vec<_>>()[..]) {
-            ("cast", &[annotation, value]) if self.is_typing_cast(arguments) => {
+            ("cast", &[annotation, value]) => {
                 let annotation = self.annotation(annotation);
                 self.visit(value);
                 Some(Expr::Instance(annotation))
@@ -90,17 +91,11 @@ impl Extractor<'_> {
         }
     }
 
-    /// Other libraries have a `cast` too, which takes the value first.
-    fn is_typing_cast(&self, arguments: Node) -> bool {
-        let callee = arguments.parent().and_then(|call| call.field("function"));
-        callee.is_some_and(|callee| matches!(callee.text(), "cast" | "typing.cast" | "t.cast" | "tp.cast"))
-    }
-
     /// The variables of `def f[T: Bound]`, `class C[T]` or `type A[T]`, bound for as long as `work` runs.
     pub(super) fn with_type_parameters<T>(
         &mut self,
         list: Option<Node>,
-        work: impl FnOnce(&mut Self, &[(crate::source::Name, ExprId)]) -> T,
+        work: impl FnOnce(&mut Self, &[(Name, ExprId)]) -> T,
     ) -> T {
         let mut variables = Vec::new();
         for parameter in list.into_iter().flat_map(Node::children) {
@@ -109,7 +104,7 @@ impl Extractor<'_> {
             let bound = bound.map_or(NONE, |bound| self.annotation(bound));
             variables.push((name.name(), self.add(Expr::TypeVariable(bound))));
         }
-        let findings = variables.iter().map(|&(name, variable)| (super::flow::Place::Name(name), variable)).collect();
+        let findings = variables.iter().map(|&(name, variable)| (Place::Name(name), variable)).collect();
         self.assuming(&findings, |this| work(this, &variables))
     }
 

@@ -1,8 +1,8 @@
 //! Assignments, and the variables and fields that they define.
 
-use super::Extractor;
 use super::flow::Place;
 use super::scope::{Scope, ScopeKind};
+use super::{Extractor, last_name};
 use crate::languages::python::facts::{Expr, ExprId, NONE, UNKNOWN};
 use crate::source::{Name, Node, Outline, Symbol, SymbolId, SymbolKind};
 
@@ -10,6 +10,10 @@ impl Extractor<'_> {
     pub(super) fn assignment(&mut self, statement: Node) -> ExprId {
         let Some(target) = statement.field("left") else { return UNKNOWN };
         let source = statement.field("right");
+        if let Some(call) = source.filter(|&source| self.is_decoration(target, source)) {
+            self.visit(call);
+            return self.read(target.name());
+        }
         let defines_symbol = self.scope.kind != ScopeKind::Function && target.kind() == "identifier";
         let symbol = defines_symbol.then(|| self.scope.variable(target, statement, &mut self.outline));
         if let (Some(source), Some(symbol)) = (source, symbol) {
@@ -29,6 +33,17 @@ impl Extractor<'_> {
             _ => self.assign(target, value, statement),
         }
         value
+    }
+
+    /// `f = wrap(f)` is a decorator written out, and leaves `f` the function that it was.
+    fn is_decoration(&self, target: Node, source: Node) -> bool {
+        let Some(arguments) = source.field("arguments").filter(|_| target.kind() == "identifier") else { return false };
+        let can_wrap = match self.scope.flow.get(Place::Name(target.name())).map(|bound| self.facts.exprs[bound]) {
+            Some(Expr::Function(_)) => !last_name(source).ends_with("property"),
+            Some(Expr::Attribute(..)) => last_name(source) == "partial",
+            _ => false,
+        };
+        can_wrap && arguments.children().next().is_some_and(|first| first.text() == target.text())
     }
 
     fn note_definition(&mut self, symbol: SymbolId, target: Node, source: Node) {

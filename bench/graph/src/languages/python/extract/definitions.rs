@@ -110,13 +110,21 @@ impl Extractor<'_> {
                 continue;
             };
             let single = node.field("type").map(|annotation| self.annotated(annotation));
-            self.visit_field(node, "value");
+            // A default that is an object of the project tells what callers are expected to pass.
+            let default = node.field("value").map(|default| self.value(default));
             let declared = match name.parent().map_or("", Node::kind) {
                 "list_splat_pattern" => Some(self.add(Expr::Sequence(single.unwrap_or(UNKNOWN)))),
                 "dictionary_splat_pattern" => Some(self.add(Expr::Mapping(UNKNOWN, single.unwrap_or(UNKNOWN)))),
                 _ => single,
             };
-            let value = declared.unwrap_or_else(|| self.add(Expr::Unknown));
+            let value =
+                declared.unwrap_or_else(|| match default.filter(|&one| self.facts.exprs[one].may_name_symbol()) {
+                    Some(default) => {
+                        let either = self.facts.either(UNKNOWN, default);
+                        self.add(Expr::Alias(either))
+                    }
+                    None => self.add(Expr::Unknown),
+                });
             parameters.push(Parameter { name, declared: single.and(declared), value });
         }
         parameters

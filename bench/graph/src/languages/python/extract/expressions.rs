@@ -6,7 +6,7 @@ use super::scope::ScopeKind;
 use super::{Extractor, last_name};
 use crate::languages::python::entries;
 use crate::languages::python::facts::{Expr, ExprId, NONE, PLAIN, Role, UNKNOWN};
-use crate::source::{Name, Node, SymbolKind};
+use crate::source::{Name, Node};
 
 /// A longer literal is data, and its items are not followed one by one.
 const MAX_ITEMS: usize = 24;
@@ -106,23 +106,16 @@ impl Extractor<'_> {
         if callee.text().starts_with("__all__.") {
             self.export(arguments, true);
         }
-        let route = self.route(call);
-        self.inside(route, |this| {
-            this.reference(callee, Role::Called);
-            this.visit(arguments);
-        });
+        self.note_route(call, callee);
+        self.reference(callee, Role::Called);
+        self.visit(arguments);
     }
 
-    /// A row of a routing table becomes a symbol, which refers to its handler wherever that is.
-    fn route(&mut self, call: Node) -> Option<crate::source::SymbolId> {
-        if self.scope.kind != ScopeKind::Module || self.is_quoted {
-            return None;
+    fn note_route(&mut self, call: Node, callee: Node) {
+        if let Some((handler, entry)) = entries::table_route(call, last_name(callee)) {
+            let handler = self.muted(|this| this.value(handler));
+            self.facts.routes.push((handler, entry));
         }
-        let (path, entry) = entries::table_route(call)?;
-        let id = self.scope.define(SymbolKind::Value, call, call, &mut self.outline);
-        let symbol = &mut self.outline.symbols[id];
-        (symbol.name, symbol.entry, symbol.parent) = (path.into(), Some(entry), self.within);
-        Some(id)
     }
 
     fn call(&mut self, call: Node) -> ExprId {
@@ -130,25 +123,27 @@ impl Extractor<'_> {
             self.visit_children(call);
             return UNKNOWN;
         };
-        let route = self.route(call);
-        self.inside(route, |this| {
-            let callee = this.reference(function, Role::Called);
-            let name = last_name(function);
-            if let Some(special) = this.typing_call(name, arguments) {
-                return this.add(special);
-            }
-            if function.text() == "super"
-                && arguments.children().next().is_none()
-                && let Some(class) = this.enclosing_class()
-            {
-                return this.add_shared(Expr::Super(class));
-            }
-            let values: Vec<_> = match arguments.kind() {
-                "argument_list" => arguments.children().map(|argument| this.value(argument)).collect(),
-                _ => vec![this.value(arguments)],
-            };
-            let arguments = this.facts.list(&values);
-            this.add(Expr::Call { callee, arguments, is_capitalised: name.starts_with(char::is_uppercase) })
+        self.note_route(call, function);
+        let callee = self.reference(function, Role::Called);
+        let name = last_name(function);
+        if let Some(special) = self.typing_call(function, arguments) {
+            return self.add(special);
+        }
+        if function.text() == "super"
+            && arguments.children().next().is_none()
+            && let Some(class) = self.enclosing_class()
+        {
+            return self.add_shared(Expr::Super(class));
+        }
+        let values: Vec<_> = match arguments.kind() {
+            "argument_list" => arguments.children().map(|argument| self.value(argument)).collect(),
+            _ => vec![self.value(arguments)],
+        };
+        let arguments = self.facts.list(&values);
+        self.add(Expr::Call {
+            callee,
+            arguments,
+            is_capitalised: name.trim_start_matches('_').starts_with(char::is_uppercase),
         })
     }
 

@@ -27,7 +27,7 @@ pub fn extract(path: &str, root: Node) -> (Outline, Facts) {
         outer: Vec::new(),
         shared: FxHashMap::default(),
         within: None,
-        is_quoted: false,
+        is_muted: false,
         routers: Routers::default(),
     };
     extractor.outline.is_test = entries::is_test_file(path);
@@ -50,8 +50,8 @@ struct Extractor<'p> {
     shared: FxHashMap<Expr, ExprId>,
     /// The symbol that new sites belong to.
     within: Option<SymbolId>,
-    /// Inside a string annotation, whose nodes have no place in the file.
-    is_quoted: bool,
+    /// No sites are noted: the nodes are those of a string annotation, or are read a second time.
+    is_muted: bool,
     routers: Routers,
 }
 
@@ -123,11 +123,18 @@ impl Extractor<'_> {
     }
 
     fn add_use(&mut self, name: Node, expr: ExprId, role: Role) {
-        if !self.is_quoted && name.start() < name.end() {
+        if !self.is_muted && name.start() < name.end() {
             let kind = if role == Role::Called { SiteKind::Call } else { SiteKind::Reference };
             let site = self.outline.add_site(kind, name, self.within);
             self.facts.uses.push(Use { site, expr, role });
         }
+    }
+
+    fn muted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_muted = std::mem::replace(&mut self.is_muted, true);
+        let result = work(self);
+        self.is_muted = was_muted;
+        result
     }
 
     /// Runs `work` with its sites belonging to `symbol`.

@@ -131,3 +131,20 @@ def run(model: Model):
 ",
     );
 }
+
+#[test]
+fn a_mixin_reaches_what_its_subclasses_bring() {
+    check(
+        "//- main.py
+from threading import Thread
+class Logged(Thread):
+    def save(self):
+        self.describe()  #> Logged.save ~> Page.describe
+        super().save()  #> Logged.save ~> Stored.save
+class Stored:
+    def save(self): ...
+class Page(Logged, Stored):  #> Page &> Logged; Page &> Stored
+    def describe(self): ...
+",
+    );
+}

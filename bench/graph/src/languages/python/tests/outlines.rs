@@ -70,10 +70,11 @@ class Command(BaseCommand):
 fn a_routing_table_leads_to_its_views() {
     let source = "//- urls.py
 from django.urls import include, path
+from caching import cached
 import views
 urlpatterns = [
-    path('pets/', views.pets),  #> /pets/ &> views.py:pets
-    path('vets/', views.Vets.as_view()),  #> /vets/ &> views.py:Vets
+    path('pets/', cached(views.pets)),  #> urlpatterns &> views.py:pets
+    path('vets/', views.Vets.as_view()),  #> urlpatterns &> views.py:Vets
     path('more/', include('more.urls')),
 ]
 //- views.py
@@ -86,11 +87,9 @@ class Vets(View):
     check_symbols(
         source,
         &[
-            "urls.py:3 Value urlpatterns",
-            r#"urls.py:4 Value /pets/ Route("/pets/")"#,
-            r#"urls.py:5 Value /vets/ Route("/vets/")"#,
-            "views.py:2 Function pets",
-            "views.py:3 Type Vets",
+            "urls.py:4 Value urlpatterns",
+            r#"views.py:2 Function pets Route("/pets/")"#,
+            r#"views.py:3 Type Vets Route("/vets/")"#,
             r#"views.py:4 Method Vets.get Route("GET")"#,
         ],
     );
@@ -118,5 +117,22 @@ def check(): ...
             "kit/tool.py:3 Method Checks.test_one test",
             "kit/tool_test.py:1 Function check test",
         ],
+    );
+}
+
+#[test]
+fn a_manifest_declares_commands() {
+    check_symbols(
+        "//- tool/pyproject.toml
+[project.scripts]
+tidy = 'tidy.cli:run'
+gone = 'tidy.missing:run'
+//- tool/src/tidy/cli.py
+def run(): ...
+//- broken/pyproject.toml
+[project
+//- broken/a.py
+",
+        &[r#"tool/src/tidy/cli.py:1 Function run Command("tidy")"#],
     );
 }

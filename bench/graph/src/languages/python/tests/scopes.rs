@@ -117,3 +117,27 @@ check()  #> - -> check; - ~> audit
 ",
     );
 }
+
+#[test]
+fn a_decorator_written_out_leaves_the_function() {
+    check(
+        "//- main.py
+from functools import cache
+def load(): ...
+load = cache(load)  #> - &> load
+def run(): load()  #> run -> load
+",
+    );
+}
+
+#[test]
+fn a_default_tells_a_parameter_type() {
+    check_with_pets(
+        "
+TOM = Cat()  #> TOM -> Cat
+def run(pet=TOM, make=Dog):  #> run &> Dog
+    pet.speak()  #> run -> Cat.speak
+    make().speak()  #> run ~> Dog; run -> Dog.speak
+",
+    );
+}

@@ -1,0 +1,141 @@
+//! The project's classes seen together: what may run in place of a method, or when a class is called.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::facts::{Class, Facts};
+use super::infer::At;
+use super::standard;
+use crate::languages::{Definition, Implementation, Project};
+use crate::source::{Name, NameMap, SymbolKind};
+
+/// What calling a class runs. They are reached through the class, not through an object of a base.
+const CONSTRUCTORS: [Name; 3] = [Name::of("__new__"), Name::of("__init__"), Name::of("__post_init__")];
+
+/// A class and then its bases in the project, in method resolution order.
+pub type Ancestors = Vec<At<Class>>;
+
+pub struct Hierarchy<'p> {
+    project: &'p Project<Facts>,
+    lines: Vec<Ancestors>,
+    /// For each class, the positions in `lines` of its subclasses, also the indirect ones.
+    heirs: FxHashMap<At<Class>, Vec<usize>>,
+    /// Each protocol, under the name of one of its methods.
+    protocols: NameMap<Vec<At<Class>>>,
+}
+
+impl<'p> Hierarchy<'p> {
+    pub fn new(project: &'p Project<Facts>, lines_by_file: Vec<Vec<Ancestors>>) -> Self {
+        let lines: Vec<_> = lines_by_file.into_iter().flatten().collect();
+        let mut hierarchy =
+            Self { project, lines: Vec::new(), heirs: FxHashMap::default(), protocols: NameMap::default() };
+        for (position, line) in lines.iter().enumerate() {
+            line[1..].iter().for_each(|&base| hierarchy.heirs.entry(base).or_default().push(position));
+            // Nearly every class would fit a protocol that only asks to be called or compared.
+            let is_telling = |name: &Name| !standard::is_object_method(*name) && *name != Name::of("__call__");
+            if hierarchy.is_protocol(line[0]) {
+                let key = hierarchy.methods(line[0]).map(|(name, _)| name).find(is_telling);
+                key.inspect(|&key| hierarchy.protocols.entry(key).or_default().push(line[0]));
+            }
+        }
+        Self { lines, ..hierarchy }
+    }
+
+    /// What `name` means in each subclass of `class`: for `self`, or else for `super()` in `class`.
+    pub fn in_heirs(&self, class: At<Class>, name: Name, is_super: bool) -> Vec<Definition> {
+        let lines = self.heirs.get(&class).into_iter().flatten().map(|&position| &self.lines[position]);
+        let start = |line: &Ancestors| line.iter().position(|&one| is_super && one == class).map_or(0, |at| at + 1);
+        let mut found: Vec<_> = lines.filter_map(|line| self.nearest(&line[start(line)..], name)).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    pub fn implementations(&self) -> Vec<Implementation> {
+        let mut all: Vec<_> = self
+            .lines
+            .par_iter()
+            .flat_map_iter(|line| self.constructors(line).chain(self.overrides(line)).chain(self.fitted(line)))
+            .collect();
+        all.par_sort_unstable();
+        all.dedup();
+        all
+    }
+
+    fn constructors(&self, line: &[At<Class>]) -> impl Iterator<Item = Implementation> {
+        let declared = self.definition(line[0]);
+        CONSTRUCTORS
+            .into_iter()
+            .filter_map(move |name| Some(Implementation { declared, by: self.nearest(line, name)? }))
+    }
+
+    fn overrides(&self, line: &[At<Class>]) -> Vec<Implementation> {
+        // With several bases, a mixin's method overrides those of the bases after it.
+        let has_mixins = self.facts(line[0])[self.class(line[0]).bases].len() > 1;
+        let mut found = Vec::new();
+        for index in 0..(line.len() - 1).min(if has_mixins { usize::MAX } else { 1 }) {
+            for (name, by) in self.members(line[index]).filter(|(name, _)| !CONSTRUCTORS.contains(name)) {
+                let hidden = line[index + 1..].iter().filter_map(|&base| self.member(base, name));
+                found.extend(hidden.filter(|&one| self.is_method(one)).map(|declared| Implementation { declared, by }));
+            }
+        }
+        found
+    }
+
+    /// The methods of each protocol that a class has all the methods of.
+    fn fitted(&self, line: &[At<Class>]) -> Vec<Implementation> {
+        if self.protocols.is_empty() || self.is_protocol(line[0]) {
+            return Vec::new();
+        }
+        let names = line.iter().flat_map(|&ancestor| self.class(ancestor).members.iter());
+        let fit = |&protocol: &At<Class>| -> Option<Vec<_>> {
+            self.methods(protocol)
+                .map(|(name, declared)| Some(Implementation { declared, by: self.nearest(line, name)? }))
+                .collect()
+        };
+        let candidates = names.filter_map(|(name, _)| self.protocols.get(&name)).flatten();
+        candidates.filter_map(fit).flatten().filter(|pair| pair.declared != pair.by).collect()
+    }
+
+    fn nearest(&self, line: &[At<Class>], name: Name) -> Option<Definition> {
+        line.iter().find_map(|&ancestor| self.member(ancestor, name))
+    }
+
+    fn member(&self, class: At<Class>, name: Name) -> Option<Definition> {
+        Some(Definition { file: class.0, symbol: self.facts(class).symbol(self.class(class).members.get(name)?)? })
+    }
+
+    fn members(&self, class: At<Class>) -> impl Iterator<Item = (Name, Definition)> {
+        self.class(class).members.iter().filter_map(move |(name, binding)| {
+            Some((name, Definition { file: class.0, symbol: self.facts(class).symbol(binding)? }))
+        })
+    }
+
+    fn methods(&self, class: At<Class>) -> impl Iterator<Item = (Name, Definition)> {
+        self.members(class).filter(|&(_, member)| self.is_method(member))
+    }
+
+    fn is_method(&self, member: Definition) -> bool {
+        self.kind(member) == SymbolKind::Method
+    }
+
+    fn is_protocol(&self, class: At<Class>) -> bool {
+        self.kind(self.definition(class)) == SymbolKind::Interface
+    }
+
+    fn kind(&self, definition: Definition) -> SymbolKind {
+        self.project.files[definition.file as usize].outline.symbols[definition.symbol].kind
+    }
+
+    fn definition(&self, class: At<Class>) -> Definition {
+        Definition { file: class.0, symbol: self.class(class).symbol }
+    }
+
+    fn class(&self, class: At<Class>) -> &'p Class {
+        &self.facts(class).classes[class.1]
+    }
+
+    fn facts(&self, (file, _): At<Class>) -> &'p Facts {
+        &self.project.files[file as usize].facts
+    }
+}
