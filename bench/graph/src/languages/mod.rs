@@ -21,8 +21,7 @@ pub(crate) const LANGUAGES: &[Analyser] = &[
     Analyser::of::<go::Go>(),
     Analyser::of::<python::Python>(),
     // Analyser::of::<rust::Rust>(),
-
-    // Analyser::of::<typescript::TypeScript>(),
+    Analyser::of::<typescript::TypeScript>(),
 ];
 
 /// Extraction and resolution recurse, down to `MAX_DEPTH`, and run on threads with this much stack.

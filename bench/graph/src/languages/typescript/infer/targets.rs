@@ -1,0 +1,199 @@
+//! From a site's term to the definitions that it names.
+
+use super::members::Found;
+use super::*;
+use crate::languages::{Definition, Target};
+use crate::source::{SiteId, SiteKind, SymbolKind};
+
+/// What a name leads to.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Origin {
+    /// Only a type has this name.
+    NoValue,
+    Unknown,
+    Foreign,
+    /// A parameter, a local variable, or a member that is no symbol.
+    Unnamed,
+    Symbol {
+        decl: At<Decl>,
+        is_virtual: bool,
+    },
+    /// One of these.
+    Several(Vec<At<Decl>>),
+}
+
+impl Infer<'_> {
+    pub(super) fn targets(&mut self, file: FileId) -> Vec<(SiteId, Target)> {
+        let home = &self.program.project.files[file as usize];
+        let mut targets = Vec::with_capacity(home.facts.sites.len());
+        for ((id, site), &term) in home.outline.sites.iter().zip(&home.facts.sites) {
+            let is_offered = || self.program.member_names.contains(&Name::new(home.outline.site_name(site)));
+            let is_member = matches!(home.facts.terms[term], Term::Member(..) | Term::Unknown);
+            let origin = if is_member && !is_offered() { Origin::Foreign } else { self.origin(Frame::of(file), term) };
+            let mut add = |target| targets.push((id, target));
+            match site.kind {
+                SiteKind::Call => self.called(Frame::of(file), term, origin, &mut add),
+                SiteKind::Reference => self.referred(origin, &mut add),
+            }
+        }
+        targets
+    }
+
+    fn called(&mut self, frame: Frame, term: TermId, origin: Origin, add: &mut impl FnMut(Target)) {
+        match origin {
+            Origin::NoValue | Origin::Unknown => {}
+            Origin::Foreign => add(Target::Foreign),
+            Origin::Several(decls) => {
+                decls.into_iter().filter_map(|d| self.definition(d)).map(Target::Possible).for_each(add)
+            }
+            Origin::Unnamed => match self.held_functions(frame, term)[..] {
+                [] => add(Target::Foreign),
+                ref functions => functions.iter().copied().map(Target::Possible).for_each(add),
+            },
+            Origin::Symbol { decl, is_virtual } => {
+                let Some(definition) = self.definition(decl) else { return };
+                add(if is_virtual { Target::Dispatched(definition) } else { Target::Static(definition) });
+                if !self.decl(decl).is_code && self.kind(definition) == SymbolKind::Value {
+                    let held = self.held_functions(frame, term);
+                    held.into_iter().filter(|&function| function != definition).map(Target::Possible).for_each(add);
+                }
+            }
+        }
+    }
+
+    fn referred(&mut self, origin: Origin, add: &mut impl FnMut(Target)) {
+        if let Origin::Symbol { decl, is_virtual } = origin
+            && let Some(definition) = self.definition(decl).filter(|_| self.decl(decl).is_code)
+        {
+            add(if is_virtual { Target::Dispatched(definition) } else { Target::Static(definition) });
+        }
+    }
+
+    /// The named functions that a variable holds, going by its type. Another of the same type may take their place.
+    fn held_functions(&mut self, frame: Frame, term: TermId) -> Vec<Definition> {
+        let ty = self.eval(frame, term);
+        let mut functions: Vec<_> = (self.signatures(ty, false).into_iter())
+            .filter(|&(at, _)| !self.program.is_library(at.file))
+            .filter_map(|(at, _)| Some(Definition { file: at.file, symbol: self.signature(at).symbol? }))
+            .collect();
+        functions.dedup();
+        functions
+    }
+
+    pub(super) fn definition(&self, decl: At<Decl>) -> Option<Definition> {
+        let symbol = self.decl(decl).symbol.filter(|_| !self.program.is_library(decl.file))?;
+        Some(Definition { file: decl.file, symbol })
+    }
+
+    pub(super) fn kind(&self, definition: Definition) -> SymbolKind {
+        self.program.project.files[definition.file as usize].outline.symbols[definition.symbol].kind
+    }
+
+    fn origin(&mut self, frame: Frame, term: TermId) -> Origin {
+        let facts = self.facts(frame.file);
+        match facts.terms[term] {
+            Term::Local(decl) => self.origin_of(frame.at(decl)),
+            Term::Merged(names) => first_value(facts.list(names).map(|name| self.origin(frame, name))),
+            Term::Narrowed(value, _) => self.origin(frame, value),
+            Term::Global(name) => match self.program.globals(name) {
+                scripts if self.is_guess(scripts) => Origin::Several(scripts.to_vec()),
+                decls => match first_value(decls.iter().map(|&decl| self.origin_of(decl))) {
+                    Origin::NoValue => Origin::Foreign,
+                    origin => origin,
+                },
+            },
+            Term::Member(receiver, name) => {
+                let ty = self.eval(frame, receiver);
+                match self.member_origin(ty, name) {
+                    Origin::Symbol { decl, .. } if matches!(facts.terms[receiver], Term::Super(_)) => {
+                        Origin::Symbol { decl, is_virtual: false }
+                    }
+                    origin => origin,
+                }
+            }
+            Term::DefaultOf(specifier) if self.has_default(self.program.link(frame.file, specifier)) => {
+                self.member_origin(Ty::Module(self.program.link(frame.file, specifier)), DEFAULT)
+            }
+            Term::DefaultOf(specifier) | Term::Module(specifier) => {
+                self.member_origin(Ty::Module(self.program.link(frame.file, specifier)), WHOLE_MODULE)
+            }
+            Term::OwnModule => self.member_origin(Ty::Module(Link::File(frame.file)), WHOLE_MODULE),
+            _ => Origin::Unknown,
+        }
+    }
+
+    pub(super) fn origin_of(&mut self, at: At<Decl>) -> Origin {
+        let (decl, frame) = (self.decl(at), Frame::of(at.file));
+        let follow = |this: &mut Self, term| this.bounded(|this| this.origin(frame, term)).unwrap_or(Origin::Unknown);
+        match decl.kind {
+            DeclKind::Interface(_) | DeclKind::TypeAlias(..) | DeclKind::TypeParameter { .. } => Origin::NoValue,
+            DeclKind::Namespace(_) => Origin::NoValue,
+            _ if self.program.is_library(at.file) => Origin::Foreign,
+            DeclKind::Alias(term) => follow(self, term),
+            DeclKind::Part(term) if self.is_taken_from_module(frame, term) => follow(self, term),
+            _ if decl.symbol.is_some() => Origin::Symbol { decl: at, is_virtual: false },
+            _ => Origin::Unnamed,
+        }
+    }
+
+    fn is_taken_from_module(&mut self, frame: Frame, part: TermId) -> bool {
+        matches!(self.facts(frame.file).terms[part], Term::Member(whole, _) if matches!(self.eval(frame, whole), Ty::Module(_)))
+    }
+
+    pub(super) fn member_origin(&mut self, receiver: Ty, name: Name) -> Origin {
+        match receiver {
+            Ty::Union(arms) => return self.union_origin(&self.types.parts(arms), name),
+            Ty::Nothing => return Origin::Unknown,
+            _ => {}
+        }
+        match self.find(receiver, receiver, name) {
+            Found::Unknown => Origin::Unknown,
+            Found::Foreign => Origin::Foreign,
+            Found::Missing if self.has_member(receiver, INDEX) => Origin::Unnamed,
+            Found::Missing if is_built_in(name) => Origin::Foreign,
+            Found::Missing => Origin::Unknown,
+            Found::Declared(table, _) => {
+                match first_value(self.program.declared(table, name).map(|decl| self.origin_of(decl))) {
+                    Origin::Symbol { decl, .. } if self.is_instance(receiver) => {
+                        Origin::Symbol { decl, is_virtual: true }
+                    }
+                    origin => origin,
+                }
+            }
+        }
+    }
+
+    fn is_instance(&self, ty: Ty) -> bool {
+        match ty {
+            Ty::All(parts) => self.types.parts(parts).iter().any(|&part| self.is_instance(part)),
+            _ => !matches!(ty, Ty::Module(_) | Ty::Namespace(_) | Ty::Class(..) | Ty::Function(..)),
+        }
+    }
+
+    fn union_origin(&mut self, arms: &[Ty], name: Name) -> Origin {
+        let (mut decls, mut fallback) = (Vec::new(), None);
+        for &arm in arms {
+            match self.member_origin(arm, name) {
+                Origin::Symbol { decl, .. } if !decls.contains(&decl) => decls.push(decl),
+                Origin::Symbol { .. } => {}
+                other if fallback != Some(Origin::Unknown) => fallback = Some(other),
+                _ => {}
+            }
+        }
+        match decls[..] {
+            [] => fallback.unwrap_or(Origin::Unknown),
+            [decl] => Origin::Symbol { decl, is_virtual: true },
+            _ => Origin::Several(decls),
+        }
+    }
+}
+
+/// Of merged declarations, the first that is a value.
+fn first_value(mut origins: impl Iterator<Item = Origin>) -> Origin {
+    origins.find(|origin| *origin != Origin::NoValue).unwrap_or(Origin::NoValue)
+}
+
+/// A method of every object or of every function.
+fn is_built_in(name: Name) -> bool {
+    ["toString", "toLocaleString", "valueOf", "hasOwnProperty", "bind", "call", "apply"].map(Name::new).contains(&name)
+}

@@ -1,0 +1,199 @@
+//! What `package.json`, `tsconfig.json` and `jsconfig.json` say about imports.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::paths::{folder_of, join, match_pattern};
+use crate::languages::Manifest;
+
+/// How far a chain of `extends` is followed, which also ends a loop.
+const MAX_EXTENDS: usize = 8;
+
+pub fn is_manifest(path: &str) -> bool {
+    // A shared configuration is often `base.json` in a folder or package that is named for it.
+    let is_config = |name: &str| ["tsconfig", "jsconfig", "typescript-config"].iter().any(|word| name.contains(word));
+    file_name(path) == "package.json" || path.ends_with(".json") && path.rsplit('/').take(2).any(is_config)
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub struct Package<'p> {
+    pub folder: &'p str,
+    json: Value,
+}
+
+/// The options of a configuration, with those that it extends. Paths are relative to the repository.
+#[derive(Default)]
+pub struct Config {
+    pub base_url: Option<String>,
+    /// The folder of the file that sets `paths`, and the patterns with their targets.
+    paths: Option<(String, Vec<(String, Vec<String>)>)>,
+    pub out_dir: Option<String>,
+    pub root_dir: Option<String>,
+}
+
+pub struct Manifests<'p> {
+    /// By folder.
+    packages: FxHashMap<&'p str, Package<'p>>,
+    folders_by_name: FxHashMap<String, &'p str>,
+    /// By folder, its own `tsconfig.json` or `jsconfig.json` first.
+    configs: FxHashMap<&'p str, Vec<Config>>,
+}
+
+impl<'p> Manifests<'p> {
+    /// A manifest that is not JSON says nothing.
+    pub fn read(manifests: &'p [Manifest]) -> Self {
+        let mut manifests: Vec<_> = manifests.iter().collect();
+        manifests.sort_by_key(|manifest| (manifest.path.matches('/').count(), manifest.path.len(), &manifest.path));
+        let mut read = Self {
+            packages: FxHashMap::default(),
+            folders_by_name: FxHashMap::default(),
+            configs: FxHashMap::default(),
+        };
+        let mut configs = FxHashMap::default();
+        for Manifest { path, text } in &manifests {
+            let text = text.trim_start_matches('\u{feff}');
+            let Ok(json) = jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default()) else { continue };
+            if file_name(path) == "package.json" {
+                let folder = folder_of(path);
+                json["name"].as_str().map(|name| read.folders_by_name.entry(name.into()).or_insert(folder));
+                read.packages.insert(folder, Package { folder, json });
+            } else {
+                configs.insert(path.as_str(), json);
+            }
+        }
+        for Manifest { path, .. } in manifests {
+            if configs.contains_key(path.as_str()) && file_name(path).get(1..8) == Some("sconfig") {
+                let mut config = Config::default();
+                read.apply(&mut config, path, folder_of(path), &configs, 0);
+                read.configs.entry(folder_of(path)).or_default().push(config);
+            }
+        }
+        read
+    }
+
+    /// Lays the file at `path` over `config`, which is that of the folder `home`.
+    fn apply(&self, config: &mut Config, path: &str, home: &str, files: &FxHashMap<&str, Value>, depth: usize) {
+        let (json, folder) = (&files[path], folder_of(path));
+        for base in strings(&json["extends"]).into_iter().filter(|_| depth < MAX_EXTENDS) {
+            let (name, rest) = split_package(base);
+            let base = self.named(name).map_or_else(|| join(folder, base), |package| join(package.folder, rest));
+            let mut candidates = ["", ".json", "/tsconfig.json"].into_iter().map(|end| format!("{base}{end}"));
+            if let Some(base) = candidates.find(|candidate| files.contains_key(candidate.as_str())) {
+                self.apply(config, &base, home, files, depth + 1);
+            }
+        }
+        let options = &json["compilerOptions"];
+        let rooted = |path: &str| path.strip_prefix("${configDir}").map(|rest| join(home, rest));
+        for (key, option) in
+            [("baseUrl", &mut config.base_url), ("outDir", &mut config.out_dir), ("rootDir", &mut config.root_dir)]
+        {
+            if let Some(path) = options[key].as_str() {
+                *option = Some(rooted(path).unwrap_or_else(|| join(folder, path)));
+            }
+        }
+        if let Some(paths) = options["paths"].as_object() {
+            let target = |path| rooted(path).map_or_else(|| path.to_owned(), |path| format!("/{path}"));
+            let paths = paths.iter().map(|(alias, to)| (alias.clone(), strings(to).into_iter().map(target).collect()));
+            config.paths = Some((folder.into(), paths.collect()));
+        }
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Package<'p>> {
+        self.packages.get(self.folders_by_name.get(name)?)
+    }
+
+    pub fn package_in(&self, folder: &str) -> Option<&Package<'p>> {
+        self.packages.get(folder)
+    }
+
+    pub fn package_around(&self, path: &str) -> Option<&Package<'p>> {
+        folders_around(path).find_map(|folder| self.packages.get(folder))
+    }
+
+    pub fn configs_in(&self, folder: &str) -> &[Config] {
+        self.configs.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// The aliases that hold for a file. A `tsconfig.json` may leave them to a file beside it that it refers to.
+    pub fn aliases_around(&self, path: &str) -> Option<&Config> {
+        let nearest = folders_around(path).find_map(|folder| self.configs.get(folder))?;
+        nearest.iter().find(|config| config.paths.is_some() || config.base_url.is_some())
+    }
+}
+
+impl Config {
+    /// Where `paths` sends a specifier, and whether a pattern other than a lone `*` claimed it.
+    pub fn expand(&self, specifier: &str) -> (Vec<String>, bool) {
+        let Some((folder, paths)) = &self.paths else { return (Vec::new(), false) };
+        let patterns = paths.iter().map(|(pattern, targets)| (pattern.as_str(), (pattern, targets)));
+        let Some(((pattern, targets), star)) = match_pattern(patterns, specifier) else { return (Vec::new(), false) };
+        let base = self.base_url.as_ref().unwrap_or(folder);
+        let place = |target: &String| join(if target.starts_with('/') { "" } else { base }, &target.replace('*', star));
+        (targets.iter().map(place).collect(), pattern != "*")
+    }
+}
+
+impl Package<'_> {
+    /// The files that `name/subpath` may stand for, likeliest first.
+    pub fn exported(&self, subpath: &str) -> Vec<String> {
+        let exports = &self.json["exports"];
+        let has_subpaths = exports.as_object().is_some_and(|map| map.keys().any(|key| key.starts_with('.')));
+        let mut targets = match (has_subpaths, subpath) {
+            (true, "") => mapped(exports, "."),
+            (true, _) => mapped(exports, &format!("./{subpath}")),
+            (false, "") => strings(exports).into_iter().map(String::from).collect(),
+            (false, _) => Vec::new(),
+        };
+        if subpath.is_empty() {
+            let mains = ["source", "types", "typings", "main", "module"].map(|key| self.json[key].as_str());
+            targets.extend(mains.into_iter().flatten().chain(["index"]).map(String::from));
+        } else {
+            targets.push(subpath.into());
+        }
+        targets.iter().map(|target| join(self.folder, target)).collect()
+    }
+
+    /// The files that a `#name` of `imports` may stand for.
+    pub fn imported(&self, specifier: &str) -> Vec<String> {
+        mapped(&self.json["imports"], specifier).iter().map(|target| join(self.folder, target)).collect()
+    }
+
+    /// Whether this package asks for a release of `name` that `namesake`, which lies in the repository, is not.
+    pub fn wants_another(&self, name: &str, namesake: &Self) -> bool {
+        let major = |version: &Value| version.as_str()?.trim_start_matches(['^', '~']).split('.').next()?.parse().ok();
+        let wanted: Option<u32> =
+            ["dependencies", "devDependencies"].iter().find_map(|key| major(&self.json[key][name]));
+        // A workspace whose versions are set on release says 0.0.0.
+        wanted.is_some() && wanted != major(&namesake.json["version"]) && namesake.json["version"] != "0.0.0"
+    }
+}
+
+/// The targets, under any condition, that a map such as `exports` has for `key`.
+fn mapped(map: &Value, key: &str) -> Vec<String> {
+    let patterns = map.as_object().into_iter().flatten().map(|(pattern, target)| (pattern.as_str(), target));
+    let Some((target, star)) = match_pattern(patterns, key) else { return Vec::new() };
+    strings(target).into_iter().map(|target| target.replace('*', star)).collect()
+}
+
+/// Every string in a value, in order.
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(map) => map.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A specifier's package, and the path within it.
+pub fn split_package(specifier: &str) -> (&str, &str) {
+    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    end.map_or((specifier, ""), |(at, _)| (&specifier[..at], &specifier[at + 1..]))
+}
+
+fn folders_around(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+}

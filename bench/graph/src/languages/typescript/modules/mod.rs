@@ -1,0 +1,138 @@
+//! From an import's specifier to a file, with nothing installed and nothing built.
+
+mod manifests;
+mod paths;
+
+use rustc_hash::FxHashMap;
+
+use crate::languages::{FileId, Manifest};
+use crate::source::Name;
+pub use manifests::is_manifest;
+use manifests::{Config, Manifests, split_package};
+use paths::{below, folder_of, join};
+
+/// In the order in which the compiler prefers them.
+const EXTENSIONS: [&str; 11] =
+    [".ts", ".tsx", ".d.ts", ".mts", ".cts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
+const OUTPUT_FOLDERS: [&str; 11] =
+    ["lib", "dist", "build", "out", "esm", "cjs", "es", "types", "typings", "commonjs", "umd"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Link {
+    File(FileId),
+    /// A module from outside the repository, by its specifier.
+    Package(Name),
+    /// It should be the repository's, but is generated, is not source, or has an alias that only a bundler knows.
+    Missing,
+}
+
+pub struct Modules<'p> {
+    by_path: FxHashMap<&'p str, FileId>,
+    /// By its path without the extension, the preferred file and the rank of its extension.
+    by_stem: FxHashMap<&'p str, (usize, FileId)>,
+    manifests: Manifests<'p>,
+}
+
+impl<'p> Modules<'p> {
+    pub fn new(paths: impl Iterator<Item = &'p str>, manifests: &'p [Manifest]) -> Self {
+        let (mut by_path, mut by_stem) = (FxHashMap::default(), FxHashMap::default());
+        for (path, file) in paths.zip(0..) {
+            by_path.insert(path, file);
+            if let Some((stem, rank)) = split_extension(path) {
+                let preferred = by_stem.entry(stem).or_insert((rank, file));
+                *preferred = (*preferred).min((rank, file));
+            }
+        }
+        Self { by_path, by_stem, manifests: Manifests::read(manifests) }
+    }
+
+    /// What each of a file's specifiers leads to.
+    pub fn link<'s>(&self, importer: &str, specifiers: impl Iterator<Item = &'s str>) -> Vec<Link> {
+        let aliases = self.manifests.aliases_around(importer);
+        specifiers.map(|specifier| self.resolve(importer, aliases, specifier)).collect()
+    }
+
+    fn resolve(&self, importer: &str, aliases: Option<&Config>, specifier: &str) -> Link {
+        let link = |file: Option<FileId>| file.map_or(Link::Missing, Link::File);
+        if specifier.starts_with('.') {
+            let path = join(folder_of(importer), specifier);
+            let is_folder = specifier.ends_with(['/', '.']);
+            return link(if is_folder { self.folder(&path) } else { self.first(&[path]) });
+        }
+        let (targets, is_alias) = aliases.map(|config| config.expand(specifier)).unwrap_or_default();
+        let from_base = || self.module(&join(aliases?.base_url.as_ref()?, specifier));
+        if let Some(file) = self.first(&targets).or_else(from_base) {
+            return Link::File(file);
+        }
+        let own = || self.manifests.package_around(importer);
+        if specifier.starts_with('#') {
+            return link(own().and_then(|package| self.first(&package.imported(specifier))));
+        }
+        let (name, subpath) = split_package(specifier);
+        match self.manifests.named(name) {
+            Some(package) if !own().is_some_and(|own| own.wants_another(name, package)) => {
+                link(self.first(&package.exported(subpath)))
+            }
+            _ if is_alias || !name.trim_start_matches('@').starts_with(char::is_alphanumeric) => Link::Missing,
+            _ => Link::Package(Name::new(specifier)),
+        }
+    }
+
+    /// The first of `paths` that is a module, or else the source of the first that is build output.
+    fn first(&self, paths: &[String]) -> Option<FileId> {
+        paths.iter().find_map(|path| self.module(path)).or_else(|| paths.iter().find_map(|path| self.source_of(path)))
+    }
+
+    fn module(&self, path: &str) -> Option<FileId> {
+        self.file(path).or_else(|| self.folder(path))
+    }
+
+    fn file(&self, path: &str) -> Option<FileId> {
+        let Some((stem, _)) = split_extension(path) else { return self.by_stem.get(path).map(|&(_, file)| file) };
+        // `./a.js` names `a.ts` where there is one.
+        let twin = self.by_stem.get(stem).or_else(|| self.by_stem.get(path));
+        let source = twin.filter(|&&(rank, _)| matches!(EXTENSIONS[rank], ".ts" | ".tsx") && path.ends_with(".js"));
+        source.map(|&(_, file)| file).or_else(|| self.by_path.get(path).copied()).or(twin.map(|&(_, file)| file))
+    }
+
+    fn folder(&self, path: &str) -> Option<FileId> {
+        let Some(package) = self.manifests.package_in(path) else { return self.index(path) };
+        let mains = package.exported("");
+        let main = mains.iter().find_map(|main| self.file(main).or_else(|| self.index(main)));
+        main.or_else(|| mains.iter().find_map(|main| self.source_of(main)))
+    }
+
+    fn index(&self, folder: &str) -> Option<FileId> {
+        self.file(&join(folder, "index"))
+    }
+
+    /// The source that a build would turn into `output`: by the package's configuration, or else by convention.
+    fn source_of(&self, output: &str) -> Option<FileId> {
+        let root = self.manifests.package_around(output)?.folder;
+        let find = |folder: &str, rest: &str| {
+            let path = join(folder, rest);
+            self.file(&path).or_else(|| self.index(split_extension(&path).map_or(&path, |(stem, _)| stem)))
+        };
+        let configured = self.manifests.configs_in(root).iter().find_map(|config| {
+            let rest = below(output, config.out_dir.as_ref()?)?;
+            find(&config.root_dir.clone().unwrap_or_else(|| join(root, "src")), rest)
+        });
+        configured.or_else(|| {
+            let mut rests = std::iter::successors(below(output, root), |rest| {
+                let (first, rest) = rest.split_once('/').unwrap_or((rest, ""));
+                OUTPUT_FOLDERS.contains(&first).then_some(rest)
+            });
+            rests
+                .find_map(|rest| ["src", "source", "lib", ""].iter().find_map(|folder| find(&join(root, folder), rest)))
+        })
+    }
+}
+
+/// A source file's path without its extension, and the extension's rank.
+fn split_extension(path: &str) -> Option<(&str, usize)> {
+    if !path.ends_with(['s', 'x']) {
+        return None;
+    }
+    let stems = EXTENSIONS.iter().zip(0..).filter_map(|(extension, rank)| Some((path.strip_suffix(extension)?, rank)));
+    stems.min_by_key(|(stem, _)| stem.len())
+}

@@ -1,0 +1,121 @@
+use super::check;
+
+#[test]
+fn follows_require_to_each_form_of_export() {
+    check(
+        r#"
+//- main.js
+const whole = require("./whole");
+const { short, long: renamed, inline } = require("./object");
+const one = require("./each").one;
+const each = require("./forward");
+function main() {
+    whole(); //> main -> whole.js:build
+    whole.extra(); //> main -> whole.js:build.extra
+    short(); //> main -> object.js:short
+    renamed(); //> main -> object.js:long; main ~> object.js:short
+    inline(); //> main -> object.js:inline
+    one(); //> main -> each.js:one
+    each.two(); //> main -> each.js:second
+    require("./each").one(); //> main -> each.js:one
+    require("fs").inline();
+}
+//- whole.js
+module.exports = build;
+function build() {}
+build.extra = function () {};
+//- object.js
+function short() {}
+module.exports = { short, long: short, inline() {} }; //> - &> short; long &> short
+//- each.js
+function second() {}
+exports.one = function () { exports.two(); }; //> one -> second
+module.exports.two = second;
+//- forward.js
+module.exports = require("./each");
+"#,
+    );
+}
+
+#[test]
+fn mixes_with_typescript_imports() {
+    check(
+        r#"
+//- main.ts
+import Store = require("./store");
+import legacy, { named } from "./legacy";
+function main(store: Store) {
+    store.get(); //> main -> store.ts:Store.get
+    Store.open(); //> main -> store.ts:Store.open
+    legacy.named(); //> main -> legacy.js:named
+    named(); //> main -> legacy.js:named
+}
+//- store.ts
+class Store { get() {} }
+namespace Store { export function open() {} }
+export = Store;
+//- legacy.js
+exports.named = () => {};
+"#,
+    );
+}
+
+#[test]
+fn knows_constructor_functions_and_prototypes() {
+    check(
+        r#"
+//- queue.js
+var util = require("util");
+var Base = require("./base");
+function Queue() {
+    this.base = new Base(); //> Queue -> base.js:Base
+    this.push(); //> Queue -> Queue.push
+}
+util.inherits(Queue, Base); //> - &> Queue; - &> base.js:Base
+Queue.prototype.push = function () {
+    var self = this;
+    self.emit(); //> Queue.push -> base.js:emit
+    this.base.emit(); //> Queue.push -> base.js:emit
+};
+new Queue().push(); //> - -> Queue; - -> Queue.push
+//- base.js
+module.exports = Base;
+function Base() {}
+Base.prototype = { emit: function () {} };
+"#,
+    );
+}
+
+#[test]
+fn knows_objects_that_grow_by_assignment() {
+    check(
+        r#"
+//- app.js
+var app = (exports = module.exports = {});
+app.start = function () { this.listen(); }; //> app.start -> app.listen
+app.listen = function () {};
+//- main.js
+require("./app").start(); //> - -> app.js:app.start
+"#,
+    );
+}
+
+#[test]
+fn takes_fields_from_assignments_to_this() {
+    check(
+        r#"
+//- job.js
+class Log { write() {} }
+module.exports = class Job {
+    constructor() { //> Job &> Job.constructor
+        this.log = new Log(); //> Job.constructor -> Log
+        this.run = this.run.bind(this); //> Job.constructor &> Job.run
+    }
+    run() { this.log.write(); } //> Job.run -> Log.write
+};
+//- main.js
+const Job = require("./job");
+new Job().run(); //> - -> job.js:Job; - -> job.js:Job.run
+"#,
+    );
+}

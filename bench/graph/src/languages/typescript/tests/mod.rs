@@ -1,0 +1,14 @@
+mod commonjs;
+mod inference;
+mod members;
+mod modules;
+mod outline;
+mod robustness;
+
+use super::TypeScript;
+use crate::languages::fixture;
+
+#[track_caller]
+fn check(files: &str) {
+    fixture::check::<TypeScript>(files);
+}
