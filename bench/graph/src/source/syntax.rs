@@ -173,6 +173,11 @@ impl<'t> Node<'t> {
         last.line() + last.text().trim_end().matches('\n').count() as u32
     }
 
+    /// Whether any part of this node's tree is not valid syntax.
+    pub fn is_in_broken_tree(self) -> bool {
+        self.tree.has_errors
+    }
+
     pub fn parent(self) -> Option<Self> {
         (self.at != 0).then(|| Node { at: self.slot().parent, ..self })
     }

@@ -116,8 +116,8 @@ impl Extractor {
     }
 
     /// The symbol made for this function literal, if any.
-    pub(super) fn name_of_literal(&self, literal: Node) -> Option<SymbolId> {
-        self.named_literal.filter(|(start, _)| *start == literal.start()).map(|(_, symbol)| symbol)
+    pub(super) fn name_of_literal(&mut self, literal: Node) -> Option<SymbolId> {
+        self.named_literal.take_if(|(start, _)| *start == literal.start()).map(|(_, symbol)| symbol)
     }
 }
 

@@ -7,6 +7,7 @@ mod compact;
 mod declarations;
 mod entries;
 mod expressions;
+mod recovery;
 mod statements;
 mod types;
 
@@ -15,7 +16,7 @@ use super::facts::{Expr, ExprId, Facts, NOTHING};
 use crate::source::{Arena, Name, NameMap, Node, Outline, SiteKind, Symbol, SymbolId, SymbolKind};
 
 pub fn extract(path: &str, root: Node) -> (Outline, Facts) {
-    let clause = root.child("package_clause");
+    let clause = root.descendants().find(|node| node.kind() == "package_clause");
     let package = clause.and_then(|clause| clause.children().next()).map_or("", Node::text);
     let mut extractor = Extractor {
         outline: Outline::default(),
@@ -39,7 +40,11 @@ pub fn extract(path: &str, root: Node) -> (Outline, Facts) {
         named_literal: None,
     };
     extractor.add(Expr::Nothing);
-    extractor.walk_children(root);
+    if root.is_in_broken_tree() {
+        extractor.recover(root);
+    } else {
+        extractor.walk_children(root);
+    }
 
     let Extractor { mut outline, mut facts, .. } = extractor;
     let header = clause.and_then(|clause| root.text().get(..(clause.start() - root.start()) as usize));

@@ -21,6 +21,8 @@ pub enum Layer<'p> {
     Hidden {
         is_concrete: bool,
     },
+    /// The members of a concrete type that the library leaves out.
+    Unlisted,
 }
 
 impl<'p> Inference<'p> {
@@ -88,8 +90,7 @@ impl<'p> Inference<'p> {
                 if found.is_none() && fields.iter().any(|field| field.is_embedded) {
                     structs.push((place, fields));
                 }
-                // The library lists only some members of its concrete types.
-                found.or_else(|| is_library.then(|| visit(Layer::Hidden { is_concrete: true })).flatten())
+                found.or_else(|| is_library.then(|| visit(Layer::Unlisted)).flatten())
             }
         }
     }
@@ -120,14 +121,14 @@ impl<'p> Inference<'p> {
                 let is_visible = member.is_exported || packages.package_of(place.file) == from;
                 is_visible.then_some(Found::Member(place, member, is_method))
             }
-            Layer::Hidden { is_concrete } => {
+            Layer::Hidden { .. } | Layer::Unlisted => {
                 has_hidden = true;
-                may_dispatch |= !is_concrete;
+                may_dispatch |= matches!(layer, Layer::Hidden { is_concrete: false });
                 None
             }
         });
         let outside = |may_dispatch: bool| {
-            if may_dispatch && packages.method_names.contains(&name) { Origin::Unknown } else { Origin::Foreign }
+            if may_dispatch && packages.callable_names.contains(&name) { Origin::Unknown } else { Origin::Foreign }
         };
         match found.or(unbuilt.filter(|_| !has_hidden)) {
             Some(Found::Method(twins, arguments)) => self.declared(twins, arguments),

@@ -65,6 +65,7 @@ impl Inference<'_> {
                     found.extend(fields.iter().filter(|it| is_wanted(&it.name)).map(|field| (field.name, depth, None)));
                 }
                 Layer::Hidden { .. } => set.is_open |= depth > 0,
+                Layer::Unlisted => {}
             }
             None::<()>
         });

@@ -37,8 +37,8 @@ pub struct Packages<'p> {
     library: FxHashMap<&'p str, PackageId>,
     names: Vec<Name>,
     pub builtin: PackageId,
-    /// The names of the project's methods.
-    pub method_names: NameSet,
+    /// The names of the project's methods, and of its fields that hold a function.
+    pub callable_names: NameSet,
     /// The names of all methods that any interface asks for.
     pub interface_names: NameSet,
 }
@@ -96,9 +96,9 @@ impl<'p> Packages<'p> {
             let imports = loose.iter().flat_map(|&file| &files[file].imports).map(|import| &*import.path);
             modules.guess_root(imports, |folder| importable.contains_key(folder));
         }
-        let (entries, (method_names, interface_names)) = rayon::join(
+        let (entries, (callable_names, interface_names)) = rayon::join(
             || members.par_iter().map(|members| table(&files, members)).collect(),
-            || method_names(&files[..project_files]),
+            || (callable_names(&files[..project_files]), files.iter().flat_map(|facts| asked_for(facts)).collect()),
         );
         Self {
             names: members.iter().map(|members| files[members[0] as usize].package).collect(),
@@ -113,7 +113,7 @@ impl<'p> Packages<'p> {
             folders,
             importable,
             library,
-            method_names,
+            callable_names,
             interface_names,
         }
     }
@@ -183,7 +183,8 @@ impl<'p> Packages<'p> {
 
     fn import(&self, file: FileId, path: &str) -> Imported {
         let from = self.folders[file as usize];
-        let mut folders = self.modules.folders(from, path).filter(|_| !self.is_library(file));
+        // The compiler provides `unsafe`, even where a folder documents it.
+        let mut folders = self.modules.folders(from, path).filter(|_| !self.is_library(file) && path != "unsafe");
         let own = folders.find_map(|folder| self.importable.get(&*folder));
         match own.or_else(|| self.library.get(path)) {
             Some(&id) => Imported::Package(id),
@@ -246,18 +247,33 @@ fn table(files: &[&Facts], members: &[FileId]) -> Vec<Entry> {
     entries
 }
 
-fn method_names(files: &[&Facts]) -> (NameSet, NameSet) {
-    let (mut all, mut of_interfaces) = (NameSet::default(), NameSet::default());
-    let library = LIBRARY.iter().map(|(_, facts)| facts);
-    for (at, facts) in files.iter().copied().chain(library).enumerate() {
-        let interfaces = facts.interfaces().flat_map(|(_, members)| &facts.members[members.range()]);
-        let asked = interfaces.filter(|member| !member.is_embedded).map(|member| member.name);
-        let declared = facts.declarations.iter().map(|(_, declaration)| declaration);
-        let methods = declared.filter(|it| matches!(it.kind, Declared::Method { .. })).map(|method| method.name);
-        let is_own = at < files.len();
-        all.extend(asked.inspect(|name| _ = of_interfaces.insert(*name)).chain(methods).filter(|_| is_own));
+/// The methods that a file's interfaces ask for.
+fn asked_for(facts: &Facts) -> impl Iterator<Item = Name> {
+    let members = facts.interfaces().flat_map(|(_, members)| &facts.members[members.range()]);
+    members.filter(|member| !member.is_embedded).map(|member| member.name)
+}
+
+fn callable_names(files: &[&Facts]) -> NameSet {
+    let (mut callable, mut function_types) = (NameSet::default(), NameSet::default());
+    for facts in files {
+        for (_, declaration) in facts.declarations.iter() {
+            match (declaration.kind, facts.exprs[declaration.expr]) {
+                (Declared::Method { .. }, _) => callable.insert(declaration.name),
+                (Declared::Type { .. } | Declared::Alias { .. }, Expr::Function { .. }) => {
+                    function_types.insert(declaration.name)
+                }
+                _ => continue,
+            };
+        }
     }
-    (all, of_interfaces)
+    for facts in files {
+        let functions = facts.members.iter().filter(|member| match facts.exprs[member.ty] {
+            Expr::Global(name) | Expr::Select(_, name) => function_types.contains(&name),
+            ty => matches!(ty, Expr::Function { .. }),
+        });
+        callable.extend(functions.map(|member| member.name));
+    }
+    callable
 }
 
 /// What a package outside the repository probably calls itself: `yaml` for `gopkg.in/yaml.v3`.

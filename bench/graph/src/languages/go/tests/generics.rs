@@ -2,7 +2,7 @@
 fn check(body: &str) {
     super::check_file(&format!(
         r#"
-import ("iter"; "maps"; "slices"; "sync/atomic")
+import ("iter"; "maps"; "slices"; "sync/atomic"; "unsafe")
 type A struct{{}}
 type B struct{{}}
 func (A) M() {{}}
@@ -108,6 +108,7 @@ func f(index map[A]B, last *atomic.Pointer[B]) {
     keys := slices.Collect(maps.Keys(index))
     slices.Clone(keys)[0].M()   //> f -> A.M
     last.Load().M()     //> f -> B.M
+    unsafe.Slice(&keys[0], 1)[0].M()    //> f -> A.M
     slices.Reverse(keys)
 }",
     );

@@ -62,7 +62,7 @@ func (Leaf) seal() {}
 fn what_is_embedded_from_outside_counts_on_both_sides() {
     check_file(
         r#"
-import ("io"; "example.com/lib")
+import ("io"; "sync"; "example.com/lib")
 type Stream interface { io.Closer; Send() }
 type Open struct{}
 func (Open) Send() {}
@@ -73,6 +73,9 @@ type Client interface { Dial(); Ping(); Hangup() }
 type Wrapper struct{ *lib.Conn }
 func (Wrapper) Dial() {}
 func (Wrapper) Ping() {}
+type Locked struct{ sync.Mutex }
+func (Locked) Dial() {}
+func (Locked) Ping() {}
 type Stranger struct{ *lib.Conn }
 func (Stranger) Dial() {}
 func f(s Stream, c Client) {

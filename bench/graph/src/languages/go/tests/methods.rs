@@ -103,7 +103,8 @@ fn a_foreign_method_is_foreign_only_where_that_is_certain() {
     check_file(
         r#"
 import ("io"; "os"; "sync"; "example.com/lib")
-type File struct { mu sync.Mutex; lib.Base }
+type File struct { mu sync.Mutex; lib.Base; Done Hook }
+type Hook func()
 func (File) Close() {}
 func (File) Lock() {}
 func (File) Error() string
@@ -113,6 +114,7 @@ func f(c io.Closer, p *os.File, v lib.Value, own File, err error) {
     v.Close()           //> f -> ?Close
     lib.Open().Close()  //> f -> ?Close
     err.Error()         //> f -> ?Error
+    lib.Must(own).Done()    //> f -> ?Done
     p.Close()
     own.mu.Lock()
     own.Inherited()

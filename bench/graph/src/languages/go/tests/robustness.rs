@@ -15,6 +15,47 @@ func after() { broken() }   //> after -> broken",
 }
 
 #[test]
+fn an_open_brace_or_bracket_ends_with_its_declaration() {
+    check_file(
+        "
+func brace(t T) {
+    if true {
+    t.M()           //> brace -> T.M
+}
+
+const template = `
+func bracket() { brace() }`
+
+func bracket() {
+    t := T{
+}
+
+type T struct{}
+func (T) M() { brace(); bracket() } //> T.M -> brace; T.M -> bracket",
+    );
+}
+
+#[test]
+fn syntax_newer_than_the_grammar_loses_no_call() {
+    check_file(
+        "
+type T struct{ n *int }
+func (T) M() int
+func (T) new(T) T
+func renew() T
+func (t T) Map[U any](f func(T) U) U {
+    return f(t.new(t))  //> T.Map -> T.new
+}
+func f(t T) {
+    p := new(renew())   //> f -> renew
+    p.M()               //> f -> T.M
+    t = T{n: new(t.M() + 1)}    //> f -> T.M
+    new(T).Map(nil)     //> f -> T.Map
+}",
+    );
+}
+
+#[test]
 fn files_and_manifests_may_be_empty_or_nonsense() {
     check(
         "//- a.go\n//- b.go\n)(\n//- c.go\n//go:build (((&& !\npackage\n\
