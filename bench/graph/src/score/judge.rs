@@ -62,7 +62,7 @@ pub fn file(oracle: &Oracle, path: &str, file: &File, claims: &Claims, tally: &m
                 oracle: truth.places.first().map(|(path, line)| format!("{path}:{line}")),
                 graph: edge.map(|edge| format!("{}:{}", edge.target_file, edge.target_line)),
             };
-            group.judge(unknown_calls, fault, tally);
+            group.judge(oracle, unknown_calls, fault, tally);
         }
     }
 }
@@ -70,6 +70,7 @@ pub fn file(oracle: &Oracle, path: &str, file: &File, claims: &Claims, tally: &m
 impl Group<'_> {
     fn judge(
         mut self,
+        oracle: &Oracle,
         unknown_calls: usize,
         fault: impl Fn(Form, Cause, &Truth, Option<&Edge>) -> Fault,
         tally: &mut Tally,
@@ -107,9 +108,12 @@ impl Group<'_> {
             let surplus = || uses().next().filter(|_| !uses().any(|(_, truth)| agree(truth, edge)));
             match unpaired.get(at).map(|(form, truth)| (*form, truth)).or_else(surplus) {
                 None => tally.counts.unjudged_edges += 1,
+                Some((_, truth)) if truth.lead == Lead::Unindexed && !oracle.files.contains_key(edge.target_file) => {
+                    tally.counts.unjudged_edges += 1
+                }
                 Some((form, truth)) => {
                     let cause = match truth.lead {
-                        Lead::Outside => Cause::Outside,
+                        Lead::Outside | Lead::Unindexed => Cause::Outside,
                         Lead::Local => Cause::Local,
                         Lead::Symbol | Lead::Unknown => Cause::OtherTarget,
                     };

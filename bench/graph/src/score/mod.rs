@@ -59,7 +59,13 @@ struct Claims<'g> {
     test_lines: Vec<RangeInclusive<u32>>,
 }
 
+const EVERY_LINE: RangeInclusive<u32> = 0..=u32::MAX;
+
 impl Claims<'_> {
+    fn is_test_file(&self) -> bool {
+        self.test_lines == [EVERY_LINE]
+    }
+
     fn is_test(&self, line: u32) -> bool {
         self.test_lines.iter().any(|lines| lines.contains(&line))
     }
@@ -70,7 +76,7 @@ pub fn score(graph: &Graph, indexes: &[ScipFile], detail: Detail) -> Result<Scor
     let mut claims = BTreeMap::new();
     for file in graph.files() {
         let tests = file.symbols().filter(|symbol| symbol.is_test()).map(|symbol| symbol.lines());
-        let test_lines = if file.is_test() { vec![0..=u32::MAX] } else { tests.collect() };
+        let test_lines = if file.is_test() { vec![EVERY_LINE] } else { tests.collect() };
         claims.insert(file.path(), Claims { edges: Vec::new(), test_lines });
     }
     for edge in graph.edges() {
@@ -98,6 +104,7 @@ fn compare(oracle: &Oracle, claims: &BTreeMap<&str, Claims>, detail: Detail) -> 
         let Some(tally) = Dialect::of(path).and_then(|dialect| tallies.get_mut(dialect.language())) else { continue };
         let resolved = claims.edges.iter().filter(|edge| edge.certainty == Certainty::Resolved);
         let edges = resolved.filter(|edge| !claims.is_test(edge.line)).count();
+        tally.counts.uncovered_files += usize::from(!claims.is_test_file());
         tally.counts.unjudged_edges += edges;
         tally.counts.edges_in_uncovered_files += edges;
     }

@@ -24,8 +24,9 @@ pub struct Oracle {
     pub stale: Vec<String>,
     paths: Vec<String>,
     definitions: NameMap<Vec<Defined>>,
-    /// The modules in which the repository defines something.
+    /// The modules and packages in which the repository defines something.
     modules: NameSet,
+    packages: NameSet,
 }
 
 pub struct File {
@@ -47,6 +48,8 @@ struct Defined {
 pub enum Lead {
     Unknown,
     Outside,
+    /// Into a package of the repository, but to no file that was indexed.
+    Unindexed,
     /// A parameter, local variable or macro: an edge must agree with it, but none is asked for.
     Local,
     Symbol,
@@ -108,6 +111,7 @@ impl Oracle {
                         Defined { index, path: Some(self.paths.len()), line: definition.line, by: definition.by };
                     self.definitions.entry(definition.symbol.id).or_default().push(defined);
                     self.modules.extend(definition.symbol.module);
+                    self.packages.extend(definition.symbol.package);
                 }
                 self.paths.push(path.clone());
                 let file = self.files.entry(path).or_insert_with(|| File { text, mentions: BTreeMap::new() });
@@ -138,6 +142,9 @@ impl Oracle {
             (_, None) if definitions.is_empty() => Lead::Unknown,
             // The repository's own, but with no definition to compare: made by a macro, say.
             (_, Some(module)) if definitions.is_empty() && self.modules.contains(&module) => Lead::Unknown,
+            _ if definitions.is_empty() && symbol.package.is_some_and(|p| self.packages.contains(&p)) => {
+                Lead::Unindexed
+            }
             _ if definitions.iter().all(|defined| defined.path.is_none()) => Lead::Outside,
             (Sort::Local, _) if is_by(Declarer::Keyword) || form.is_member() => Lead::Symbol,
             (Sort::Local, _) if is_by(Declarer::Import) => Lead::Unknown,

@@ -42,6 +42,8 @@ pub struct LanguageScore {
 #[derive(Debug, Default, Serialize)]
 pub struct Counts {
     pub files: usize,
+    /// The graph's files that no index covers.
+    pub uncovered_files: usize,
     pub call_sites: usize,
     pub found: usize,
     pub right_edges: usize,
@@ -155,14 +157,14 @@ impl fmt::Display for LanguageScore {
         let figure =
             |share: Option<f64>| share.map_or("n/a".into(), |s| format!("{:.4}", (s * 1e4 + 1e-9).floor() / 1e4));
         let Counts { files, call_sites, found, right_edges, unjudged_edges, .. } = self.counts;
-        let Counts { edges_in_uncovered_files, test_call_sites, test_edges, .. } = self.counts;
+        let Counts { uncovered_files, edges_in_uncovered_files, test_call_sites, test_edges, .. } = self.counts;
         let judged = right_edges + self.false_edges.count;
         writeln!(f, "{}: precision {}, recall {}", self.language, figure(self.precision), figure(self.recall))?;
         writeln!(f, "  edges       {right_edges} right of {judged} judged")?;
         writeln!(f, "  call sites  {found} found of {call_sites}, in {files} files")?;
         writeln!(
             f,
-            "  unjudged    {unjudged_edges} edges, {edges_in_uncovered_files} of them in files that the index lacks"
+            "  unjudged    {unjudged_edges} edges, {edges_in_uncovered_files} of them in the {uncovered_files} files that the index lacks"
         )?;
         writeln!(f, "  test code   {test_call_sites} call sites and {test_edges} edges left out")?;
         self.false_edges.write(f, "False edges")?;

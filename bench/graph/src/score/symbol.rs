@@ -25,17 +25,23 @@ pub struct Symbol {
     pub sort: Sort,
     /// Its package and module. A symbol that only its own file knows has none.
     pub module: Option<Name>,
+    pub package: Option<Name>,
 }
 
 impl Symbol {
     pub fn parse(spelling: &str, file: &str) -> Self {
         let spelling = spelling.strip_suffix(TYPESCRIPT_CONSTRUCTOR).unwrap_or(spelling);
         if spelling.starts_with("local ") {
-            return Self { id: Name::new(&format!("{spelling} {file}")), sort: Sort::Local, module: None };
+            return Self {
+                id: Name::new(&format!("{spelling} {file}")),
+                sort: Sort::Local,
+                module: None,
+                package: None,
+            };
         }
         let id = Name::new(spelling);
         let Ok(parsed) = scip::symbol::parse_symbol(spelling) else {
-            return Self { id, sort: Sort::Value, module: Some(id) };
+            return Self { id, sort: Sort::Value, module: Some(id), package: None };
         };
         let suffixes: Vec<_> =
             parsed.descriptors.iter().map(|descriptor| descriptor.suffix.enum_value_or_default()).collect();
@@ -54,7 +60,8 @@ impl Symbol {
         let depth = suffixes.iter().take_while(|suffix| is_module(suffix)).count();
         let names = parsed.descriptors[..depth].iter().map(|descriptor| descriptor.name.as_str());
         let module: Vec<_> = [parsed.package.name.as_str(), &parsed.package.version].into_iter().chain(names).collect();
-        Self { id, sort, module: Some(Name::new(&module.join(" "))) }
+        let package = (!parsed.package.name.is_empty()).then(|| Name::new(&module[..2].join(" ")));
+        Self { id, sort, module: Some(Name::new(&module.join(" "))), package }
     }
 
     /// The class that `spelling` constructs, if it is a constructor.

@@ -33,7 +33,11 @@ impl Repository {
                 let column = text.rsplit('\n').next().unwrap().encode_utf16().count() as i32;
                 document.occurrences.extend(symbols.split('|').map(|symbol| Occurrence {
                     range: vec![line, column, column + name.len() as i32],
-                    symbol: if symbol.starts_with("local") { symbol.into() } else { format!("x . p 1 {symbol}") },
+                    symbol: match symbol.split_once('/') {
+                        None => symbol.into(),
+                        Some(("library", _)) => format!("x . library 1 {symbol}"),
+                        Some(_) => format!("x . project 1 {symbol}"),
+                    },
                     symbol_roles: piece.contains('=').into(),
                     ..Occurrence::default()
                 }));
@@ -206,4 +210,13 @@ fn rust_analyzers_marks_around_an_operator_are_no_mismatch() {
 fn a_local_class_is_found_through_its_constructor() {
     let source = "class «L=local 1» {}\nnew «L|local 1`<constructor>`().»()";
     assert_eq!(scored(&[("a.ts", source)], &["a.ts:2 L -> a.ts:1"]).recall, Some(1.0));
+}
+
+#[test]
+fn an_edge_into_a_file_that_the_index_lacks_is_unjudged_unless_the_target_is_a_library() {
+    let source = "def «f=a/f().»(): ...\n«g|b/g().»()\n«g|b/g().»()\n«g|library/g().»()";
+    let edges = ["a.py:2 g -> b.py:1", "a.py:3 g -> a.py:1", "a.py:4 g -> b.py:1", "b.py:1 f ~> a.py:1"];
+    let score = scored(&[("a.py", source)], &edges);
+    assert_eq!(causes(&score.false_edges), [(3, Cause::Outside), (4, Cause::Outside)]);
+    assert_eq!((score.counts.unjudged_edges, score.counts.uncovered_files), (1, 1));
 }
