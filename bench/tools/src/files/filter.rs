@@ -68,7 +68,11 @@ fn compile(patterns: &[String]) -> Result<GlobSet, String> {
         let literal = build(&pattern.replace('[', r"\[").replace(']', r"\]"));
         match (build(pattern), literal) {
             (Err(error), Err(_)) => return Err(format!("The glob is not valid: {}.", error.kind())),
-            (class, literal) => class.into_iter().chain(literal).for_each(|glob| drop(set.add(glob))),
+            (class, literal) => {
+                for glob in class.into_iter().chain(literal) {
+                    set.add(glob);
+                }
+            }
         }
     }
     set.build().map_err(|error| format!("The glob is not valid: {}.", error.kind()))

@@ -93,6 +93,9 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
     let page = Page { offset: request.offset, limit: request.limit.unwrap_or(DEFAULT_LIMIT) };
     let result = match request.output {
         _ if !any_searched.into_inner() => "No matches: no file fits `path`, `glob` and `type`.".into(),
+        _ if files.is_empty() && request.pattern.contains(r"\|") => {
+            r"No matches. For alternatives write a|b: a\|b looks for a bar.".into()
+        }
         _ if files.is_empty() => "No matches.".into(),
         Output::Files => page.list(files.iter().map(|(path, _)| tree.name(path)), "files"),
         // Not `path:3`, which reads as a line number.

@@ -96,6 +96,7 @@ fn grep_groups_matches_as_ripgrep_does() {
         "app/cart.py\n3:def total(cart):\n4:    return tax.add(cart)"
     );
     assert_eq!(shop.ok("grep", json!({"pattern": "absent"})), "No matches.");
+    assert!(shop.ok("grep", json!({"pattern": r"tax\|cart"})).contains("write a|b"));
     assert!(shop.ok("grep", json!({"pattern": "total", "glob": "*.go"})).contains("no file fits"));
     shop.refuses("grep", json!({"pattern": "total("}), "unclosed group");
     shop.refuses("grep", json!({"pattern": "a\\nb"}), "set `multiline`");
