@@ -9,4 +9,5 @@ mod repo;
 mod report;
 mod run;
 mod run_model;
+mod score;
 mod studies;
