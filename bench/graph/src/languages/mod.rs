@@ -20,7 +20,7 @@ use crate::source::{Entry, Grammar, Node, Outline, SiteId, SymbolId};
 pub(crate) const LANGUAGES: &[Analyser] = &[
     Analyser::of::<go::Go>(),
     Analyser::of::<python::Python>(),
-    // Analyser::of::<rust::Rust>(),
+    Analyser::of::<rust::Rust>(),
     Analyser::of::<typescript::TypeScript>(),
 ];
 

@@ -1,0 +1,62 @@
+//! Imports depend on each other, so they are resolved in rounds.
+//!
+//! A round reads only what the round before it found, so the order of threads cannot matter.
+
+use rayon::prelude::*;
+
+use super::names::Lookup;
+use super::{In, Meaning, Modules, Namespace};
+use crate::languages::FileId;
+use crate::languages::rust::facts::{GLOB, ImportId};
+
+/// Each round follows one more re-export. A cycle that keeps changing ends here.
+const MAX_ROUNDS: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Imported {
+    /// By [`Namespace`].
+    pub meanings: [Option<Meaning>; 3],
+    /// It depends on no import that may still change.
+    pub is_settled: bool,
+}
+
+impl Imported {
+    pub const PENDING: Self = Self { meanings: [None; 3], is_settled: false };
+}
+
+impl Modules<'_> {
+    pub(super) fn resolve_imports(&mut self) {
+        let imports_of = |file| self.facts(file).imports.iter().map(move |(id, _)| In { file, id });
+        let mut pending: Vec<_> = (0..self.files.len() as FileId).flat_map(imports_of).collect();
+        for _ in 0..MAX_ROUNDS {
+            let results: Vec<_> = pending.par_iter().with_min_len(256).map(|&import| self.import(import)).collect();
+            let mut has_changed = false;
+            for (import, result) in pending.iter().zip(results) {
+                has_changed |=
+                    std::mem::replace(&mut self.imported[import.file as usize][import.id.index()], result) != result;
+            }
+            pending.retain(|&import| !self.imported(import).is_settled);
+            if !has_changed {
+                break;
+            }
+        }
+        // An import that leads nowhere still shadows whatever else has its name.
+        for imported in self.imported.iter_mut().flatten().filter(|imported| imported.meanings == [None; 3]) {
+            imported.meanings = [Some(Meaning::Unknown); 3];
+        }
+    }
+
+    pub(super) fn imported(&self, import: In<ImportId>) -> &Imported {
+        &self.imported[import.file as usize][import.id.index()]
+    }
+
+    fn import(&self, id: In<ImportId>) -> Imported {
+        let import = self.facts(id.file).imports[id.id];
+        let mut lookup = Lookup::for_import(self, id);
+        let meanings = match import.name {
+            GLOB => [lookup.path(id.with(import.path), Namespace::Types), None, None],
+            _ => lookup.in_every_namespace(id.with(import.path)),
+        };
+        Imported { meanings, is_settled: lookup.is_settled }
+    }
+}

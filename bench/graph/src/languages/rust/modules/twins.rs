@@ -1,0 +1,90 @@
+//! Items that share a name and exclude each other by `#[cfg]`.
+//!
+//! A path leads to the one that the usual build compiles. The others may be meant on another
+//! platform or with other features.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::Lookup;
+use super::{In, ItemRef, Meaning, Modules, Namespace, ScopeRef};
+use crate::languages::rust::facts::{Binding, GLOB, ItemKind, MACRO_USE, UNNAMED};
+use crate::source::Name;
+
+const NAMESPACES: [Namespace; 3] = [Namespace::Types, Namespace::Values, Namespace::Macros];
+
+struct Pairing<'m> {
+    modules: &'m Modules<'m>,
+    twins: FxHashMap<ItemRef, Vec<ItemRef>>,
+    paired_modules: FxHashSet<(ScopeRef, ScopeRef)>,
+}
+
+impl Modules<'_> {
+    pub(super) fn find_twins(&self) -> FxHashMap<ItemRef, Vec<ItemRef>> {
+        let mut pairing = Pairing { modules: self, twins: FxHashMap::default(), paired_modules: FxHashSet::default() };
+        for file in 0..self.library() {
+            let facts = self.facts(file);
+            let items = facts
+                .items
+                .iter()
+                .filter(|(_, item)| item.condition.is_some() || matches!(item.kind, ItemKind::Macro(_)));
+            let items = items.map(|(_, item)| {
+                (item.owner.and_then(|owner| facts.items[owner].members).unwrap_or(item.scope), item.name)
+            });
+            let imports = facts.imports.iter().filter(|(_, import)| import.condition.is_some());
+            let imports = imports.map(|(_, import)| (facts.paths[import.path].scope, import.name));
+            let mut names: Vec<_> =
+                items.chain(imports).filter(|(_, name)| ![UNNAMED, MACRO_USE].contains(name)).collect();
+            names.sort_unstable();
+            names.dedup();
+            names.into_iter().for_each(|(id, name)| pairing.bindings(In { file, id }, name));
+        }
+        pairing.twins
+    }
+}
+
+impl Pairing<'_> {
+    fn bindings(&mut self, scope: ScopeRef, name: Name) {
+        let modules = self.modules;
+        let is_conditional = |binding: &In<Binding>| matches!(binding.id, Binding::Import(id) if modules.facts(scope.file).imports[id].condition.is_some());
+        let mut bindings: Vec<_> =
+            modules.bindings(scope, name).filter(|binding| name != GLOB || is_conditional(binding)).collect();
+        bindings.sort_by_key(|&binding| !modules.standing(binding).1);
+        for namespace in NAMESPACES {
+            let mut meanings = bindings.iter().filter_map(|&binding| modules.meaning(binding, namespace));
+            if let Some(usual) = meanings.next() {
+                meanings.for_each(|other| self.pair(usual, other));
+            }
+        }
+    }
+
+    fn pair(&mut self, usual: Meaning, other: Meaning) {
+        let modules = self.modules;
+        match (usual, other) {
+            _ if usual == other => {}
+            (Meaning::Item(usual), Meaning::Item(other)) if other.file != modules.library() => {
+                let twins = self.twins.entry(usual).or_default();
+                if !twins.contains(&other) {
+                    twins.push(other);
+                }
+            }
+            (Meaning::Module(left), Meaning::Module(right)) if self.paired_modules.insert((left, right)) => {
+                for (name, &binding) in modules.facts(right.file).scopes.all_in(right.id) {
+                    if ![GLOB, UNNAMED, MACRO_USE].contains(&name) && modules.standing(right.with(binding)).0 {
+                        self.namesakes(left, name, right.with(binding));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn namesakes(&mut self, usual: ScopeRef, name: Name, other: In<Binding>) {
+        for namespace in NAMESPACES {
+            if let Some(other) = self.modules.meaning(other, namespace)
+                && let Some(usual) = Lookup::new(self.modules).within(Meaning::Module(usual), name, namespace, usual)
+            {
+                self.pair(usual, other);
+            }
+        }
+    }
+}
