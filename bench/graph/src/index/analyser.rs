@@ -115,6 +115,7 @@ fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Err
     let mut project = Project { files, manifests };
     let resolution = catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::NAME))?;
     project.mark_entries(resolution.entries);
+    project.mark_tests(resolution.test_files);
     let files = (project.files, resolution.targets, lines)
         .into_par_iter()
         .map(|(file, targets, lines)| AnalysedFile { path: file.path, lines, outline: file.outline, targets })

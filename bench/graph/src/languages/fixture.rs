@@ -32,7 +32,9 @@ pub fn check<L: Language>(fixture: &str) {
 /// The fixture's symbols, each as `path:line Kind Owner.name`, then `test` and its entry if so.
 pub fn symbols<L: Language>(fixture: &str) -> Vec<String> {
     let mut project = on_large_stack(|| project::<L>(fixture));
-    project.mark_entries(on_large_stack(|| L::resolve(&project).entries));
+    let resolution = on_large_stack(|| L::resolve(&project));
+    project.mark_entries(resolution.entries);
+    project.mark_tests(resolution.test_files);
     let describe = |file: &File<L::Facts>, symbol: &Symbol| {
         let test = if symbol.is_test || file.outline.is_test { " test" } else { "" };
         let entry = symbol.entry.as_ref().map(|entry| format!(" {entry:?}")).unwrap_or_default();

@@ -80,9 +80,18 @@ pub struct Resolution {
     pub implementations: Vec<Implementation>,
     /// Entry points that are registered away from their definition, as a named route handler is.
     pub entries: Vec<(Definition, Entry)>,
+    /// Files that are test code by what another file says, as in Rust's `#[cfg(test)] mod name;`.
+    pub test_files: Vec<FileId>,
 }
 
 impl<F> Project<F> {
+    /// Writes [`Resolution::test_files`] into the outlines.
+    pub fn mark_tests(&mut self, files: Vec<FileId>) {
+        for file in files {
+            self.files[file as usize].outline.is_test = true;
+        }
+    }
+
     /// Writes [`Resolution::entries`] into the outlines. A symbol keeps the first entry that it gets.
     pub fn mark_entries(&mut self, entries: Vec<(Definition, Entry)>) {
         for (definition, entry) in entries {

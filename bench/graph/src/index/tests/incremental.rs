@@ -123,6 +123,8 @@ proptest! {
             let cache = TempDir::new().unwrap();
             let cold = Index::new(&scratch.path(""), cache.path(), Freshness::Live).unwrap();
             prop_assert_eq!(calls(&graph), calls(&cold.graph().unwrap()));
+            // An edit that undoes the last one leaves a server's own graph valid, and the stored one unrenewed.
+            scratch.graph();
             let stored = |index: &Index| fs::read(index.folder().join("graph")).unwrap();
             prop_assert!(stored(&running) == stored(&cold), "after {:?}", edit);
         }

@@ -53,7 +53,12 @@ impl Language for Go {
                 (inference.targets(&file.outline), (inference.entries(), MethodSets::of_file(&mut inference)))
             })
             .unzip();
-        Resolution { targets, implementations: implementations::find(&method_sets), entries: entries.concat() }
+        Resolution {
+            targets,
+            implementations: implementations::find(&method_sets),
+            entries: entries.concat(),
+            ..Resolution::default()
+        }
     }
 }
 

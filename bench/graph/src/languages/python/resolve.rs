@@ -31,7 +31,7 @@ pub fn resolve(project: &Project<Facts>) -> Resolution {
         || hierarchy.implementations(),
     );
     let entries = Resolver { solver: &mut Solver::new(project, &modules), names, hierarchy }.entries(project, &modules);
-    Resolution { targets, implementations, entries }
+    Resolution { targets, implementations, entries, ..Resolution::default() }
 }
 
 fn in_batches<'p, T: Send>(

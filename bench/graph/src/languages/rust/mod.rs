@@ -60,6 +60,6 @@ impl Language for Rust {
                 }
             }
         }
-        Resolution { targets, implementations: impls.implementations, ..Default::default() }
+        Resolution { targets, implementations: impls.implementations, entries, test_files: modules.test_files() }
     }
 }

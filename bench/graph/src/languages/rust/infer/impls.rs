@@ -8,7 +8,7 @@ use super::lower::Instance;
 use super::table::{Head, Table, Ty};
 use crate::languages::Implementation;
 use crate::languages::rust::facts::{ItemKind, Receiver};
-use crate::languages::rust::modules::{ItemRef, Modules};
+use crate::languages::rust::modules::{ItemRef, Modules, Twin};
 use crate::source::{Name, NameMap, NameSet};
 
 /// The outermost shape of an impl's type. A generic parameter is [`Head::Variable`].
@@ -152,23 +152,28 @@ impl Impls {
     }
 
     /// What may stand in for the member of an impl: its namesakes on the same type, or on a twin of that.
-    pub fn twins(&self, modules: &Modules, member: ItemRef) -> Vec<ItemRef> {
-        let Some(&(of, key)) = modules.owner(member).and_then(|owner| self.headers.get(&owner)) else {
-            return Vec::new();
-        };
+    pub fn twins(&self, modules: &Modules, member: ItemRef) -> Vec<Twin> {
+        let header = modules.owner(member).and_then(|owner| self.headers.get(&owner));
+        let Some(&(of, key)) = header else { return Vec::new() };
         let name = modules.item(member).name;
-        let types = if let Head::Item(ty) = key.head { modules.twins(ty) } else { &[] };
-        let on = |key: Key| -> &[ItemRef] {
+        let on = |key: Key| {
             let found = match of {
                 None => self.by_name.get(&name).and_then(|namesakes| namesakes.inherent.get(&key)),
                 Some(of) => self.of_trait.get(&(of, key)),
             };
-            found.map_or(&[], Vec::as_slice)
+            found
+                .into_iter()
+                .flatten()
+                .filter_map(move |&found| of.map_or(Some(found), |_| modules.member(found, name)))
         };
-        let as_member = |&found: &ItemRef| if of.is_some() { modules.member(found, name) } else { Some(found) };
-        let on_twins = types.iter().flat_map(|&twin| on(Key::of_item(twin)));
-        let is_unbuilt = |&&other: &&ItemRef| !modules.is_built(other) && of.is_none();
-        on_twins.chain(on(key).iter().filter(is_unbuilt)).filter_map(as_member).filter(|&twin| twin != member).collect()
+        let unbuilt = on(key).filter(|&other| of.is_none() && other != member && !modules.is_built(other));
+        let mut twins: Vec<_> = unbuilt.map(|item| Twin { item, is_ruled_out: true }).collect();
+        if let Head::Item(ty) = key.head {
+            for &twin in modules.twins(ty) {
+                twins.extend(on(Key::of_item(twin.item)).map(|item| Twin { item, ..twin }));
+            }
+        }
+        twins
     }
 }
 

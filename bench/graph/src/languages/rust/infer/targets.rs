@@ -56,12 +56,12 @@ impl Inference<'_> {
         }
         let mut twins = self.impls.twins(self.modules, item);
         twins.extend(self.modules.twins(item));
-        twins.sort_unstable();
-        twins.dedup();
-        let is_only_built = self.modules.is_built(item) && twins.iter().all(|&twin| !self.modules.is_built(twin));
+        twins.sort_unstable_by_key(|twin| (twin.item, twin.is_ruled_out));
+        twins.dedup_by_key(|twin| twin.item);
+        let is_only_built = self.modules.is_built(item) && twins.iter().all(|twin| twin.is_ruled_out);
         let is_certain = twins.is_empty() || (used.is_built && is_only_built);
         self.add(used, if is_certain { Target::Static } else { Target::Possible }, item);
-        twins.into_iter().for_each(|twin| self.add(used, Target::Possible, twin));
+        twins.into_iter().for_each(|twin| self.add(used, Target::Possible, twin.item));
     }
 
     /// Finds the impl that answers a call of the trait's `member` on `ty`.

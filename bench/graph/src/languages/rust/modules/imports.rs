@@ -2,6 +2,8 @@
 //!
 //! A round reads only what the round before it found, so the order of threads cannot matter.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::names::Lookup;
@@ -26,8 +28,17 @@ impl Imported {
 
 impl Modules<'_> {
     pub(super) fn resolve_imports(&mut self) {
+        self.resolve_imports_of(self.library()..self.library() + 1);
+        self.resolve_imports_of(0..self.library());
+        // An import that leads nowhere still shadows whatever else has its name.
+        for imported in self.imported.iter_mut().flatten().filter(|imported| imported.meanings == [None; 3]) {
+            imported.meanings = [Some(Meaning::Unknown); 3];
+        }
+    }
+
+    fn resolve_imports_of(&mut self, files: Range<FileId>) {
         let imports_of = |file| self.facts(file).imports.iter().map(move |(id, _)| In { file, id });
-        let mut pending: Vec<_> = (0..self.files.len() as FileId).flat_map(imports_of).collect();
+        let mut pending: Vec<_> = files.flat_map(imports_of).collect();
         for _ in 0..MAX_ROUNDS {
             let results: Vec<_> = pending.par_iter().with_min_len(256).map(|&import| self.import(import)).collect();
             let mut has_changed = false;
@@ -39,10 +50,6 @@ impl Modules<'_> {
             if !has_changed {
                 break;
             }
-        }
-        // An import that leads nowhere still shadows whatever else has its name.
-        for imported in self.imported.iter_mut().flatten().filter(|imported| imported.meanings == [None; 3]) {
-            imported.meanings = [Some(Meaning::Unknown); 3];
         }
     }
 
@@ -57,6 +64,7 @@ impl Modules<'_> {
             GLOB => [lookup.path(id.with(import.path), Namespace::Types), None, None],
             _ => lookup.in_every_namespace(id.with(import.path)),
         };
-        Imported { meanings, is_settled: lookup.is_settled }
+        // A look-up in the library does not say which imports it consulted.
+        Imported { meanings, is_settled: lookup.is_settled && id.file != self.library() }
     }
 }

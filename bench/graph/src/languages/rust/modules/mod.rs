@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use self::imports::Imported;
 use self::tree::Tree;
+pub use self::twins::Twin;
 use super::facts::{Binding, ConditionId, Facts, Item, ItemId, ItemKind, PathId};
 use super::library;
 use crate::languages::{Definition, FileId, Project};
@@ -66,7 +67,7 @@ pub struct Modules<'p> {
     bound_names: NameSet,
     /// For each file and path, what it means as a type or module.
     type_paths: Vec<Vec<OnceLock<Meaning>>>,
-    twins: FxHashMap<ItemRef, Vec<ItemRef>>,
+    twins: FxHashMap<ItemRef, Vec<Twin>>,
 }
 
 impl<'p> Modules<'p> {
@@ -136,7 +137,7 @@ impl<'p> Modules<'p> {
     }
 
     /// The items that stand in for `item` under other `#[cfg]`s.
-    pub fn twins(&self, item: ItemRef) -> &[ItemRef] {
+    pub fn twins(&self, item: ItemRef) -> &[Twin] {
         self.twins.get(&item).map_or(&[], Vec::as_slice)
     }
 

@@ -12,14 +12,21 @@ use crate::source::Name;
 
 const NAMESPACES: [Namespace; 3] = [Namespace::Types, Namespace::Values, Namespace::Macros];
 
+#[derive(Debug, Clone, Copy)]
+pub struct Twin {
+    pub item: ItemRef,
+    /// The usual build does not mean this one.
+    pub is_ruled_out: bool,
+}
+
 struct Pairing<'m> {
     modules: &'m Modules<'m>,
-    twins: FxHashMap<ItemRef, Vec<ItemRef>>,
+    twins: FxHashMap<ItemRef, Vec<Twin>>,
     paired_modules: FxHashSet<(ScopeRef, ScopeRef)>,
 }
 
 impl Modules<'_> {
-    pub(super) fn find_twins(&self) -> FxHashMap<ItemRef, Vec<ItemRef>> {
+    pub(super) fn find_twins(&self) -> FxHashMap<ItemRef, Vec<Twin>> {
         let mut pairing = Pairing { modules: self, twins: FxHashMap::default(), paired_modules: FxHashSet::default() };
         for file in 0..self.library() {
             let facts = self.facts(file);
@@ -50,27 +57,31 @@ impl Pairing<'_> {
             modules.bindings(scope, name).filter(|binding| name != GLOB || is_conditional(binding)).collect();
         bindings.sort_by_key(|&binding| !modules.standing(binding).1);
         for namespace in NAMESPACES {
-            let mut meanings = bindings.iter().filter_map(|&binding| modules.meaning(binding, namespace));
-            if let Some(usual) = meanings.next() {
-                meanings.for_each(|other| self.pair(usual, other));
+            let mut meanings =
+                bindings.iter().filter_map(|&binding| Some((modules.meaning(binding, namespace)?, binding)));
+            if let Some((usual, _)) = meanings.next() {
+                meanings.for_each(|(other, binding)| self.pair(usual, other, !modules.standing(binding).1));
             }
         }
     }
 
-    fn pair(&mut self, usual: Meaning, other: Meaning) {
+    fn pair(&mut self, usual: Meaning, other: Meaning, is_ruled_out: bool) {
         let modules = self.modules;
         match (usual, other) {
             _ if usual == other => {}
             (Meaning::Item(usual), Meaning::Item(other)) if other.file != modules.library() => {
                 let twins = self.twins.entry(usual).or_default();
-                if !twins.contains(&other) {
-                    twins.push(other);
+                if twins.iter().all(|twin| twin.item != other) {
+                    twins.push(Twin { item: other, is_ruled_out });
                 }
             }
-            (Meaning::Module(left), Meaning::Module(right)) if self.paired_modules.insert((left, right)) => {
+            // Two globs that are both in force merely bring in different names.
+            (Meaning::Module(left), Meaning::Module(right))
+                if is_ruled_out && self.paired_modules.insert((left, right)) =>
+            {
                 for (name, &binding) in modules.facts(right.file).scopes.all_in(right.id) {
                     if ![GLOB, UNNAMED, MACRO_USE].contains(&name) && modules.standing(right.with(binding)).0 {
-                        self.namesakes(left, name, right.with(binding));
+                        self.namesakes(left, name, right.with(binding), is_ruled_out);
                     }
                 }
             }
@@ -78,12 +89,12 @@ impl Pairing<'_> {
         }
     }
 
-    fn namesakes(&mut self, usual: ScopeRef, name: Name, other: In<Binding>) {
+    fn namesakes(&mut self, usual: ScopeRef, name: Name, other: In<Binding>, is_ruled_out: bool) {
         for namespace in NAMESPACES {
             if let Some(other) = self.modules.meaning(other, namespace)
                 && let Some(usual) = Lookup::new(self.modules).within(Meaning::Module(usual), name, namespace, usual)
             {
-                self.pair(usual, other);
+                self.pair(usual, other, is_ruled_out);
             }
         }
     }

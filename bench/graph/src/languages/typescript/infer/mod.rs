@@ -41,7 +41,7 @@ pub fn resolve(project: &Project<Facts>) -> Resolution {
     let mut implementations = implementations.concat();
     implementations.sort_unstable();
     implementations.dedup();
-    Resolution { targets, implementations }
+    Resolution { targets, implementations, ..Resolution::default() }
 }
 
 struct Infer<'p> {
