@@ -11,7 +11,7 @@ use crate::toolbox::Toolbox;
 use crate::{Model, Request, Stop, Task, nonce};
 
 pub(crate) async fn converse(model: &dyn Model, retries: Retries, task: Task) -> Outcome {
-    let Task { mut system, prompt, tools, limits, nonce, topic: _ } = task;
+    let Task { mut system, prompt, tools, limits, nonce, on_usage, topic: _ } = task;
     let mut specs: Vec<ToolSpec> = tools.iter().map(|tool| tool.spec().clone()).collect();
     if let Some(nonce) = nonce {
         nonce::lead(&nonce, &mut system, &mut specs);
@@ -20,6 +20,7 @@ pub(crate) async fn converse(model: &dyn Model, retries: Retries, task: Task) ->
         model,
         retries,
         limits,
+        on_usage: &*on_usage,
         clock: Clock::start(limits.seconds),
         system,
         specs,
@@ -41,6 +42,7 @@ struct Session<'a> {
     model: &'a dyn Model,
     retries: Retries,
     limits: Limits,
+    on_usage: &'a (dyn Fn(Usage) + Send + Sync),
     clock: Clock,
     system: String,
     specs: Vec<ToolSpec>,
@@ -81,6 +83,7 @@ impl Session<'_> {
         let started = Instant::now();
         let request = Request { system: &self.system, tools: &self.specs, messages: &self.messages };
         let (response, retries) = self.retries.respond(self.model, request, &mut self.clock).await?;
+        (self.on_usage)(response.usage);
         let ms = started.elapsed().as_millis() as u64;
         self.model_calls.push(ModelCall { usage: response.usage, ms, retries, served_by: response.served_by });
 

@@ -13,11 +13,11 @@ mod toolbox;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use gvg_session::{Limits, Outcome, Tool, Topic};
+use gvg_session::{Limits, Outcome, Tool, Topic, Usage};
 
 pub use model::{Model, ModelError, Request, Response, Stop};
 pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
-pub use retry::Retries;
+pub use retry::{Pace, Retries};
 pub use scripted::Scripted;
 
 /// Everything that one session sees.
@@ -31,6 +31,8 @@ pub struct Task {
     pub limits: Limits,
     /// Leads the prompt's prefix, so that this session reads no other's cache.
     pub nonce: Option<String>,
+    /// Told of each model call as it is answered, so that a session that is killed is still charged.
+    pub on_usage: Arc<dyn Fn(Usage) + Send + Sync>,
 }
 
 #[async_trait]

@@ -5,6 +5,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use gvg_session::{Failure, FailureKind, Message, Reply, ToolSpec, Usage};
 
+use crate::Pace;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
     pub system: &'a str,
@@ -38,6 +40,8 @@ pub enum ModelError {
     Transient {
         message: String,
         retry_after: Option<Duration>,
+        /// The provider wants fewer requests, from every session.
+        is_rate_limit: bool,
     },
     /// The conversation does not fit the model's window.
     WindowExceeded,
@@ -53,4 +57,9 @@ impl ModelError {
 #[async_trait]
 pub trait Model: Send + Sync {
     async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError>;
+
+    /// What its sessions share, if it has a rate limit.
+    fn pace(&self) -> Option<&Pace> {
+        None
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use gvg_session::{Ending, Failure, FailureKind, Limit};
@@ -38,10 +39,18 @@ impl Retries {
     ) -> ControlFlow<Ending, (Response, u32)> {
         let mut retries = 0;
         let message = loop {
+            if let Some(pace) = model.pace()
+                && !pace.wait(clock).await
+            {
+                break "the provider's rate limit would outlast the time limit".to_owned();
+            }
             let sent = Instant::now();
-            let (message, retry_after) = match timeout_at(clock.deadline(), model.respond(request)).await {
+            let (message, retry_after, is_rate_limit) = match timeout_at(clock.deadline(), model.respond(request)).await
+            {
                 Ok(Ok(response)) => return ControlFlow::Continue((response, retries)),
-                Ok(Err(ModelError::Transient { message, retry_after })) => (message, retry_after),
+                Ok(Err(ModelError::Transient { message, retry_after, is_rate_limit })) => {
+                    (message, retry_after, is_rate_limit)
+                }
                 Ok(Err(ModelError::WindowExceeded)) => return ControlFlow::Break(Ending::Limit(Limit::Context)),
                 Ok(Err(ModelError::Fatal(failure))) => return ControlFlow::Break(Ending::Failed(failure)),
                 Err(_) => return ControlFlow::Break(Ending::Limit(Limit::Time)),
@@ -53,6 +62,9 @@ impl Retries {
             if !clock.excuse(sent.elapsed().saturating_add(wait)) {
                 break format!("{message} (a wait of {} s more would outlast the time limit)", wait.as_secs());
             }
+            if let Some(pace) = model.pace().filter(|_| is_rate_limit) {
+                pace.hold(wait);
+            }
             sleep(wait).await;
             retries += 1;
         };
@@ -63,6 +75,29 @@ impl Retries {
     fn backoff(self, retries: u32) -> Duration {
         let full = self.first_wait.saturating_mul(2u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
         full.mul_f64(1.0 - (RandomState::new().hash_one(retries) % 250) as f64 / 1000.0)
+    }
+}
+
+/// When one session of a model meets a rate limit, all of them wait.
+#[derive(Debug, Default)]
+pub struct Pace(Mutex<Option<Instant>>);
+
+impl Pace {
+    fn hold(&self, wait: Duration) {
+        let mut until = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *until = (*until).max(Some(Instant::now() + wait));
+    }
+
+    /// False if the session cannot wait that long.
+    async fn wait(&self, clock: &mut Clock) -> bool {
+        loop {
+            let until = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            match until.and_then(|until| until.checked_duration_since(Instant::now())) {
+                None => return true,
+                Some(wait) if clock.excuse(wait) => sleep(wait).await,
+                Some(_) => return false,
+            }
+        }
     }
 }
 

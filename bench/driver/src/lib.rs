@@ -1,13 +1,22 @@
-//! Runs a plan: `schedule` orders its runs, `batch` makes those that are still missing within the
-//! `budget`, and each `attempt` gives an agent its arm's `equipment` and ends as a record.
+//! Runs a plan.
+//!
+//! `schedule` orders its runs, and a `batch` is those that the `past` lacks. The `crew` works through
+//! it within the `budget`. Each `attempt` gives one of the `agents` its arm's `equipment`, as the
+//! `briefing` foretold, and ends as a record.
 
 mod agents;
 mod attempt;
 mod batch;
+mod briefing;
 mod budget;
+mod crew;
 mod equipment;
+mod past;
 mod schedule;
 
 pub use agents::Agents;
-pub use batch::{Batch, Halt, Summary};
+pub use batch::Batch;
+pub use briefing::Briefings;
+pub use budget::Spend;
+pub use crew::{Crew, Halt, Summary};
 pub use equipment::Workshop;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod output;
+mod preparation;
 mod progress;
 
 use std::io::ErrorKind;

@@ -19,8 +19,7 @@ pub fn note(message: impl Display) {
 
 /// Text that may quote users' files, with its control characters shown instead of obeyed.
 pub fn harmless(text: impl Display) -> String {
-    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.to_string() };
-    text.to_string().chars().map(shown).collect()
+    text.to_string().split('\n').map(gvg_study::escape::plain).collect::<Vec<_>>().join("\n")
 }
 
 /// `1 run`, `2 runs`.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use gvg_driver::Summary;
-use gvg_study::Record;
+use gvg_driver::{Spend, Summary};
+use gvg_study::{Measure, Record};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::output;
@@ -34,7 +34,7 @@ impl Progress {
             self.note(&format!("{question}, {arm}, attempt {attempt} failed: {}", failure.message));
         }
         self.0.set_position(summary.finished + summary.failed);
-        self.0.set_message(format!("{} tokenEquiv", HumanCount(summary.token_equiv)));
+        self.0.set_message(spent(summary.spent));
     }
 
     pub fn note(&self, message: &str) {
@@ -44,4 +44,16 @@ impl Progress {
     pub fn finish(self) {
         self.0.finish_and_clear();
     }
+}
+
+/// In tokenEquiv, and in money and premium requests where they apply.
+pub fn spent(spend: Spend) -> String {
+    let other =
+        |measure, unit| Some(spend.get(measure)).filter(|&amount| amount > 0.0).map(|it| format!(", {it:.2} {unit}"));
+    let others = [other(Measure::Money, "in money"), other(Measure::PremiumRequests, "premium requests")];
+    format!(
+        "{} tokenEquiv{}",
+        HumanCount(spend.get(Measure::TokenEquiv) as u64),
+        others.map(Option::unwrap_or_default).concat()
+    )
 }

@@ -4,6 +4,7 @@
 
 mod analysis;
 mod figures;
+mod forecast;
 mod group;
 mod read;
 mod render;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use gvg_study::{Plan, Result, Study};
 
 pub use analysis::Report;
+pub use forecast::Reach;
 pub use read::FileOptions;
 
 impl Report {

@@ -45,11 +45,7 @@ impl Document {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         match self.deserialize::<Versioned>()?.format {
             Some(format) if *format.get_ref() == FORMAT => self.deserialize(),
-            Some(format) => Err(self.problem(
-                format.span(),
-                format!("this gvg reads format {FORMAT}, not format {}", format.get_ref()),
-                format!("upgrade gvg, or write `format = {FORMAT}` if the number is a slip"),
-            )),
+            Some(format) => Err(self.place(format.span(), Problem::newer_format(*format.get_ref()))),
             None => Err(self.problem(0..0, "the file names no format", format!("start it with `format = {FORMAT}`"))),
         }
     }

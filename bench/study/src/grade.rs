@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// What a right answer must contain.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Key(pub(crate) Vec<String>);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

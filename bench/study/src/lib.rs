@@ -5,6 +5,8 @@ mod cache;
 mod checkout;
 mod digest;
 mod document;
+pub mod escape;
+mod git;
 mod grade;
 mod lock;
 mod overrides;
@@ -13,7 +15,10 @@ mod problem;
 mod questions;
 mod record;
 mod results;
+mod seal;
+mod shard;
 mod study;
+mod verify;
 
 pub use atomic::write_atomic;
 pub use cache::Cache;
@@ -29,8 +34,11 @@ pub use plan::{
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::Question;
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
-pub use results::{Recorder, Results, StoredRecord};
+pub use results::{Journal, Recorder, Results, StoredRecord, Trace};
+pub use seal::{Change, Doubt, Entry, Part, Prompt, Seal, Stamp, Standing, Terms, Version};
+pub use shard::Shard;
 pub use study::Study;
+pub use verify::{Finding, FindingKind, Verification};
 
 /// The version of every stored format that this gvg writes.
 pub const FORMAT: u32 = 1;

@@ -27,6 +27,10 @@ impl Problem {
         Self { line: Some(line), ..self.in_file(file) }
     }
 
+    pub(crate) fn newer_format(format: u32) -> Self {
+        Self::new(format!("this gvg reads format {}, not format {format}", crate::FORMAT), "upgrade gvg")
+    }
+
     /// `name` is not among the `known` names of `what`.
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();

@@ -7,7 +7,7 @@ use gvg_session::{Failure, Kind, Limit, Message, ModelCall, QuestionType, ToolSp
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentKind, Digest, Grade, Origin, Pin, Size};
+use crate::{AgentKind, Cell, Digest, Grade, Origin, Pin, Size, Stamp};
 
 /// Derived from the plan's name, agent, model, question, arm and repetition.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Record {
     pub setup: Digest,
     /// All that the session saw: the setup, and also the tree, system prompt, tools and versions.
     pub seen: Digest,
+    /// Present if the run started under a committed seal.
+    pub seal: Option<Stamp>,
     #[serde(flatten)]
     pub status: Status,
     pub model_calls: Vec<ModelCall>,
@@ -96,6 +98,11 @@ pub struct Transcript {
 impl Record {
     pub fn usage(&self) -> Usage {
         self.model_calls.iter().map(|call| call.usage).sum()
+    }
+
+    pub(crate) fn is_in(&self, cell: &Cell, baseline: &str) -> bool {
+        (&self.model, self.repo.size, self.kind) == (&cell.model, cell.size, cell.kind)
+            && (self.arm == cell.arm || self.arm == baseline)
     }
 
     pub fn failure(&self) -> Option<&Failure> {

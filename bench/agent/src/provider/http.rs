@@ -56,7 +56,7 @@ impl Client {
         let place = format!("{}{}", self.url.origin().ascii_serialization(), self.url.path());
         let lost = |error| {
             let message = format!("no whole answer from {place}: {}", causes(error));
-            ModelError::Transient { message, retry_after: None }
+            ModelError::Transient { message, retry_after: None, is_rate_limit: false }
         };
         let mut response = self.http.post(self.url.clone()).json(body).send().await.map_err(lost)?;
         let status = response.status();
@@ -85,6 +85,7 @@ impl Client {
                 return Err(ModelError::Transient {
                     message: format!("{place} cut its answer off"),
                     retry_after: None,
+                    is_rate_limit: false,
                 });
             }
             Err(_) => {

@@ -17,13 +17,14 @@ pub use endpoint::{Dialect, Endpoint, EndpointError};
 
 use crate::conversation::converse;
 use crate::toolbox::parse_arguments;
-use crate::{Agent, Model, ModelError, Request, Response, Retries, Stop, Task};
+use crate::{Agent, Model, ModelError, Pace, Request, Response, Retries, Stop, Task};
 use http::Client;
 
 pub struct Builtin {
     endpoint: Endpoint,
     client: Client,
     retries: Retries,
+    pace: Pace,
     /// OpenAI's newer models reject `max_tokens`, while Ollama ignores `max_completion_tokens` without a word.
     /// So the old name is sent until a server asks for the new one.
     max_tokens_renamed: AtomicBool,
@@ -34,7 +35,7 @@ impl Builtin {
         endpoint.check_settings()?;
         let client = Client::new(&endpoint)?;
         let max_tokens_renamed = AtomicBool::new(client.host() == "api.openai.com");
-        Ok(Self { endpoint, client, retries: Retries::default(), max_tokens_renamed })
+        Ok(Self { endpoint, client, retries: Retries::default(), pace: Pace::default(), max_tokens_renamed })
     }
 
     pub fn with_retries(self, retries: Retries) -> Self {
@@ -63,6 +64,10 @@ impl Builtin {
 
 #[async_trait]
 impl Model for Builtin {
+    fn pace(&self) -> Option<&Pace> {
+        Some(&self.pace)
+    }
+
     async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError> {
         let mut result = match self.endpoint.dialect {
             Dialect::Anthropic => self.ask_anthropic(request).await,

@@ -1,12 +1,15 @@
 //! One module a command.
 
+mod check;
 mod graph;
 mod init;
 mod mcp;
-mod repo;
+mod plan;
+pub mod repo;
 mod report;
 mod run;
 mod score;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -17,10 +20,15 @@ pub enum Command {
     /// Pin repositories in repos.lock, and check them out
     #[command(subcommand)]
     Repo(repo::Command),
+    /// Check a plan, freeze it, or amend it
+    #[command(subcommand)]
+    Plan(plan::Command),
     /// Make a plan's runs that are still missing, and print its table
     Run(run::Args),
     /// Turn a plan's records, or files of runs, into tables
     Report(report::Command),
+    /// Hold a plan's results against its seal, offline
+    Verify(verify::Args),
     /// Ask the code graph of a repository
     Graph(graph::Args),
     /// Serve the code graph to an agent, over MCP on stdio
@@ -32,8 +40,10 @@ impl Command {
         match self {
             Self::Init(args) => init::run(args),
             Self::Repo(command) => repo::run(command),
+            Self::Plan(command) => plan::run(command),
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
+            Self::Verify(args) => verify::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Mcp(args) => mcp::run(args),
         }

@@ -3,14 +3,16 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use gvg_driver::{Agents, Batch, Halt, Summary, Workshop};
-use gvg_study::{Cache, Checkouts, Model, Plan, Problem, Recorder, Results, Study};
+use gvg_driver::{Agents, Batch, Crew, Halt, Summary};
+use gvg_study::{Doubt, Model, Plan, Problem, Recorder, Seal, Shard, Study};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{repo, report};
+use super::report;
 use crate::output::{self, count};
-use crate::progress::Progress;
+use crate::preparation::Preparation;
+use crate::progress::{self, Progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,42 +24,50 @@ pub struct Args {
     /// Sessions at once
     #[arg(long, default_value = "4")]
     jobs: NonZeroUsize,
+    /// Make only shard I of N. `auto` asks Slurm or Kubernetes for I, and `auto/N` also says N.
+    #[arg(long, value_name = "I/N")]
+    shard: Option<String>,
     /// List the runs that are still to make, and make none
     #[arg(long)]
     dry_run: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let shard = args.shard.as_deref().map_or(Ok(Shard::WHOLE), Shard::from_argument)?;
     let (study, plan) = Study::open_plan(&args.plan)?;
-    let models = chosen_models(&plan, args.model.as_deref())?;
+    let (models, jobs) = (chosen_models(&plan, args.model.as_deref())?, args.jobs.get());
     let agents = (!args.dry_run).then(|| Agents::new(models)).transpose()?;
-    let workshop = check_out(&study, &plan, models)?;
+    let Preparation { workshop, briefings, runtime } = Preparation::of(&study, &plan, models)?;
+    let stamp = Seal::stamp(&plan, &briefings.prompts())?;
 
-    // The recorder's lock comes before the reading, so that no other batch adds to what was read.
+    // The recorder's claim comes before the reading, so that no other batch adds to what was read.
     let folder = study.results_folder(&plan);
-    let recorder = (!args.dry_run).then(|| Recorder::open(&folder)).transpose()?;
-    let earlier = Results::read(&folder)?;
-    let runtime = tokio::runtime::Runtime::new()?;
-    let batch = runtime.block_on(Batch::prepare(&plan, models, &workshop, &earlier))?;
-    drop(earlier);
+    let recorder = (!args.dry_run).then(|| Recorder::open(&folder, shard, jobs)).transpose()?;
+    let batch = Batch::select(&plan, models, shard, &briefings, &folder)?;
     let pending = batch.pending().count() as u64;
-    announce(&plan, &batch, pending);
-
+    announce(&plan, shard, &batch, pending);
+    if pending > 0 {
+        tell_standing(&plan, stamp.as_ref().err().copied());
+    }
     let Some((agents, recorder)) = agents.zip(recorder) else {
-        for run in batch.pending() {
-            let (model, question, arm) = (&run.model.name, &run.question.id, &run.arm.name);
-            let line = format!("{}  {model}  {question}  {arm}  repetition {}", run.id(), run.repetition);
-            output::data(output::harmless(line))?;
-        }
+        batch.pending().try_for_each(|run| output::data(output::harmless(format_args!("{}  {run}", run.id()))))?;
         return Ok(ExitCode::SUCCESS);
     };
+
+    let crew = Crew { agents: &agents, workshop: &workshop, recorder: Arc::new(recorder), stamp: stamp.ok(), jobs };
     let progress = Progress::new(pending);
     let summary = runtime.block_on(async {
         let interrupt = first_interrupt(progress.clone())?;
-        anyhow::Ok(batch.run(&agents, recorder, args.jobs.get(), interrupt, |last, all| progress.show(last, all)).await)
+        anyhow::Ok(crew.run(batch, interrupt, |last, all| progress.show(last, all)).await)
     })?;
     progress.finish();
-    conclude(&study, &plan, &summary, pending)
+    account(&summary, pending)?;
+    if shard == Shard::WHOLE {
+        report::publish(&study, &plan)?;
+    } else {
+        output::note(format_args!("when all shards have ended, `gvg report {}` merges them", plan.name));
+    }
+    Ok(conclude(&summary, pending))
 }
 
 fn chosen_models<'a>(plan: &'a Plan, name: Option<&str>) -> Result<&'a [Model], Problem> {
@@ -66,24 +76,20 @@ fn chosen_models<'a>(plan: &'a Plan, name: Option<&str>) -> Result<&'a [Model], 
     chosen.ok_or_else(|| Problem::unknown("model", name, plan.models.iter().map(|model| model.name.as_str())))
 }
 
-fn check_out(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Workshop> {
-    let cache = Cache::locate()?;
-    let overrides = study.overrides(&study.lock()?)?;
-    let checkouts = Checkouts { study, cache: &cache, overrides: &overrides };
-    let mut workshop = Workshop::new(std::env::current_exe()?, cache.clone());
-    for repo in plan.repos(models) {
-        let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
-        let checkout = checkouts.require(repo)?;
-        let description = repo::describe(repo, &checkout);
-        workshop.add(repo, checkout, &plan.arms)?;
-        drop(waiting);
-        output::note(description);
-    }
-    Ok(workshop)
+/// Says whether runs that start now are confirmatory.
+pub fn tell_standing(plan: &Plan, doubt: Option<Doubt>) {
+    let Some(doubt) = doubt else { return output::note("runs are confirmatory: the plan's seal is committed") };
+    let remedy = match doubt {
+        Doubt::NotFrozen => format!("`gvg plan freeze {}`", plan.name),
+        Doubt::Changed => format!("`gvg plan amend {} --reason ...`", plan.name),
+        _ => format!("commit {}", Seal::path(plan).display()),
+    };
+    output::note(format_args!("runs are exploratory: {doubt} ({remedy})"));
 }
 
-fn announce(plan: &Plan, batch: &Batch, pending: u64) {
-    output::note(format_args!("plan {}: {} to make, {} done", plan.name, count(pending, "run"), batch.done));
+fn announce(plan: &Plan, shard: Shard, batch: &Batch, pending: u64) {
+    let part = if shard == Shard::WHOLE { String::new() } else { format!(", shard {shard}") };
+    output::note(format_args!("plan {}{part}: {} to make, {} done", plan.name, count(pending, "run"), batch.done));
     if batch.outdated > 0 {
         let outdated = count(batch.outdated, "earlier run");
         output::note(format_args!(
@@ -105,39 +111,34 @@ fn first_interrupt(progress: Progress) -> std::io::Result<impl Future<Output = (
     })
 }
 
-/// Exit 0 if every run is made, 1 if some are left, and 2 if the batch could not work.
-fn conclude(study: &Study, plan: &Plan, summary: &Summary, pending: u64) -> anyhow::Result<ExitCode> {
+const AGAIN: &str = "then run the plan again: it continues where it stopped";
+
+/// Sums the batch up. It is an error if it could not work at all.
+fn account(summary: &Summary, pending: u64) -> Result<(), Problem> {
     let left = pending - summary.finished - summary.failed;
     if pending > 0 {
-        let (finished, cost) = (count(summary.finished, "run"), indicatif::HumanCount(summary.token_equiv));
-        output::note(format_args!("{finished} finished, {} failed, {left} not run; {cost} tokenEquiv", summary.failed));
+        let (finished, spent) = (count(summary.finished, "run"), progress::spent(summary.spent));
+        output::note(format_args!("{finished} finished, {} failed, {left} not run; {spent}", summary.failed));
     }
     let failure = summary.last_failure.as_ref().map_or("", |failure| &failure.message);
-    let again = "then run the plan again: it continues where it stopped";
-    let fault = match &summary.halt {
-        Some(Halt::Storage(problem)) => Some(problem.clone()),
-        Some(Halt::Credentials) => Some(Problem::new(
-            format!("the key was refused: {failure}"),
-            format!("check it and `api_key_env`, {again}"),
-        )),
-        Some(Halt::Failures) => {
-            Some(Problem::new(format!("run after run failed: {failure}"), format!("mend that, {again}")))
-        }
-        _ if summary.failed > 0 && summary.finished == 0 => {
-            Some(Problem::new(format!("every run failed: {failure}"), format!("mend that, {again}")))
-        }
-        _ => None,
-    };
-    if let Some(fault) = fault {
-        return Err(fault.into());
+    let fault = |what, remedy| Err(Problem::new(format!("{what}: {failure}"), format!("{remedy}, {AGAIN}")));
+    match &summary.halt {
+        Some(Halt::Storage(problem)) => Err(problem.clone()),
+        Some(Halt::Credentials) => fault("the key was refused", "check it and `api_key_env`"),
+        Some(Halt::Failures) => fault("run after run failed", "mend that"),
+        _ if summary.failed > 0 && summary.finished == 0 => fault("every run failed", "mend that"),
+        _ => Ok(()),
     }
-    report::publish(study, plan)?;
+}
+
+/// Exit 0 if every run is made, and 1 if some are left.
+fn conclude(summary: &Summary, pending: u64) -> ExitCode {
     if summary.finished == pending {
-        return Ok(ExitCode::SUCCESS);
+        return ExitCode::SUCCESS;
     }
     output::note(match summary.halt {
-        Some(Halt::Budget) => format!("the plan's budget does not cover more; raise it, {again}"),
+        Some(Halt::Budget(measure)) => format!("the plan's budget does not cover more; raise `{measure}`, {AGAIN}"),
         _ => "the plan is not complete; running it again makes the rest".to_owned(),
     });
-    Ok(ExitCode::from(1))
+    ExitCode::from(1)
 }

@@ -79,7 +79,7 @@ impl Context {
         self.git(folder, &["rev-parse", "HEAD"])
     }
 
-    fn program(&self, program: &str, arguments: &[&str]) -> Command {
+    pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.path("")).env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.scratch.path());

@@ -1,13 +1,18 @@
 //! Tests through the real binary. One module a command, all sharing one [`context::Context`].
 
 mod bad_input;
+mod budgets;
 mod context;
 mod graph;
 mod init;
+mod interruptions;
 mod provider;
 mod repo;
 mod report;
 mod run;
 mod run_model;
 mod score;
+mod seals;
+mod shards;
 mod studies;
+mod verify;

@@ -1,17 +1,23 @@
-//! A model's provider on loopback, which a test tells how to answer.
+//! A model's provider on loopback, which a test tells how to answer, and a study that uses it.
 
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use axum::http::{HeaderMap, StatusCode};
 use axum::{Json, Router};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::sync::Semaphore;
+
+use crate::context::{Context, Output};
+use crate::studies::PLAN;
 
 #[derive(Clone)]
 pub struct Request {
     pub headers: HeaderMap,
     pub body: Value,
+    pub at: Instant,
 }
 
 pub struct Provider {
@@ -38,12 +44,16 @@ impl Provider {
             async move {
                 let number = {
                     let mut requests = requests.lock().unwrap();
-                    requests.push(Request { headers, body: body.clone() });
+                    requests.push(Request { headers, body: body.clone(), at: Instant::now() });
                     requests.len() - 1
                 };
                 permits.acquire().await.unwrap().forget();
                 let (status, body) = answer(number, &body);
-                (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], Json(body))
+                (
+                    StatusCode::from_u16(status).unwrap(),
+                    [("retry-after", if status == 429 { "2" } else { "0" })],
+                    Json(body),
+                )
             }
         };
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
@@ -63,12 +73,48 @@ impl Provider {
 
     /// Waits until `count` requests have arrived.
     pub fn await_requests(&self, count: usize) {
-        for _ in 0..12_000 {
+        for _ in 0..120_000 {
             if self.requests.lock().unwrap().len() >= count {
                 return;
             }
-            std::thread::sleep(std::time::Duration::from_millis(10));
+            std::thread::sleep(Duration::from_millis(1));
         }
         panic!("request {count} never came");
     }
+}
+
+pub const KEY: &str = "dummy-key-4711";
+
+/// The sample's first `questions`, put to the model `mock`.
+pub fn study(provider: &Provider, dialect: &str, questions: usize) -> Context {
+    let context = Context::with_sample();
+    context.shorten_sample(questions);
+    let model =
+        format!("name = 'mock'\nprovider = '{dialect}'\nbase_url = '{}'\napi_key_env = 'MOCK_KEY'", provider.url);
+    context.edit(PLAN, "name = \"scripted\"\nagent = \"scripted\"", &model);
+    context
+}
+
+pub fn batch(context: &Context, jobs: &str) -> Command {
+    let mut command = context.command(&["run", "sample", "--jobs", jobs]);
+    command.env("MOCK_KEY", KEY);
+    command
+}
+
+pub fn run(context: &Context) -> Output {
+    batch(context, "1").output().unwrap().into()
+}
+
+pub fn spawn(context: &Context, jobs: &str) -> Child {
+    batch(context, jobs).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// An answer at once, in OpenAI's dialect, for 1,000 tokenEquiv.
+pub fn answer() -> (u16, Value) {
+    let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": "total_owed"}});
+    (200, json!({"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 5}}))
+}
+
+pub fn error(status: u16, message: &str) -> (u16, Value) {
+    (status, json!({"error": {"message": message}}))
 }

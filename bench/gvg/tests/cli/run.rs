@@ -45,7 +45,7 @@ fn source_code_is_in_transcripts_only_and_git_ignores_those() {
 
     context.git("", &["init", "--quiet"]);
     let untracked = context.git("", &["ls-files", "--others", "--exclude-standard", "results"]);
-    assert!(untracked.starts_with("results/sample/runs-") && untracked.lines().count() == 1, "{untracked}");
+    assert!(untracked.lines().map(|path| path.starts_with("results/sample/runs-")).eq([true, true]), "{untracked}");
 }
 
 #[test]

@@ -1,50 +1,12 @@
 //! `gvg run` with the built-in agent, against a provider on loopback.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::context::{Context, Output};
-use crate::provider::Provider;
+use crate::context::Output;
+use crate::provider::{KEY, Provider, answer, batch, error, run, study};
 use crate::studies::PLAN;
-
-const KEY: &str = "dummy-key-4711";
-
-/// The sample's first `questions`, put to the model `mock`.
-fn study(provider: &Provider, dialect: &str, questions: usize) -> Context {
-    let context = Context::with_sample();
-    context.shorten_sample(questions);
-    let model =
-        format!("name = 'mock'\nprovider = '{dialect}'\nbase_url = '{}'\napi_key_env = 'MOCK_KEY'", provider.url);
-    context.edit(PLAN, "name = \"scripted\"\nagent = \"scripted\"", &model);
-    context
-}
-
-fn batch(context: &Context, jobs: &str) -> Command {
-    let mut command = context.command(&["run", "sample", "--jobs", jobs]);
-    command.env("MOCK_KEY", KEY);
-    command
-}
-
-fn run(context: &Context) -> Output {
-    batch(context, "1").output().unwrap().into()
-}
-
-fn spawn(context: &Context, jobs: &str) -> Child {
-    batch(context, jobs).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-/// An answer at once, in OpenAI's dialect, for 1,000 tokenEquiv.
-fn answer() -> (u16, Value) {
-    let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": "total_owed"}});
-    (200, json!({"choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 5}}))
-}
-
-fn error(status: u16, message: &str) -> (u16, Value) {
-    (status, json!({"error": {"message": message}}))
-}
 
 /// The call that the mock model makes: to the graph where it is offered.
 fn tool_call(request: &Value) -> (&'static str, Value) {
@@ -169,56 +131,4 @@ fn a_provider_that_stays_down_ends_the_batch() {
     run(&context).exits(2).says("every run failed");
     let context = study(&provider, "openai", 8);
     run(&context).exits(2).says("run after run failed").says("4 failed, 12 not run");
-}
-
-#[test]
-fn a_budget_of_tokens_stops_before_the_pair_that_would_pass_it() {
-    let provider = Provider::start(|_, _| answer());
-    let context = study(&provider, "openai", 4);
-    context.edit(PLAN, "5_000_000", "5_000");
-    run(&context).exits(1).says("4 runs finished, 0 failed, 4 not run; 4,000 tokenEquiv");
-    run(&context).exits(1);
-    assert_eq!(provider.requests().len(), 4);
-}
-
-#[test]
-fn sessions_run_at_once_but_a_second_batch_is_turned_away() {
-    let provider = Provider::held(|_, _| answer());
-    let context = study(&provider, "openai", 3);
-    let first = spawn(&context, "3");
-    provider.await_requests(3);
-    run(&context).exits(2).says("another gvg is running this plan");
-    provider.release(6);
-    Output::from(first.wait_with_output().unwrap()).ok().says("6 runs finished");
-}
-
-#[test]
-fn after_a_kill_no_finished_run_is_lost_or_repeated() {
-    let provider = Provider::held(|_, _| answer());
-    let context = study(&provider, "openai", 3);
-    let mut killed = spawn(&context, "1");
-    provider.release(3);
-    provider.await_requests(4);
-    killed.kill().unwrap();
-    killed.wait().unwrap();
-    assert_eq!(context.records("sample").len(), 3);
-
-    provider.release(100);
-    run(&context).ok().says("3 runs to make, 3 done");
-    assert_eq!(context.records("sample").len(), 6);
-}
-
-#[test]
-fn one_interrupt_finishes_the_session_under_way() {
-    let provider = Provider::held(|_, _| answer());
-    let context = study(&provider, "openai", 3);
-    let mut batch = spawn(&context, "1");
-    provider.await_requests(1);
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", batch.id())]).status().unwrap().success());
-    let mut messages = BufReader::new(batch.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(messages.any(|line| line.contains("finishing the sessions under way")));
-    provider.release(100);
-    assert!(messages.any(|line| line.contains("1 run finished, 0 failed, 5 not run")));
-    assert_eq!(batch.wait().unwrap().code(), Some(1));
-    assert_eq!(context.records("sample")[0]["status"], "ok");
 }

@@ -34,10 +34,19 @@ impl Context {
         );
     }
 
+    /// The first batch's file of the sample's results that ends in `extension`.
+    pub fn results_file(&self, extension: &str) -> String {
+        let name = self.files("results/sample").into_keys().find(|name| name.ends_with(extension)).unwrap();
+        format!("results/sample/{name}")
+    }
+
     /// Every whole record of `plan`, oldest batch first.
     pub fn records(&self, plan: &str) -> Vec<Value> {
         let folder = std::fs::read_dir(self.path(&format!("results/{plan}"))).into_iter().flatten();
-        let mut files: Vec<_> = folder.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+        let mut files: Vec<_> = folder
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.extension() == Some("jsonl".as_ref()))
+            .collect();
         files.sort();
         let texts: Vec<_> = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
         texts.iter().flat_map(|text| text.lines()).filter_map(|line| serde_json::from_str(line).ok()).collect()

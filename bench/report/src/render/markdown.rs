@@ -3,12 +3,12 @@
 use gvg_session::Kind;
 use gvg_study::Metric;
 
-use super::escape;
 use super::phrases::{self, versus};
 use super::table::{Align, Table};
 use crate::analysis::{ArmFigures, Cell, Report, Tally};
 use crate::figures::{NONE, calls, or_none, p_value, percent, ratio, share, whole};
 use crate::run::Actor;
+use gvg_study::escape;
 
 const NO_TEST: &str = "No test: this table only describes.";
 

@@ -1,6 +1,5 @@
 //! A report as text for people.
 
-mod escape;
 mod markdown;
 mod phrases;
 mod table;

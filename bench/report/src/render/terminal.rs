@@ -2,11 +2,11 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::escape::plain;
 use super::phrases;
 use super::table::Table;
 use crate::analysis::{Cell, Report};
 use crate::figures::{or_none, p_value, ratio, whole};
+use gvg_study::escape::plain;
 
 const WIDTH: usize = 100;
 /// Columns that give way, in this order, when large figures leave no room.

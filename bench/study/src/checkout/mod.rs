@@ -3,7 +3,7 @@
 //! A tree lies under its own digest, so checking the digest checks that it is clean.
 
 mod export;
-mod git;
+mod repository;
 mod tree;
 
 use std::fs;
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use tree::Tree;
 
 use self::export::{Export, Ignored};
-use self::git::Repository;
+use self::repository::Repository;
 use crate::{Cache, Digest, OrProblem, Overrides, Pin, Problem, Repo, RepoState, Result, Source, Study, write_atomic};
 
 pub struct Checkouts<'a> {

@@ -14,18 +14,22 @@ use crate::{Place, Question, Result};
 
 pub const REPETITIONS: RangeInclusive<u32> = 1..=10_000;
 
-#[derive(Debug, Clone, PartialEq)]
+/// What is serialized here is sealed under the model's name.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Model {
     /// Its name in tables and for `--model`.
     pub name: String,
     pub repetitions: u32,
     /// The ids of the questions that it is asked.
+    #[serde(skip)]
     pub questions: BTreeSet<String>,
+    #[serde(skip)]
     pub prices: Option<Prices>,
     /// What one run costs in Copilot's premium requests, where the agent does not say.
     pub premium_requests: Option<f64>,
     /// Absent for the scripted agent.
     pub connection: Option<Connection>,
+    #[serde(skip)]
     pub place: Place,
 }
 

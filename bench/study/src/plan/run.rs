@@ -1,5 +1,7 @@
 //! One session that a plan asks for, and its identity.
 
+use std::fmt;
+
 use super::{Arm, Model, Plan};
 use crate::{Digest, Question, RunId};
 
@@ -27,5 +29,11 @@ impl Run<'_> {
         // Only the script reads the topic, so mending a subject costs no model's runs.
         let topic = question.topic.as_ref().filter(|_| model.connection.is_none());
         Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache))
+    }
+}
+
+impl fmt::Display for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}  {}  {}  repetition {}", self.model.name, self.question.id, self.arm.name, self.repetition)
     }
 }

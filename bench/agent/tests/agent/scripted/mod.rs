@@ -53,6 +53,7 @@ impl Repo {
             tools,
             limits: Limits::default(),
             nonce: None,
+            on_usage: std::sync::Arc::new(drop),
         }
     }
 

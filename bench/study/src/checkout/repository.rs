@@ -1,4 +1,4 @@
-//! The user's own `git`, so that their credentials and mirrors work.
+//! A commit's files, from a git repository.
 //!
 //! Files are read as raw objects. No hook, filter or attribute applies, so a commit gives the same
 //! tree on every machine, and a local repository is never written to.
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::export::Export;
-use crate::{OrProblem, Pin, Problem, Result};
+use crate::{OrProblem, Pin, Problem, Result, git};
 
 pub struct Repository {
     git_dir: PathBuf,
@@ -101,23 +101,13 @@ impl Repository {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut git = Command::new("git");
-        // Inside a git hook these point at the repository that runs the hook.
-        for variable in ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
-            git.env_remove(variable);
-        }
-        git.env("GIT_DIR", &self.git_dir).env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
-        git.arg("--no-replace-objects").args(arguments);
+        let mut git = git::command(arguments);
+        git.env("GIT_DIR", &self.git_dir);
         git
     }
 
-    /// What git printed, or what it said went wrong.
     fn run(&self, arguments: &[&str]) -> std::result::Result<Vec<u8>, String> {
-        let output = self.command(arguments).output().map_err(|error| format!("git must be installed ({error})"))?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        Err(String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" "))
+        git::output(&mut self.command(arguments))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Names come from users' files. Printed, they stay text.
 
 /// Spells out what would break a line, drive a terminal or reorder the text around it.
-pub(super) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
 /// For text that does not start a line.
-pub(super) fn markdown(text: &str) -> String {
+pub fn markdown(text: &str) -> String {
     let text = plain(text);
     let mut escaped = String::new();
     for (at, c) in text.char_indices() {

@@ -1,0 +1,90 @@
+//! `gvg plan freeze|amend`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_report::Reach;
+use gvg_study::{Plan, Problem, Results, Seal, Study, Terms};
+
+use super::check;
+use crate::output::{self, count};
+use crate::preparation::Preparation;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Check all that a batch needs, and show what it would cost and could show. No model is called.
+    Check(check::Args),
+    /// Seal the plan, its questions, keys, pins, prompts and prices
+    Freeze {
+        /// A plan's name, or the path of its file
+        plan: PathBuf,
+    },
+    /// Record how a frozen plan has changed, and why
+    Amend {
+        /// A plan's name, or the path of its file
+        plan: PathBuf,
+        /// Why it had to change. Reports show this.
+        #[arg(long)]
+        reason: String,
+    },
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Check(args) => check::run(args),
+        Command::Freeze { plan } => freeze(&Study::open_plan(&plan)?),
+        Command::Amend { plan, reason } => amend(&Study::open_plan(&plan)?, reason.trim()),
+    }
+}
+
+fn freeze((study, plan): &(Study, Plan)) -> anyhow::Result<ExitCode> {
+    if Seal::read(plan)?.is_some() {
+        let remedy = format!("record a change with `gvg plan amend {} --reason ...`", plan.name);
+        return Err(Problem::new("the plan is already frozen", remedy).in_file(&Seal::path(plan)).into());
+    }
+    let Some(terms) = sealable(study, plan)? else { return Ok(ExitCode::from(1)) };
+    let mut seal = Seal::freeze(terms, &Results::read(&study.results_folder(plan))?);
+    store(&mut seal, plan)?;
+    if let runs @ 1.. = seal.latest().entry.runs {
+        let earlier = count(runs as u64, "earlier run");
+        output::note(format_args!(
+            "{earlier} will stay exploratory; for a clean start, copy the plan under a new name"
+        ));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn amend((study, plan): &(Study, Plan), reason: &str) -> anyhow::Result<ExitCode> {
+    if reason.is_empty() {
+        return Err(Problem::new("the reason is empty", "say why the plan had to change").into());
+    }
+    let not_frozen = || Problem::new("the plan is not frozen", format!("`gvg plan freeze {}` seals it", plan.name));
+    let seal = Seal::read(plan)?.ok_or_else(not_frozen)?;
+    let Some(terms) = sealable(study, plan)? else { return Ok(ExitCode::from(1)) };
+    let mut seal = seal
+        .amend(plan, terms, reason.to_owned(), &Results::read(&study.results_folder(plan))?)
+        .ok_or_else(|| Problem::new("nothing differs from the seal", "change the plan or its questions first"))?;
+    store(&mut seal, plan)?;
+    let entry = &seal.latest().entry;
+    entry.changes.iter().try_for_each(|change| output::data(output::harmless(change)))?;
+    for cell in &entry.reshaped {
+        output::note(format_args!("exploratory from now on, since it had results: {cell}"));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The terms to seal, unless a test could never pass.
+fn sealable(study: &Study, plan: &Plan) -> anyhow::Result<Option<Terms>> {
+    if let Some(problem) = Reach::of(plan).objection() {
+        output::note(format_args!("not sealed: {problem}"));
+        return Ok(None);
+    }
+    Ok(Some(Terms::of(plan, &Preparation::of(study, plan, &plan.models)?.briefings.prompts())))
+}
+
+fn store(seal: &mut Seal, plan: &Plan) -> anyhow::Result<()> {
+    seal.store(plan)?;
+    output::note(format_args!("wrote {} and {}", Seal::path(plan).display(), Seal::page_path(plan).display()));
+    output::note("commit both, with the plan and its questions: runs that start before that are exploratory");
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! `gvg verify`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_report::Report;
+use gvg_study::{FindingKind, Study, Verification};
+
+use crate::output::{self, count, harmless};
+
+/// Findings of one kind beyond this many are only counted, except in JSON.
+const SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's name, or the path of its file
+    plan: PathBuf,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (study, plan) = Study::open_plan(&args.plan)?;
+    let mut verification = Verification::of(&study, &plan)?;
+    match Report::of_plan(&study, &plan).and_then(|report| report.stale_files(&study.analysis_folder(&plan))) {
+        Ok(stale) => stale.iter().for_each(|file| {
+            verification.find(FindingKind::Analysis, format!("{} is not what the records give", file.display()));
+        }),
+        Err(problem) => verification.find_problem(FindingKind::Analysis, &problem),
+    }
+    verification.findings.sort_by_key(|finding| finding.kind);
+    if args.json { output::json(&verification) } else { print(&verification) }?;
+    Ok(ExitCode::from(u8::from(!verification.findings.is_empty())))
+}
+
+fn print(Verification { runs, findings, notes }: &Verification) -> std::io::Result<()> {
+    for alike in findings.chunk_by(|a, b| a.kind == b.kind) {
+        let kind = alike[0].kind;
+        alike
+            .iter()
+            .take(SHOWN)
+            .try_for_each(|finding| output::data(harmless(format_args!("{kind}: {}", finding.detail))))?;
+        if alike.len() > SHOWN {
+            output::data(format_args!("{kind}: and {} more, which --json lists", alike.len() - SHOWN))?;
+        }
+    }
+    notes.iter().try_for_each(|note| output::data(harmless(format_args!("note: {note}"))))?;
+    output::data(match findings.len() {
+        0 => format!("verified: {} agree with the seal, the journal and the analysis", count(*runs as u64, "run")),
+        found => format!("not verified: {}", count(found as u64, "finding")),
+    })
+}

@@ -1,0 +1,35 @@
+//! What comes before a batch, a check or a seal: checkouts, indexes, and each arm's tools started once.
+
+use gvg_driver::{Briefings, Workshop};
+use gvg_study::{Cache, Checkouts, Model, Plan, Study};
+use tokio::runtime::Runtime;
+
+use crate::commands::repo;
+use crate::output;
+use crate::progress::Progress;
+
+pub struct Preparation {
+    pub workshop: Workshop,
+    pub briefings: Briefings,
+    pub runtime: Runtime,
+}
+
+impl Preparation {
+    pub fn of(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Self> {
+        let cache = Cache::locate()?;
+        let overrides = study.overrides(&study.lock()?)?;
+        let checkouts = Checkouts { study, cache: &cache, overrides: &overrides };
+        let mut workshop = Workshop::new(std::env::current_exe()?, cache.clone());
+        for repo in plan.repos(models) {
+            let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
+            let checkout = checkouts.require(repo)?;
+            let description = repo::describe(repo, &checkout);
+            workshop.add(repo, checkout, &plan.arms)?;
+            drop(waiting);
+            output::note(description);
+        }
+        let runtime = Runtime::new()?;
+        let briefings = runtime.block_on(Briefings::rehearse(plan, models, &workshop))?;
+        Ok(Self { workshop, briefings, runtime })
+    }
+}

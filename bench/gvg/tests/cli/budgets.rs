@@ -1,0 +1,75 @@
+//! Budgets, over resumes, parallel jobs and failures.
+
+use crate::context::Output;
+use crate::provider::{Provider, answer, batch, error, run, spawn, study};
+use crate::studies::PLAN;
+
+#[test]
+fn a_budget_of_tokens_stops_before_the_pair_that_would_pass_it() {
+    let provider = Provider::start(|_, _| answer());
+    let context = study(&provider, "openai", 4);
+    context.edit(PLAN, "5_000_000", "5_000");
+    run(&context).exits(1).says("4 runs finished, 0 failed, 4 not run; 4,000 tokenEquiv");
+    run(&context).exits(1);
+    assert_eq!(provider.requests().len(), 4);
+}
+
+#[test]
+fn every_measure_holds_with_many_jobs() {
+    // A run costs 1,000 tokenEquiv, 0.0021 in money and 0.33 premium requests, so each budget covers six.
+    for (budget, measure) in [
+        ("runs = 7", "runs"),
+        ("token_equiv = 7_900", "token_equiv"),
+        ("money = 0.0126", "money"),
+        ("premium_requests = 1.98", "premium_requests"),
+    ] {
+        let provider = Provider::start(|_, _| answer());
+        let context = study(&provider, "openai", 8);
+        context.edit(PLAN, "runs = 500\ntoken_equiv = 5_000_000", budget);
+        let costs = "premium_requests = 0.33\nprices = { input = 2, cache_read = 0.2, output = 20 }\nname = 'mock'";
+        context.edit(PLAN, "name = 'mock'", costs);
+        let output = Output::from(batch(&context, "8").output().unwrap());
+        output
+            .exits(1)
+            .says(&format!("raise `{measure}`"))
+            .says("6,000 tokenEquiv, 0.01 in money, 1.98 premium requests");
+        run(&context).exits(1);
+        assert_eq!(provider.requests().len(), 6, "{budget}");
+    }
+}
+
+#[test]
+fn a_budget_of_money_needs_prices() {
+    let context = study(&Provider::start(|_, _| answer()), "openai", 1);
+    context.edit(PLAN, "runs = 500", "money = 5");
+    run(&context).exits(2).says("model `mock` has none").says("prices = {");
+}
+
+#[test]
+fn failed_attempts_are_charged() {
+    let provider = Provider::start(|number, _| if number < 2 { error(400, "no") } else { answer() });
+    let context = study(&provider, "openai", 2);
+    context.edit(PLAN, "runs = 500", "runs = 5");
+    run(&context).exits(1).says("2 runs finished, 2 failed");
+    run(&context).exits(1).says("0 runs finished, 0 failed, 2 not run");
+}
+
+#[test]
+fn an_attempt_that_was_killed_is_charged_for_the_calls_it_made() {
+    let provider = Provider::held(|_, _| {
+        let (status, mut body) = answer();
+        let call = serde_json::json!({"id": "a", "type": "function", "function": {"name": "glob", "arguments": "{}"}});
+        body["choices"][0] = serde_json::json!({"finish_reason": "tool_calls", "message": {"tool_calls": [call]}});
+        (status, body)
+    });
+    let context = study(&provider, "openai", 1);
+    context.edit(PLAN, "5_000_000", "3_000");
+    let mut killed = spawn(&context, "1");
+    provider.release(3);
+    provider.await_requests(4);
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    provider.release(100);
+    run(&context).exits(1).says("raise `token_equiv`");
+    assert_eq!((provider.requests().len(), context.records("sample").len()), (4, 0));
+}

@@ -1,0 +1,42 @@
+//! Keeps two batches from making the same run. A claim is a lock on a file, so it ends with its process.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use super::lines;
+use crate::{OrProblem, Problem, Result, Shard};
+
+const EXTENSION: &str = "claim";
+
+pub struct Claim {
+    _lock: File,
+}
+
+impl Claim {
+    /// Claims `shard`, unless a live batch has any of its runs.
+    pub fn take(folder: &Path, shard: Shard) -> Result<Self> {
+        let open = |path: &Path| File::create(path).or_problem("write", path);
+        // One at a time looks at the claims and adds its own.
+        let door_path = folder.join("door");
+        let door = open(&door_path)?;
+        door.lock().or_problem("lock", &door_path)?;
+
+        for path in lines::files(folder, EXTENSION)? {
+            let other = path.file_stem().and_then(|label| Shard::from_label(label.to_str()?));
+            let Some(other) = other.filter(|other| other.overlaps(shard)) else { continue };
+            match open(&path)?.try_lock() {
+                Ok(()) => {}
+                Err(TryLockError::Error(error)) => return Err(error).or_problem("lock", &path),
+                Err(TryLockError::WouldBlock) => {
+                    let part = if other == Shard::WHOLE { String::new() } else { format!("shard {other} of ") };
+                    let remedy = "wait for it to end; only different shards of the same split run side by side";
+                    return Err(Problem::new(format!("another gvg is running {part}this plan"), remedy));
+                }
+            }
+        }
+        let path = folder.join(shard.label()).with_extension(EXTENSION);
+        let lock = open(&path)?;
+        lock.lock().or_problem("lock", &path)?;
+        Ok(Self { _lock: lock })
+    }
+}

@@ -1,0 +1,91 @@
+//! Append-only files of JSON Lines, each line naming its format.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{FORMAT, OrProblem, Problem, Result};
+
+#[derive(PartialEq, Eq)]
+pub enum Ending {
+    Whole,
+    /// The last line was cut off while it was written.
+    Torn,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    format: u32,
+}
+
+/// The files of `folder` that have `extension`, in order.
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).or_problem("read", folder)?,
+    };
+    let mut files: Vec<_> = entries.iter().map(fs::DirEntry::path).collect();
+    files.retain(|file| file.extension().is_some_and(|found| found == extension));
+    files.sort();
+    Ok(files)
+}
+
+/// Hands each line's value, number and text to `visit`. `what` a line should be is for errors.
+pub fn read<T: DeserializeOwned>(file: &Path, what: &str, mut visit: impl FnMut(T, usize, &[u8])) -> Result<Ending> {
+    let mut reader = BufReader::new(File::open(file).or_problem("read", file)?);
+    let mut bytes = Vec::new();
+    for line in 1.. {
+        bytes.clear();
+        if reader.read_until(b'\n', &mut bytes).or_problem("read", file)? == 0 {
+            break;
+        }
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+        if text.is_empty() {
+            continue;
+        }
+        let value = match serde_json::from_slice(text) {
+            Ok(Versioned { format: FORMAT }) => serde_json::from_slice(text),
+            Ok(Versioned { format }) => return Err(Problem::newer_format(format).at(file, line)),
+            Err(_) if !bytes.ends_with(b"\n") => return Ok(Ending::Torn),
+            Err(error) => Err(error),
+        };
+        let value = value.map_err(|error| {
+            let remedy = "restore the file from git, or remove the line; `gvg verify` will note that";
+            Problem::new(format!("this is not {what}: {error}"), remedy).at(file, line)
+        })?;
+        visit(value, line, text);
+    }
+    Ok(Ending::Whole)
+}
+
+/// A new file, made with its first line, so that a batch with nothing to do leaves none.
+pub struct Appender {
+    pub path: PathBuf,
+    file: Option<File>,
+    length: u64,
+}
+
+impl Appender {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, file: None, length: 0 }
+    }
+
+    pub fn append(&mut self, text: &[u8]) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => self.file.insert(File::options().append(true).create_new(true).open(&self.path)?),
+        };
+        // Half a line on a full disk would spoil the next one, should that fit.
+        file.write_all(&[text, b"\n"].concat()).inspect_err(|_| drop(file.set_len(self.length)))?;
+        self.length += text.len() as u64 + 1;
+        Ok(())
+    }
+
+    /// A handle to flush the file by, without keeping other writers waiting.
+    pub fn handle(&self) -> io::Result<Option<File>> {
+        self.file.as_ref().map(File::try_clone).transpose()
+    }
+}

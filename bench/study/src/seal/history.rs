@@ -1,0 +1,63 @@
+//! What the study's own git repository knows of a seal and of the results.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::{Digest, Plan, Seal, git};
+
+pub struct History<'a> {
+    plan: &'a Plan,
+}
+
+impl<'a> History<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        Self { plan }
+    }
+
+    /// The last commit that changed the seal, if it holds `version`.
+    pub fn commit_with(&self, version: &Digest) -> Option<String> {
+        let commit = self.git(&["log", "-1", "--format=%H", "--", &format!(":(literal){}", self.seal_name())])?;
+        (!commit.is_empty() && self.holds(&commit, version)).then_some(commit)
+    }
+
+    /// When `commit` was made, if it is behind HEAD and holds `version`.
+    pub fn committed(&self, commit: &str, version: &Digest) -> Option<Timestamp> {
+        crate::Pin::commit(commit)?;
+        self.git(&["merge-base", "--is-ancestor", commit, "HEAD"])?;
+        let seconds = self.git(&["log", "-1", "--format=%ct", commit, "--"])?.parse().ok()?;
+        Timestamp::from_second(seconds).ok().filter(|_| self.holds(commit, version))
+    }
+
+    /// The files of `results` from which a commit, or an edit since the last one, took lines away.
+    pub fn shortened(&self, results: &Path) -> Vec<String> {
+        let results = std::path::absolute(results).unwrap_or_default();
+        let options = ["--numstat", "--no-renames", "--no-textconv", "--ignore-cr-at-eol", "HEAD", "--"];
+        let results = format!(":(literal){}", results.display());
+        let counts = [&["log", "--format="][..], &["diff", "--no-ext-diff"]]
+            .map(|command| self.git(&[command, &options, &[&results]].concat()).unwrap_or_default());
+        let shortened = |line: &str| match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
+            [_, removed, path] if removed != "0" && !path.contains("/transcripts/") => Some(path.to_owned()),
+            _ => None,
+        };
+        let mut files: Vec<_> = counts.iter().flat_map(|counts| counts.lines()).filter_map(shortened).collect();
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    /// Any seal of the commit will do, since the study may have been moved since.
+    fn holds(&self, commit: &str, version: &Digest) -> bool {
+        self.git(&["grep", "--quiet", "--fixed-strings", version.as_str(), commit, "--", ":(top)*.seal.json"]).is_some()
+    }
+
+    fn seal_name(&self) -> String {
+        Seal::path(self.plan).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    fn git(&self, arguments: &[&str]) -> Option<String> {
+        let mut git = git::command(&[&["--no-optional-locks", "-c", "log.showSignature=false"], arguments].concat());
+        let printed = git::output(git.current_dir(self.plan.path.with_file_name("."))).ok()?;
+        Some(String::from_utf8_lossy(&printed).trim().to_owned())
+    }
+}

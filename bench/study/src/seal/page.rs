@@ -1,0 +1,132 @@
+//! A sealed plan as a page that a person can read.
+
+use std::collections::BTreeSet;
+
+use super::{Part, Seal, Version};
+use crate::escape::markdown as text;
+use crate::{Cell, Exclusion, Metric, Pin, Plan, Test};
+
+pub fn markdown(seal: &Seal, plan: &Plan) -> String {
+    let freeze = &seal.versions[0].entry;
+    let introduction = format!(
+        "Frozen on {}, when {} runs existed. This page is generated from the seal beside it, which also holds every \
+         question and key. Its digest is `{}`.",
+        freeze.date,
+        freeze.runs,
+        seal.latest().digest
+    );
+    let sections = [
+        ("Hypotheses", hypotheses(plan)),
+        ("Design", design(plan)),
+        ("Repositories", repositories(plan)),
+        ("Cells", cells(plan)),
+        ("Analysis", analysis(plan)),
+        ("System prompts", prompts(seal)),
+        ("Amendments", seal.versions[1..].iter().flat_map(amendment).collect()),
+    ];
+    let mut blocks = vec![format!("# Plan {}", text(&plan.name))];
+    blocks.extend(plan.title.iter().map(|title| format!("Title: {}", text(title))));
+    blocks.push(introduction);
+    for (heading, lines) in sections {
+        blocks.extend([format!("## {heading}"), if lines.is_empty() { "None.".to_owned() } else { lines.join("\n") }]);
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn hypotheses(plan: &Plan) -> Vec<String> {
+    let mut lines = Vec::new();
+    for claim in &plan.hypotheses {
+        let metric = match claim.metric {
+            Metric::Cost => "the median cost ratio, arm over baseline,",
+            Metric::Accuracy => "the share of right answers, arm minus baseline,",
+            Metric::Overhead => "the first call's prompt, arm minus baseline,",
+        };
+        let (id, words, direction) = (text(&claim.id), text(&claim.claim), claim.direction);
+        lines.push(format!("- **{id}**: {words} That is, {metric} is {direction} {} in each of:", claim.threshold));
+        lines.extend(claim.cells.iter().map(|cell| format!("  - Cell {}", text(&cell.to_string()))));
+    }
+    lines
+}
+
+fn design(plan: &Plan) -> Vec<String> {
+    let mut lines = vec![format!("- {} runs in all, ordered from the seed {}.", plan.runs().count(), plan.seed)];
+    for model in &plan.models {
+        let prices = model.prices.map_or_else(String::new, |prices| {
+            let (input, read, output) = (prices.input, prices.cache_read, prices.output);
+            format!(" A million tokens cost {input} as input, {read} from the cache and {output} as output.")
+        });
+        let (name, agent, asked) = (text(&model.name), model.agent(), model.questions.len());
+        lines.push(format!("- Model {name} ({agent}): {asked} questions, {} times each.{prices}", model.repetitions));
+    }
+    for arm in &plan.arms {
+        let role = if arm.name == plan.baseline { ", the baseline" } else { "" };
+        let tools: Vec<_> = arm.tools.iter().map(ToString::to_string).collect();
+        lines.push(format!("- Arm {}{role}, with the built-in tools [{}].", text(&arm.name), tools.join(", ")));
+    }
+    let limits = plan.limits;
+    lines
+        .push(format!("- A session ends at {} turns, {} tokens or {} s.", limits.turns, limits.tokens, limits.seconds));
+    lines.extend(plan.budget.iter().map(|(measure, most)| format!("- Budget: {most} in `{measure}`.")));
+    lines
+}
+
+fn repositories(plan: &Plan) -> Vec<String> {
+    let line = |repo: &crate::Repo| {
+        let pin = match &repo.pin {
+            Pin::Commit(commit) => format!("commit `{commit}`"),
+            Pin::Digest(digest) => format!("digest `{digest}`"),
+        };
+        format!("- Repository {} ({}) at {pin}", text(&repo.name), repo.size)
+    };
+    plan.repos(&plan.models).into_iter().map(line).collect()
+}
+
+fn cells(plan: &Plan) -> Vec<String> {
+    let row = |cell: &Cell| {
+        let role = if plan.analysis.descriptive.contains(cell) { "descriptive" } else { "tested" };
+        let (model, arm, questions) = (text(&cell.model), text(&cell.arm), plan.questions_in(cell).count());
+        format!("| {model} | {} | {} | {arm} | {questions} | {role} |", cell.size, cell.kind)
+    };
+    let head = ["| model | size | kind | arm | questions | role |", "|---|---|---|---|---:|---|"].map(str::to_owned);
+    head.into_iter().chain(plan.cells().iter().map(row)).collect()
+}
+
+fn analysis(plan: &Plan) -> Vec<String> {
+    let (analysis, decision) = (&plan.analysis, plan.decision);
+    let scale = match analysis.test {
+        Test::LogRatio => "log ratios",
+        Test::Difference => "differences",
+    };
+    let fate = |rule, kept| if analysis.exclude.contains(&rule) { "is left out" } else { kept };
+    vec![
+        format!("- Estimate: the median over questions of the cost ratio, with a {} interval.", analysis.confidence),
+        format!(
+            "- Test: two-sided Wilcoxon signed-rank on {scale}, with Holm over {} cells at {}.",
+            plan.family().len(),
+            analysis.alpha
+        ),
+        format!(
+            "- Decision: mount an arm that saves at least {} of the cost and loses at most {} in accuracy.",
+            decision.min_saving, decision.max_accuracy_loss
+        ),
+        format!("- A run whose infrastructure fails is tried {} times a batch, and is left out.", plan.attempts),
+        format!("- A run that reaches a limit {}.", fate(Exclusion::Limit, "is a wrong answer at its full cost")),
+        format!("- A run that never calls its arm's MCP server {}.", fate(Exclusion::ServerUnused, "stays in")),
+    ]
+}
+
+fn prompts(seal: &Seal) -> Vec<String> {
+    let systems = seal.terms.part(Part::Prompts).filter(|(term, _)| term.ends_with(".system"));
+    let distinct: BTreeSet<_> = systems.filter_map(|(_, system)| system.as_str()).collect();
+    distinct.iter().map(|system| format!("- Prompt: {}", text(&system.replace('\n', " ")))).collect()
+}
+
+fn amendment(version: &Version) -> Vec<String> {
+    let entry = &version.entry;
+    let reason = text(entry.reason.as_deref().unwrap_or_default());
+    let mut lines = vec![format!("- On {}, when {} runs existed: {reason}", entry.date, entry.runs)];
+    lines.extend(entry.changes.iter().map(|change| format!("  - In {}", text(&change.to_string()))));
+    lines
+        .extend(entry.reshaped.iter().map(|cell| format!("  - Exploratory from here on: {}", text(&cell.to_string()))));
+    lines
+}

@@ -1,0 +1,159 @@
+//! All that a seal fixes, as named values. Comments and layout of the files are no part of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use gvg_session::ToolSpec;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Cell, Digest, Plan};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Part {
+    Plan,
+    Questions,
+    Keys,
+    Pins,
+    Prompts,
+    Prices,
+}
+
+/// A setting that is null or empty has no term. So a later gvg can add settings, as long as they
+/// serialize that way by default, and old seals still hold.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms(BTreeMap<Part, BTreeMap<String, Value>>);
+
+/// What one model's sessions in one arm are told before the question.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prompt {
+    pub model: String,
+    pub arm: String,
+    pub repo: String,
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub part: Part,
+    pub term: String,
+    pub was: Option<Value>,
+    pub now: Option<Value>,
+}
+
+impl Terms {
+    pub fn of(plan: &Plan, prompts: &[Prompt]) -> Self {
+        let mut terms = Self::default();
+        let Plan { name, title, baseline, limits, attempts, budget, seed, cache, analysis, decision, .. } = plan;
+        let settings = json!({
+            "name": name, "title": title, "baseline": baseline, "limits": limits, "attempts": attempts,
+            "budget": budget, "seed": seed, "cache": cache, "decision": decision,
+            "arms": Vec::from_iter(plan.arms.iter().map(|arm| &arm.name)),
+            "analysis": {
+                "test": analysis.test, "alpha": analysis.alpha, "confidence": analysis.confidence,
+                "exclude": analysis.exclude, "family": names(&plan.family()),
+            },
+        });
+        terms.add(Part::Plan, &[], settings);
+        for arm in &plan.arms {
+            terms.add(Part::Plan, &["arm", &arm.name], json!(arm));
+        }
+        for model in &plan.models {
+            terms.add(Part::Plan, &["model", &model.name], json!(model));
+            terms.add(Part::Prices, &[&model.name], json!(model.prices));
+        }
+        for cell in plan.cells() {
+            let shape = json!({
+                "questions": BTreeSet::from_iter(plan.questions_in(&cell).map(|question| &question.id)),
+                "repetitions": plan.model(&cell.model).map(|model| model.repetitions),
+            });
+            terms.add(Part::Plan, &["cell", &cell.to_string()], shape);
+        }
+        for claim in &plan.hypotheses {
+            let hypothesis = json!({
+                "claim": claim.claim, "cells": names(&claim.cells), "metric": claim.metric,
+                "direction": claim.direction, "threshold": claim.threshold,
+            });
+            terms.add(Part::Plan, &["hypothesis", &claim.id], hypothesis);
+        }
+        for question in &plan.questions {
+            let asked = json!({
+                "repo": question.repo.name, "type": question.question_type, "prompt": question.prompt,
+                "topic": question.topic,
+            });
+            terms.add(Part::Questions, &[&question.id], asked);
+            terms.add(Part::Keys, &[&question.id], json!(question.key));
+            terms.add(Part::Pins, &[&question.repo.name], json!(question.repo.pin));
+            terms.add(Part::Pins, &[&question.repo.name, "size"], json!(question.repo.size));
+        }
+        for Prompt { model, arm, repo, system, tools } in prompts {
+            let tools =
+                json!({"names": Vec::from_iter(tools.iter().map(|tool| &tool.name)), "digest": Digest::of(tools)});
+            terms.add(Part::Prompts, &[model, arm, repo], json!({"system": system, "tools": tools}));
+        }
+        terms
+    }
+
+    /// Adds each leaf of `value` under its dotted path.
+    fn add(&mut self, part: Part, path: &[&str], value: Value) {
+        match value {
+            Value::Null => {}
+            Value::Array(items) if items.is_empty() => {}
+            Value::Object(fields) => {
+                fields.into_iter().for_each(|(name, value)| self.add(part, &[path, &[&name]].concat(), value));
+            }
+            leaf => drop(self.0.entry(part).or_default().insert(dotted(path), leaf)),
+        }
+    }
+
+    pub(super) fn part(&self, part: Part) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.get(&part).into_iter().flatten()
+    }
+
+    fn get(&self, part: Part, term: &str) -> Option<&Value> {
+        self.0.get(&part)?.get(term)
+    }
+
+    /// Which runs a cell consists of.
+    pub(super) fn shape(&self, cell: &Cell) -> [Option<&Value>; 2] {
+        ["questions", "repetitions"].map(|name| self.get(Part::Plan, &dotted(&["cell", &cell.to_string(), name])))
+    }
+
+    pub(crate) fn digests(&self) -> BTreeMap<Part, Digest> {
+        self.0.iter().map(|(part, terms)| (*part, Digest::of(terms))).collect()
+    }
+
+    pub(super) fn changes(&self, now: &Self) -> Vec<Change> {
+        let all = self.0.iter().chain(&now.0).flat_map(|(part, terms)| terms.keys().map(|term| (*part, term)));
+        let change = |(part, term): (Part, &String)| {
+            let (was, now) = (self.get(part, term), now.get(part, term));
+            (was != now).then(|| Change { part, term: term.clone(), was: was.cloned(), now: now.cloned() })
+        };
+        all.collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
+    }
+}
+
+fn names(cells: &[Cell]) -> Vec<String> {
+    cells.iter().map(Cell::to_string).collect()
+}
+
+/// As in TOML: a name that holds more than letters, digits, `-` and `_` is quoted.
+fn dotted(path: &[&str]) -> String {
+    let is_bare = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let part = |&name: &&str| if is_bare(name) { name.to_owned() } else { json!(name).to_string() };
+    path.iter().map(part).collect::<Vec<_>>().join(".")
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} ", self.part, self.term)?;
+        match (&self.was, &self.now) {
+            (Some(was), Some(now)) => write!(f, "was {was}, is now {now}"),
+            (Some(was), None) => write!(f, "was {was}, is now gone"),
+            (None, now) => write!(f, "is new: {}", json!(now)),
+        }
+    }
+}

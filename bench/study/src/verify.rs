@@ -1,0 +1,225 @@
+//! Holds a study's results against its seal, its journal and its git history, with no network.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::seal::History;
+use crate::{Journal, Part, Plan, Problem, Result, Results, Run, Seal, Status, StoredRecord, Study, Terms};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub detail: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
+    /// There is none, it was edited, or its commit does not show that it came first.
+    Seal,
+    /// The study's files differ from the seal.
+    Unrecorded,
+    Missing,
+    Extra,
+    Duplicated,
+    Altered,
+    Deleted,
+    Cost,
+    Grade,
+    Exploratory,
+    Analysis,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verification {
+    pub runs: usize,
+    pub findings: Vec<Finding>,
+    /// What a sceptic should know, though it breaks no rule.
+    pub notes: Vec<String>,
+}
+
+impl Verification {
+    pub fn of(study: &Study, plan: &Plan) -> Result<Self> {
+        let mut verification = Self { runs: plan.runs().count(), ..Self::default() };
+        let folder = study.results_folder(plan);
+        let seal = verification.check_seal(plan);
+        for file in History::of(plan).shortened(&folder) {
+            verification.find(FindingKind::Deleted, format!("git shows that lines were taken from {file}"));
+        }
+        match Results::read(&folder).and_then(|results| Ok((results, Journal::read(&folder)?))) {
+            Ok((results, journal)) => {
+                verification.check_journal(&results, journal);
+                verification.check_runs(plan, seal.as_ref(), &results);
+                seal.inspect(|seal| verification.check_stamps(plan, seal, &results));
+            }
+            Err(problem) if problem.line.is_some() => verification.find_problem(FindingKind::Altered, &problem),
+            Err(problem) => return Err(problem),
+        }
+        Ok(verification)
+    }
+
+    pub fn find(&mut self, kind: FindingKind, detail: String) {
+        self.findings.push(Finding { kind, detail });
+    }
+
+    pub fn find_problem(&mut self, kind: FindingKind, problem: &Problem) {
+        self.find(kind, problem.to_string().lines().next().unwrap_or_default().to_owned());
+    }
+
+    fn find_at(&mut self, kind: FindingKind, stored: &StoredRecord, what: impl fmt::Display) {
+        self.find(kind, format!("{}:{}: {what}", stored.file.display(), stored.line));
+    }
+
+    fn note(&mut self, what: &str, count: usize) {
+        self.notes.extend((count > 0).then(|| format!("{what}: {count}")));
+    }
+
+    fn check_seal(&mut self, plan: &Plan) -> Option<Seal> {
+        let seal = Seal::read(plan).inspect_err(|problem| self.find_problem(FindingKind::Seal, problem)).ok()?;
+        let Some(seal) = seal else {
+            self.find(
+                FindingKind::Seal,
+                format!("the plan was never frozen: there is no {}", Seal::path(plan).display()),
+            );
+            return None;
+        };
+        if !seal.has_its_page(plan) {
+            self.find(
+                FindingKind::Seal,
+                format!("{} is not the page that was sealed", Seal::page_path(plan).display()),
+            );
+        }
+        for change in seal.departures(plan, &[]) {
+            self.find(FindingKind::Unrecorded, change.to_string());
+        }
+        if History::of(plan).commit_with(&seal.latest().digest).is_none() {
+            self.find(FindingKind::Seal, "the seal as it stands is in no commit of this git repository".to_owned());
+        }
+        for entry in seal.versions().iter().map(|version| &version.entry) {
+            let (date, runs) = (entry.date, entry.runs);
+            self.notes.push(match &entry.reason {
+                None => format!("frozen on {date}, when {runs} runs existed"),
+                Some(reason) => format!("amended on {date}, when {runs} runs existed: {reason}"),
+            });
+            self.notes.extend(entry.reshaped.iter().map(|cell| format!("exploratory since then: {cell}")));
+        }
+        Some(seal)
+    }
+
+    fn check_journal(&mut self, results: &Results, Journal(mut attempts): Journal) {
+        let mut seen = HashSet::new();
+        for stored in &results.records {
+            let record = &stored.record;
+            if !seen.insert((&record.run, record.attempt)) {
+                let what = format!("attempt {} of run {} is recorded twice", record.attempt, record.run);
+                self.find_at(FindingKind::Duplicated, stored, what);
+                continue;
+            }
+            match attempts.remove(&(record.run.clone(), record.attempt)) {
+                None => self.find_at(FindingKind::Extra, stored, "the journal knows of no such attempt"),
+                Some(trace) if trace.record.as_ref().is_some_and(|digest| *digest != stored.digest) => {
+                    self.find_at(FindingKind::Altered, stored, "the record is not the one that was written");
+                }
+                // A batch that was killed between its two writes leaves one record, its last, without a digest.
+                Some(trace) if trace.record.is_none() => {
+                    let is_last =
+                        !results.records.iter().any(|later| later.file == stored.file && later.line > stored.line);
+                    if !is_last {
+                        self.find_at(FindingKind::Altered, stored, "the journal has no digest for this record");
+                    }
+                    self.notes.push(format!("no digest to check {}:{} by", stored.file.display(), stored.line));
+                }
+                Some(_) => {}
+            }
+            let cost = record.usage().token_equiv();
+            if cost != record.token_equiv {
+                self.find_at(FindingKind::Cost, stored, format!("it says {}, its calls {cost}", record.token_equiv));
+            }
+        }
+        for ((run, attempt), _) in attempts.iter().filter(|(_, trace)| trace.record.is_some()) {
+            self.find(
+                FindingKind::Deleted,
+                format!("attempt {attempt} of run {run} was recorded, and its record is gone"),
+            );
+        }
+        self.note("attempts that were cut off", attempts.values().filter(|trace| trace.record.is_none()).count());
+    }
+
+    fn check_runs(&mut self, plan: &Plan, seal: Option<&Seal>, results: &Results) {
+        let mut by_run = results.by_run();
+        let keys = Terms::of(plan, &[]).digests().remove(&Part::Keys);
+        let version = |stored: &StoredRecord| seal?.version(stored.record.seal.as_ref()?);
+        let (mut failed, mut regraded) = (0, 0);
+        for run in plan.runs() {
+            let attempts = by_run.remove(&run.id()).unwrap_or_default();
+            let finished: Vec<_> = attempts.iter().filter(|stored| stored.record.failure().is_none()).collect();
+            for [first, again] in finished.array_windows() {
+                if first.record.seen == again.record.seen && first.record.attempt != again.record.attempt {
+                    self.find_at(FindingKind::Duplicated, again, "a finished run was made again, with nothing changed");
+                }
+            }
+            let setup = run.setup();
+            let Some(last) = attempts.last().filter(|last| last.record.setup == setup) else {
+                self.find(FindingKind::Missing, format!("run {} has no record that fits the plan: {run}", run.id()));
+                continue;
+            };
+            failed += usize::from(last.record.failure().is_some());
+            if !is_of(last, &run) {
+                self.find_at(FindingKind::Altered, last, format!("its id belongs to {run}"));
+            }
+            if let Status::Ok { answer, grade } = &last.record.status
+                && run.question.key.grade(answer) != *grade
+            {
+                match version(last) {
+                    Some(version) if version.entry.parts.get(&Part::Keys) != keys.as_ref() => regraded += 1,
+                    _ => self.find_at(FindingKind::Grade, last, "the key gives this answer another grade"),
+                }
+            }
+        }
+        let is_retired = |stored: &&StoredRecord| {
+            version(stored).zip(seal).is_some_and(|(version, seal)| version.digest != seal.latest().digest)
+        };
+        let strays = results.records.iter().filter(|stored| by_run.contains_key(&stored.record.run));
+        let (retired, extra): (Vec<_>, Vec<_>) = strays.partition(is_retired);
+        extra.iter().for_each(|stored| self.find_at(FindingKind::Extra, stored, "the plan has no such run"));
+        self.note("records of runs that an amendment removed", retired.len());
+        self.note("runs whose last attempt failed, which are left out", failed);
+        self.note("answers that a later key grades differently", regraded);
+    }
+
+    fn check_stamps(&mut self, plan: &Plan, seal: &Seal, results: &Results) {
+        let mut committed = HashMap::new();
+        let by_run = results.by_run();
+        let counts =
+            |stored: &&StoredRecord| by_run[&stored.record.run].last().is_some_and(|last| std::ptr::eq(*last, *stored));
+        for stored in results.records.iter().filter(counts) {
+            let Some(stamp) = stored.record.seal.as_ref().filter(|stamp| seal.version(stamp).is_some()) else {
+                self.find_at(FindingKind::Exploratory, stored, "the run did not start under this seal, committed");
+                continue;
+            };
+            let time = committed.entry((&stamp.commit, &stamp.version)).or_insert_with(|| {
+                let time = History::of(plan).committed(&stamp.commit, &stamp.version);
+                if time.is_none() {
+                    let why = "is the history rewritten or shallow?";
+                    self.find(
+                        FindingKind::Seal,
+                        format!("no commit {} with the seal lies behind HEAD; {why}", stamp.commit),
+                    );
+                }
+                time
+            });
+            if time.is_some_and(|time| time > stored.record.started) {
+                self.find_at(FindingKind::Seal, stored, "the run started before its seal was committed");
+            }
+        }
+    }
+}
+
+fn is_of(stored: &StoredRecord, run: &Run) -> bool {
+    let record = &stored.record;
+    (&record.model, &record.question, &record.arm, record.repetition)
+        == (&run.model.name, &run.question.id, &run.arm.name, run.repetition)
+}
