@@ -42,4 +42,6 @@ python3 -c 'import json, sys; print(json.dumps({"extraPaths": sys.argv[1:], "use
     >"$work/source/pyrightconfig.json"
 
 NODE_OPTIONS=--max-old-space-size=8192 "$work/node_modules/.bin/scip-python" index \
-    --cwd "$work/source" --project-name project --project-version 0 --output "$output"
+    --cwd "$work/source" --project-name project --project-version 0 --output "$work/index.scip"
+# It writes as it goes, and half an index would be scored as a whole one.
+mv "$work/index.scip" "$output"

@@ -39,6 +39,8 @@ pub enum Expr {
     Plain,
     /// A small number in a subscript.
     Position(i8),
+    /// A string in a subscript.
+    Key(Name),
     /// A name of the module, or a built-in.
     Global(Name),
     Module(Id<Import>),
@@ -183,7 +185,7 @@ pub enum Role {
     Called,
     /// Passed, stored or returned.
     Value,
-    /// Only looked into, which runs a property.
+    /// Only looked into, which runs a property and may run a function.
     Receiver,
     /// In an annotation, where an alias of `Annotated` brings its metadata along.
     Annotation,

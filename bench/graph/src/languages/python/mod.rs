@@ -2,7 +2,8 @@
 //!
 //! `extract` follows each function's control flow and reduces its names to the expressions that they
 //! hold. `modules` finds what imports name, `infer` gives expressions types, and `resolve` turns those
-//! into targets.
+//! into targets. `hierarchy` adds what subclasses may run instead, and `entries` knows the frameworks'
+//! ways in.
 
 mod entries;
 mod extract;

@@ -14,6 +14,8 @@ pub type ModuleId = Id<Module>;
 pub struct Module {
     /// For a folder, its `__init__.py`; a namespace package has none.
     pub file: Option<FileId>,
+    /// The repository's root, a folder with a manifest, or the `src` of either.
+    is_root: bool,
     parent: Option<ModuleId>,
     children: NameMap<ModuleId>,
 }
@@ -80,21 +82,22 @@ impl Modules {
         }
     }
 
-    /// Each outermost package can be imported from anywhere, and so can all that lies in the
-    /// repository's root, beside a manifest, or in the `src` of either.
+    /// Each outermost package can be imported from anywhere, and so can all that lies in a root.
     fn find_roots(&mut self, project: &Project<Facts>, folders: &FxHashMap<&str, ModuleId>) {
         let scripts = project.files.iter().map(|file| &file.path).filter(|path| split(path).1 == "setup.py");
         let manifests = project.manifests.iter().map(|manifest| &manifest.path).chain(scripts);
         let homes = manifests.map(|path| split(path).0).chain([""]).filter_map(|home| folders.get(home).copied());
-        let mut declared: Vec<_> = homes.flat_map(|home| [Some(home), self.child(home, Name::of("src"))]).collect();
-        declared.sort_unstable();
+        for home in homes {
+            for root in [Some(home), self.child(home, Name::of("src"))].into_iter().flatten() {
+                self.modules[root].is_root = true;
+            }
+        }
         let mut roots: NameMap<Vec<ModuleId>> = NameMap::default();
         for (id, folder) in self.modules.iter().filter(|(_, module)| !module.children.is_empty()) {
-            let is_declared = declared.binary_search(&Some(id)).is_ok();
-            if is_declared || self.outwards(id).all(|around| self.file(around).is_none()) {
+            if folder.is_root || self.outwards(id).all(|around| self.file(around).is_none()) {
                 for (&name, &child) in &folder.children {
                     let is_package = self.file(child).is_some_and(|file| self.folders[file as usize] == child);
-                    if is_declared || is_package {
+                    if folder.is_root || is_package {
                         roots.entry(name).or_default().push(id);
                     }
                 }
@@ -127,8 +130,18 @@ impl Modules {
             return module.map_or(Imported::Unknown, Imported::Module);
         }
         let Some(&first) = import.path.first() else { return Imported::Unknown };
+        let path = if import.binds_first { &import.path[..1] } else { &import.path };
         if standard::is_module(first) {
-            return Imported::Standard;
+            // Only a root that is on the search path for certain hides the standard library.
+            let mut roots =
+                self.outwards(folder).filter(|&root| self.modules[root].is_root && self.file(root).is_none());
+            let hides = |&root: &ModuleId| {
+                self.descend(root, &import.path).and_then(|own| self.file(own)).is_some_and(|own| own != importer)
+            };
+            return roots
+                .find(hides)
+                .and_then(|root| self.descend(root, path))
+                .map_or(Imported::Standard, Imported::Module);
         }
         let offered = self.roots.get(&first).map_or(&[][..], Vec::as_slice);
         let nearby = || self.outwards(folder).filter(|&root| self.file(root).is_none() || offered.contains(&root));
@@ -149,7 +162,6 @@ impl Modules {
                     (None, _) => continue,
                 },
             };
-            let path = if import.binds_first { &import.path[..1] } else { &import.path };
             return self.descend(root, path).map_or(Imported::Unknown, Imported::Module);
         }
         let is_ours = |&root: &ModuleId| {

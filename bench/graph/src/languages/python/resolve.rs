@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::entries;
-use super::facts::{Expr, ExprId, Facts, FunctionKind, NONE, Role};
+use super::facts::{Expr, ExprId, Facts, NONE, Role};
 use super::hierarchy::Hierarchy;
 use super::infer::{At, Fit, Member, Solver, Type};
 use super::modules::{Imported, Modules};
@@ -73,6 +73,8 @@ struct Origins {
     is_dispatched: bool,
     /// It may be a library's.
     is_outside: bool,
+    /// It may be imported from a library. A definition beside such an import is the project's stand-in for it.
+    is_imported: bool,
     /// It may be a parameter or a computed value.
     is_local: bool,
     is_unknown: bool,
@@ -188,8 +190,7 @@ impl Resolver<'_, '_> {
         for &(definition, (file, id)) in &origins.bindings {
             let facts = self.solver.facts(file);
             let counts = match (facts.exprs[id], role) {
-                (Expr::Function(function), Role::Receiver) => facts.functions[function].kind == FunctionKind::Property,
-                (Expr::Function(_) | Expr::Class(_), Role::Value) => true,
+                (Expr::Function(_), Role::Value | Role::Receiver) | (Expr::Class(_), Role::Value) => true,
                 (Expr::Variable(..), Role::Value | Role::Annotation) => self.carries_code((file, id), role),
                 _ => false,
             };
@@ -229,7 +230,8 @@ impl Resolver<'_, '_> {
     fn origins(&mut self, at: At<Expr>) -> Origins {
         let mut origins = Origins::default();
         self.trace(at, &mut origins);
-        origins.is_unknown |= origins.bindings.is_empty() && !origins.is_outside && !origins.is_local;
+        origins.is_unknown |=
+            origins.bindings.is_empty() && !(origins.is_outside || origins.is_imported || origins.is_local);
         origins
     }
 
@@ -253,6 +255,9 @@ impl Resolver<'_, '_> {
                 [a, b].into_iter().filter(is_callable).for_each(|side| self.trace((file, side), origins));
             }
             Expr::Narrowed { value, .. } => self.trace((file, value), origins),
+            Expr::Subscript(class, _) if matches!(self.solver.type_of((file, class)), Type::Class(_)) => {
+                self.trace((file, class), origins)
+            }
             Expr::Global(name) => {
                 let member = self.solver.global(file, name);
                 self.trace_member(member, origins);
@@ -261,9 +266,22 @@ impl Resolver<'_, '_> {
                 for holder in self.solver.holder((file, object)).alternatives() {
                     origins.is_dispatched |=
                         matches!(holder, Type::Instance(o) | Type::Class(o) if o.fit != Fit::Exact);
-                    let member = self.solver.member(holder, name, Some(file));
-                    self.trace_member(member, origins);
+                    match (self.solver.member(holder, name, Some(file)), holder) {
+                        (Member::Outside(_), Type::Standard(_) | Type::Library(_))
+                            if matches!(facts.exprs[object], Expr::Module(_)) =>
+                        {
+                            origins.is_imported = true
+                        }
+                        (member, _) => self.trace_member(member, origins),
+                    }
                 }
+            }
+            // After `run = job.run`, a call of `run` is as unknown as one of `job.run`.
+            Expr::Alias(value) if matches!(facts.exprs[value], Expr::Attribute(..)) => {
+                let mut held = Origins { steps: origins.steps, ..Origins::default() };
+                self.trace((file, value), &mut held);
+                origins.is_local = true;
+                origins.is_unknown |= held.is_unknown && !self.is_foreign_by_name((file, value));
             }
             Expr::None => {}
             _ => origins.is_local = true,

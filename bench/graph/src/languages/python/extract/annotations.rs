@@ -44,7 +44,7 @@ impl Extractor<'_> {
     fn generic(&mut self, node: Node) -> ExprId {
         let Some(head) = node.children().next() else { return UNKNOWN };
         let generic = self.annotation(head);
-        let written = node.child("type_parameter").map_or(node.children().skip(1), |list| list.children().skip(0));
+        let written = node.child("type_parameter").into_iter().flat_map(Node::children).chain(node.fields("subscript"));
         let mut arguments = Vec::new();
         for argument in written {
             match last_name(head) {

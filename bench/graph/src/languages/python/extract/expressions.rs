@@ -2,8 +2,7 @@
 
 use super::assignments::target_names;
 use super::flow::Place;
-use super::scope::ScopeKind;
-use super::{Extractor, last_name};
+use super::{Extractor, last_name, string_text};
 use crate::languages::python::entries;
 use crate::languages::python::facts::{Expr, ExprId, NONE, PLAIN, Role, UNKNOWN};
 use crate::source::{Name, Node};
@@ -71,7 +70,12 @@ impl Extractor<'_> {
         match node.kind() {
             "identifier" => {
                 let value = self.read(node.name());
-                if role == Role::Called || (role != Role::Receiver && self.facts.exprs[value].may_name_symbol()) {
+                let is_site = match role {
+                    Role::Called => true,
+                    Role::Receiver => self.may_be_function(node, value),
+                    Role::Value | Role::Annotation => self.facts.exprs[value].may_name_symbol(),
+                };
+                if is_site {
                     self.add_use(node, value, role);
                 }
                 value
@@ -80,12 +84,28 @@ impl Extractor<'_> {
                 let attribute = self.attribute(node, Some(role));
                 self.current(attribute)
             }
+            // `Box[int]()` and `HANDLERS[kind]()` go by the name before the brackets.
+            "subscript" if role == Role::Called => {
+                let value = self.subscript(node);
+                let object = node.field("value").map(|object| object.field("attribute").unwrap_or(object));
+                object.filter(|name| name.kind() == "identifier").inspect(|&name| self.add_use(name, value, role));
+                value
+            }
             // The grammar may read `*f(x)` as a call of `*f`.
             "list_splat" | "parenthesized_expression" => {
                 node.children().next().map_or(UNKNOWN, |inner| self.reference(inner, role))
             }
             _ => self.value(node),
         }
+    }
+
+    /// A decorator may give a function methods that run it, as in `task.delay()`.
+    fn may_be_function(&self, name: Node, mut value: ExprId) -> bool {
+        if let (Expr::Global(name), Some(module)) = (self.facts.exprs[value], self.outer.first()) {
+            value = module.flow.get(Place::Name(name)).unwrap_or(value);
+        }
+        matches!(self.facts.exprs[value], Expr::Function(_) | Expr::Global(_) | Expr::Attribute(..))
+            && !name.text().starts_with(char::is_uppercase)
     }
 
     pub(super) fn attribute(&mut self, node: Node, role: Option<Role>) -> ExprId {
@@ -159,9 +179,10 @@ impl Extractor<'_> {
                 self.visit_children(index);
                 return object;
             }
-            indexes.push(match index.text().parse() {
-                Ok(position) => self.add_shared(Expr::Position(position)),
-                Err(_) => self.value(index),
+            indexes.push(match (index.text().parse(), string_text(index)) {
+                (Ok(position), _) => self.add_shared(Expr::Position(position)),
+                (_, Some(key)) if index.child("interpolation").is_none() => self.add_shared(Expr::Key(Name::new(key))),
+                _ => self.value(index),
             });
         }
         let indexes = self.facts.list(&indexes);
@@ -201,6 +222,7 @@ impl Extractor<'_> {
             "/" => "__truediv__",
             "%" => "__mod__",
             "&" => "__and__",
+            "^" => "__xor__",
             "@" => "__matmul__",
             ">>" => "__rshift__",
             _ => return UNKNOWN,
@@ -223,7 +245,14 @@ impl Extractor<'_> {
             items.for_each(|item| self.visit(item));
             return UNKNOWN;
         }
-        let values: Vec<_> = items.map(|item| self.value(item)).collect();
+        let item_value = |item: Node| match item.kind() {
+            "list_splat" => {
+                let source = self.first_value(item);
+                self.add(Expr::Element(source))
+            }
+            _ => self.value(item),
+        };
+        let values: Vec<_> = items.map(item_value).collect();
         self.facts.any_of(values)
     }
 
@@ -243,10 +272,6 @@ impl Extractor<'_> {
                     let element = this.add(Expr::Element(source));
                     this.unpack(target, element, &mut |this, name, value| {
                         this.scope.flow.set(Place::Name(name.name()), value);
-                        // A lambda in the comprehension sees the name too.
-                        if this.scope.kind == ScopeKind::Function && clause.parent().is_some_and(has_lambda) {
-                            this.scope.history.push((name.name(), value));
-                        }
                     });
                 } else if let Some(condition) = clause.children().next() {
                     let condition = this.assuming(&findings, |this| this.condition(condition));
@@ -270,8 +295,4 @@ impl Extractor<'_> {
         self.scope.yielded = Some(self.facts.either(self.scope.yielded.unwrap_or(NONE), value));
         UNKNOWN
     }
-}
-
-fn has_lambda(node: Node) -> bool {
-    node.descendants().any(|inner| inner.kind() == "lambda")
 }

@@ -30,12 +30,20 @@ pub struct Scope {
     /// The names of a `global` statement.
     pub globals: Vec<Name>,
     /// Names that inner functions read. They stand as globals until this scope turns out to bind them.
-    captured: Vec<(Name, ExprId)>,
+    captured: Vec<Capture>,
     /// All that a function returns, if its result is to be inferred.
     pub returned: Option<ExprId>,
     pub yielded: Option<ExprId>,
     /// The function just defined, if that was an `@overload`.
     pub overloaded: Option<SymbolId>,
+}
+
+struct Capture {
+    name: Name,
+    read: ExprId,
+    /// What the name held where the inner function was defined, and how long the history was there.
+    held: Option<ExprId>,
+    history: usize,
 }
 
 impl Scope {
@@ -85,6 +93,10 @@ impl Scope {
         table.into_iter().collect()
     }
 
+    fn capture(&mut self, name: Name, read: ExprId) {
+        self.captured.push(Capture { name, read, held: self.flow.get(Place::Name(name)), history: self.history.len() });
+    }
+
     /// Everything that `name` was bound to since the history was `since` long.
     pub fn bound_since(&self, since: usize, name: Name, facts: &mut Facts) -> Option<ExprId> {
         let values = self.history[since..].iter().filter(|entry| entry.0 == name).map(|entry| entry.1);
@@ -100,12 +112,12 @@ impl Extractor<'_> {
     pub(super) fn close(&mut self) -> Scope {
         let outer = self.outer.pop().expect("every scope that is closed was opened");
         let mut closed = mem::replace(&mut self.scope, outer);
-        for (name, read) in mem::take(&mut closed.captured) {
-            let bound = closed.bound_since(0, name, &mut self.facts).filter(|_| !closed.globals.contains(&name));
-            if let Some(value) = bound {
-                self.facts.exprs[read] = Expr::Either(NONE, value);
+        for Capture { name, read, held, history } in mem::take(&mut closed.captured) {
+            let later = closed.bound_since(held.map_or(0, |_| history), name, &mut self.facts);
+            if held.or(later).is_some() && !closed.globals.contains(&name) {
+                self.facts.exprs[read] = Expr::Either(held.unwrap_or(NONE), later.unwrap_or(NONE));
             } else if let Some(function) = self.scopes_mut().find(|scope| scope.kind == ScopeKind::Function) {
-                function.captured.push((name, read));
+                function.capture(name, read);
             }
         }
         closed
@@ -145,11 +157,17 @@ impl Extractor<'_> {
             &mut self.outer[..end]
         });
         let Some(function) = around.iter_mut().rfind(|scope| scope.kind == ScopeKind::Function) else {
-            return self.add_shared(Expr::Global(name));
+            // Outside functions, only a comprehension binds a bare element: a lambda in it sees that.
+            let element = around.last().and_then(|scope| scope.flow.get(Place::Name(name)));
+            let element =
+                element.filter(|&value| matches!(self.facts.exprs[value], Expr::Element(_) | Expr::Unpacked(..)));
+            return element.unwrap_or_else(|| self.add_shared(Expr::Global(name)));
         };
-        function.captured.iter().find(|entry| entry.0 == name).map(|entry| entry.1).unwrap_or_else(|| {
+        let held = function.flow.get(Place::Name(name));
+        let earlier = function.captured.iter().rfind(|one| (one.name, one.held) == (name, held));
+        earlier.map(|one| one.read).unwrap_or_else(|| {
             let read = self.facts.exprs.add(Expr::Global(name));
-            function.captured.push((name, read));
+            function.capture(name, read);
             read
         })
     }

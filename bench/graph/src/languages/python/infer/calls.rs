@@ -7,6 +7,9 @@ use crate::languages::FileId;
 use crate::languages::python::facts::{Expr, ExprId, Function, FunctionKind, Wrapper};
 use crate::source::Name;
 
+const ENTER: Name = Name::of("enter_context");
+const ENTER_ASYNC: Name = Name::of("enter_async_context");
+
 /// Their types are worked out only if the result depends on them.
 #[derive(Clone, Copy)]
 pub struct Arguments<'p> {
@@ -35,11 +38,22 @@ impl<'p> Solver<'p> {
             },
             Type::Container(Shape::Callable, _) => callee.part(0),
             Type::Form(meant) => (**meant).clone(),
+            // An `ExitStack` enters what it is given.
+            Type::Method(_, ENTER) => {
+                self.positional(arguments, 0).map_or(Type::Unknown, |one| one.map(|one| self.entered(one)))
+            }
+            Type::Method(stack, ENTER_ASYNC) => {
+                Shape::Awaitable.of([self.call(&Type::Method(stack.clone(), ENTER), arguments)])
+            }
+            Type::Method(receiver, name) if matches!(**receiver, Type::Opaque | Type::Container(Shape::Query, _)) => {
+                self.call_framework(receiver, *name, arguments)
+            }
             Type::Method(receiver, name) => self.call_library_method(receiver, *name, arguments),
             Type::Standard(name) if let Some(known) = library::known(*name) => {
                 self.call_known(known, callee, arguments)
             }
-            Type::Standard(_) | Type::Library(_) if arguments.is_capitalised => Type::Opaque,
+            Type::Standard(_) if arguments.is_capitalised => Type::Opaque,
+            Type::Library(name) => self.call_framework(callee, *name, arguments),
             Type::Nothing => Type::Nothing,
             _ => Type::Unknown,
         }

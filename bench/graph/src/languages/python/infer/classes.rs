@@ -115,7 +115,7 @@ impl<'p> Solver<'p> {
         Some(self.arguments_of(object).apply(base))
     }
 
-    fn has_base(&mut self, class: At<Class>, base: Known) -> bool {
+    pub(super) fn has_base(&mut self, class: At<Class>, base: Known) -> bool {
         let is_base = |one: &Type| matches!(one, Type::Standard(name) if library::known(*name) == Some(base));
         self.lineage(class).ancestors.iter().any(is_base)
     }
@@ -124,8 +124,11 @@ impl<'p> Solver<'p> {
         self.has_base(class, Known::Enum)
     }
 
-    /// The types of a named tuple's fields, in order.
+    /// The types of the items of a tuple's subclass or a named tuple, in order.
     pub(super) fn tuple_fields(&mut self, object: &Object) -> Option<Rc<[Type]>> {
+        if let Some(Type::Container(Shape::Tuple, items)) = self.container_base(object) {
+            return Some(items);
+        }
         self.has_base(object.class, Known::NamedTuple).then(|| {
             let (file, facts) = (object.class.0, self.facts(object.class.0));
             let members = self.class(object.class).members.iter().map(|(_, binding)| binding);

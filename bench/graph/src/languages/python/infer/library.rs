@@ -23,6 +23,7 @@ pub enum Known {
     Type,
     Enum,
     NamedTuple,
+    TypedDict,
     /// Returns its first argument, or something that acts like it.
     Identity,
     /// Returns an element of its first argument.
@@ -59,6 +60,7 @@ const KNOWN: &[(Known, &str)] = &[
     (Known::Type, "type Type"),
     (Known::Enum, "Enum IntEnum StrEnum Flag IntFlag"),
     (Known::NamedTuple, "NamedTuple"),
+    (Known::TypedDict, "TypedDict"),
     (Known::Identity, "copy deepcopy replace partial staticmethod classmethod proxy"),
     (Known::Identity, "create_task ensure_future wait_for shield"),
     (Known::Pick, "next min max choice heappop"),
@@ -90,10 +92,10 @@ const METHODS: &[(Method, &str)] = &[
     (Method::Keys, "keys"),
     (Method::Values, "values"),
     (Method::Items, "items"),
-    (Method::Join, "union __add__"),
+    (Method::Join, "union __add__ __xor__"),
 ];
 
-fn by_name<T: Copy>(table: &[(T, &str)]) -> NameMap<T> {
+pub fn by_name<T: Copy>(table: &[(T, &str)]) -> NameMap<T> {
     table.iter().flat_map(|&(meaning, names)| names.split(' ').map(move |name| (Name::new(name), meaning))).collect()
 }
 
@@ -105,6 +107,11 @@ pub fn known(name: Name) -> Option<Known> {
 fn method(name: Name) -> Option<Method> {
     static TABLE: LazyLock<NameMap<Method>> = LazyLock::new(|| by_name(METHODS));
     TABLE.get(&name).copied()
+}
+
+pub fn is_future_method(name: Name) -> bool {
+    const NAMES: &str = "add_done_callback cancel cancelled done exception result set_exception set_result";
+    NAMES.split(' ').any(|known| Name::new(known) == name)
 }
 
 pub fn is_followed_method(name: Name) -> bool {
@@ -213,8 +220,7 @@ impl Solver<'_> {
             (Some(Method::Take), Shape::Mapping) => {
                 receiver.part(1).or(self.positional(arguments, 1).unwrap_or(Type::Nothing))
             }
-            // An asynchronous queue's item has to be awaited first.
-            (Some(Method::Take), Shape::Holder) => receiver.part(0).or(Shape::Awaitable.of([receiver.part(0)])),
+            (Some(Method::Take), Shape::Holder) => receiver.part(0).or_awaitable(),
             (Some(Method::Take), Shape::Awaitable) => receiver.part(0),
             (Some(Method::Take), _) => self.element(receiver),
             (Some(Method::Copy), _) => receiver.clone(),

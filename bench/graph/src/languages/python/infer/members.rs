@@ -1,6 +1,8 @@
 //! Looking up a name in a module, class or instance.
 
-use super::{At, Fit, Object, Solver, Type};
+use super::calls::Arguments;
+use super::types::Shape;
+use super::{At, Fit, Object, Solver, Type, frameworks, library};
 use crate::languages::FileId;
 use crate::languages::python::facts::{Class, Expr, FunctionKind};
 use crate::languages::python::modules::ModuleId;
@@ -87,10 +89,15 @@ impl Solver<'_> {
                 missing => self.in_metaclass(object.class, name).unwrap_or(missing),
             },
             Type::Standard(_) => Member::Outside(Type::Standard(name)),
+            Type::Library(own) if frameworks::is_proxy(*own) => Member::Unknown,
             Type::Library(_) => Member::Outside(Type::Library(name)),
-            Type::Opaque => Member::Outside(Type::Unknown),
-            Type::Plain | Type::Container(super::Shape::Mapping | super::Shape::Tuple, _)
-                if !standard::is_builtin_method(name) && !super::library::is_followed_method(name) =>
+            Type::Opaque => Member::Outside(Type::Method(holder.clone().into(), name)),
+            // A project's own query class may add methods.
+            Type::Container(Shape::Query, _) if !frameworks::is_query_method(name) => Member::Unknown,
+
+            Type::Container(Shape::Awaitable, _) if !library::is_future_method(name) => Member::Absent,
+            Type::Plain | Type::Container(Shape::Sequence | Shape::Mapping | Shape::Tuple, _)
+                if !standard::is_builtin_method(name) && !library::is_followed_method(name) =>
             {
                 Member::Absent
             }
@@ -146,28 +153,10 @@ impl Solver<'_> {
                     _ => Member::Unknown,
                 }
             }
-            (_, Some(_)) => Member::Outside(self.inherited_from_library(object, name)),
-            _ if standard::is_object_method(name) => Member::Outside(self.inherited_from_library(object, name)),
+            (_, Some(_)) => Member::Outside(frameworks::inherited(object, name)),
+            _ if standard::is_object_method(name) => Member::Outside(frameworks::inherited(object, name)),
             // A mixin relies on its siblings, and a base on its subclasses.
             _ => Member::Unknown,
-        }
-    }
-
-    /// Some methods that libraries' base classes provide give another object of the same class.
-    fn inherited_from_library(&self, object: &Object, name: Name) -> Type {
-        const MAKERS: [Name; 7] = [
-            Name::of("__new__"),
-            Name::of("_replace"),
-            Name::of("model_construct"),
-            Name::of("model_copy"),
-            Name::of("model_validate"),
-            Name::of("model_validate_json"),
-            Name::of("parse_obj"),
-        ];
-        if MAKERS.contains(&name) {
-            super::Shape::Callable.of([Type::Instance(object.loosened())])
-        } else {
-            Type::Unknown
         }
     }
 
@@ -184,7 +173,19 @@ impl Solver<'_> {
 
     pub(super) fn member_type(&mut self, member: Member, holder: &Type, name: Name) -> Type {
         match member {
-            Member::Global(binding) => self.type_of(binding),
+            Member::Global(binding) => {
+                // Where a library may supply the same thing, the project's own version describes both.
+                let found = self.type_of(binding);
+                let is_own = |one: &Type| matches!(one, Type::Class(_) | Type::Function(..));
+                let has_own = found.alternatives().iter().any(is_own);
+                found.map(|one| {
+                    if has_own && matches!(one, Type::Standard(_) | Type::Library(_)) {
+                        Type::Nothing
+                    } else {
+                        one.clone()
+                    }
+                })
+            }
             Member::Field { nearest, declared, .. } if nearest == declared => self.field_type(nearest, holder),
             Member::Field { nearest, declared, .. } => {
                 let value = self.field_type(nearest, holder);
@@ -214,7 +215,7 @@ impl Solver<'_> {
             Type::Function(function, None) => {
                 let method = Type::Function(*function, Some(holder.clone().into()));
                 match self.function(*function).kind {
-                    FunctionKind::Property => self.call(&method, super::calls::Arguments::NONE),
+                    FunctionKind::Property => self.call(&method, Arguments::NONE),
                     _ => method,
                 }
             }
@@ -233,7 +234,7 @@ impl Solver<'_> {
     /// The result of a method that the project defines for `receiver`.
     pub(super) fn call_method(&mut self, receiver: &Type, name: &str) -> Option<Type> {
         let method = self.method(receiver, Name::new(name))?;
-        Some(self.call(&method, super::calls::Arguments::NONE))
+        Some(self.call(&method, Arguments::NONE))
     }
 
     /// A method of an instance that is written as a plain `def`.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod classes;
+mod frameworks;
 mod library;
 mod members;
 mod types;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::classes::Lineage;
+use self::library::Known;
 pub use self::members::Member;
 use self::types::Shape;
 pub use self::types::{At, Fit, Object, Type};
@@ -24,18 +26,33 @@ const MAX_CHAIN: usize = 256;
 /// A type of more parts than this is given up: `x = (x, x)` doubles them each time.
 const MAX_TYPE_SIZE: usize = 96;
 
+const FINAL: usize = usize::MAX;
+
 pub struct Solver<'p> {
     project: &'p Project<Facts>,
     modules: &'p Modules,
+    /// Each type, with the depth of the unfinished expression that it rests on, or [`FINAL`].
     /// An expression that is being worked out stands here as `Nothing`, which ends cycles.
-    types: FxHashMap<At<Expr>, Type>,
+    types: FxHashMap<At<Expr>, (Type, usize)>,
+    /// The types that rest on an unfinished expression. They are forgotten once that is known.
+    provisional: Vec<At<Expr>>,
+    /// The least such depth that the current expression has met.
+    rests_on: usize,
     lineages: FxHashMap<At<Class>, Rc<Lineage>>,
     depth: usize,
 }
 
 impl<'p> Solver<'p> {
     pub fn new(project: &'p Project<Facts>, modules: &'p Modules) -> Self {
-        Self { project, modules, types: FxHashMap::default(), lineages: FxHashMap::default(), depth: 0 }
+        Self {
+            project,
+            modules,
+            types: FxHashMap::default(),
+            provisional: Vec::new(),
+            rests_on: FINAL,
+            lineages: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     pub fn facts(&self, file: FileId) -> &'p Facts {
@@ -48,7 +65,7 @@ impl<'p> Solver<'p> {
         match self.facts(file).exprs[id] {
             Expr::Unknown => return Type::Unknown,
             Expr::None => return Type::Nothing,
-            Expr::Plain | Expr::Position(_) => return Type::Plain,
+            Expr::Plain | Expr::Position(_) | Expr::Key(_) => return Type::Plain,
             Expr::Function(function) => return Type::Function((file, function), None),
             Expr::Class(class) => return Type::Class(Object::new((file, class), Fit::Exact)),
             Expr::This(class) => return Type::Instance(this(class)),
@@ -57,13 +74,22 @@ impl<'p> Solver<'p> {
             Expr::TypeVariable(_) => return Type::Variable(at),
             _ => {}
         }
-        if let Some(known) = self.types.get(&at) {
+        if let Some((known, rests_on)) = self.types.get(&at) {
+            self.rests_on = self.rests_on.min(*rests_on);
             return known.clone();
         }
-        self.types.insert(at, Type::Nothing);
+        self.types.insert(at, (Type::Nothing, self.depth));
+        let (outer, first_provisional) = (std::mem::replace(&mut self.rests_on, FINAL), self.provisional.len());
         let found = self.nested(|solver| solver.work_out(at));
         let found = if found.size() > MAX_TYPE_SIZE { Type::Unknown } else { found };
-        self.types.insert(at, found.clone());
+        if self.rests_on < self.depth {
+            self.provisional.push(at);
+        } else {
+            self.rests_on = FINAL;
+            self.provisional.drain(first_provisional..).for_each(|stale| drop(self.types.remove(&stale)));
+        }
+        self.types.insert(at, (found.clone(), self.rests_on));
+        self.rests_on = self.rests_on.min(outer);
         found
     }
 
@@ -173,6 +199,18 @@ impl<'p> Solver<'p> {
             (Type::Container(Shape::Tuple, _), &[index]) if let Expr::Position(position) = facts.exprs[index] => {
                 self.item(object, position)
             }
+            (Type::Instance(record), &[index])
+                if let Expr::Key(key) = facts.exprs[index]
+                    && self.has_base(record.class, Known::TypedDict) =>
+            {
+                self.attribute(object, key, None)
+            }
+            (Type::Instance(tuple), &[index])
+                if let Expr::Position(position) = facts.exprs[index]
+                    && self.tuple_fields(tuple).is_some() =>
+            {
+                self.item(object, position)
+            }
             (Type::Container(..) | Type::Plain, _) => self.element(object),
             (Type::Instance(instance), _) => self.call_method(object, "__getitem__").unwrap_or_else(|| {
                 self.container_base(instance).map_or(Type::Unknown, |base| self.subscript(&base, file, indexes))
@@ -188,7 +226,7 @@ impl<'p> Solver<'p> {
 
     fn element(&mut self, source: &Type) -> Type {
         source.map(|one| match one {
-            Type::Container(Shape::Sequence | Shape::Mapping, _) => one.part(0),
+            Type::Container(Shape::Sequence | Shape::Mapping | Shape::Query, _) => one.part(0),
             Type::Container(Shape::Tuple, items) => Type::any_of(items.iter().cloned()),
             Type::Plain | Type::Nothing => one.clone(),
             Type::Instance(instance) => self.element_of_instance(one, instance).unwrap_or(Type::Unknown),
@@ -242,7 +280,7 @@ impl<'p> Solver<'p> {
 fn awaited(value: &Type) -> Type {
     value.map(|one| match one {
         Type::Container(Shape::Awaitable, _) => one.part(0),
-        Type::Nothing => Type::Nothing,
+        Type::Nothing | Type::Container(Shape::Query, _) => one.clone(),
         _ => Type::Unknown,
     })
 }

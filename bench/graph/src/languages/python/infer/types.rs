@@ -34,7 +34,7 @@ pub enum Type {
     /// The second, with its members looked up after the first.
     Super(At<Class>, Object),
     Container(Shape, Rc<[Type]>),
-    /// A method of a container or plain value.
+    /// A member of a library's object, which tells more once it is called.
     Method(Rc<Type>, Name),
     /// An annotation such as `list[int]`, with the type that it stands for.
     Form(Rc<Type>),
@@ -77,6 +77,8 @@ pub enum Shape {
     Context,
     /// The result.
     Callable,
+    /// The model whose objects a database query gives.
+    Query,
 }
 
 impl Object {
@@ -118,6 +120,11 @@ impl Type {
                 if all.len() > MAX_ALTERNATIVES { Self::Unknown } else { Self::Union(all) }
             }
         }
+    }
+
+    /// For a library's method that exists under one name both with and without `async`.
+    pub fn or_awaitable(self) -> Self {
+        self.clone().or(Shape::Awaitable.of([self]))
     }
 
     pub fn any_of(types: impl IntoIterator<Item = Self>) -> Self {

@@ -161,7 +161,7 @@ if os.name == 'nt':
 else:
     from unix import lock
 def run():
-    parse()  #> run ~> parse
+    parse()  #> run -> parse
     lock()  #> run ~> lock; run ~> unix.py:lock
     optional()  #> run -> unix.py:lock
 ",
@@ -180,6 +180,20 @@ def slow() -> None: ...
 //- main.py
 import native, plain
 native.fast(); plain.slow()  #> - -> native.pyi:fast; - -> plain.py:slow
+",
+    );
+}
+
+#[test]
+fn a_package_in_a_root_hides_the_standard_library() {
+    check(
+        "//- profile/__init__.py
+def run(): ...
+//- email/templates.py
+//- main.py
+import email, profile
+profile.run()  #> - -> profile/__init__.py:run
+email.message_from_string('')
 ",
     );
 }

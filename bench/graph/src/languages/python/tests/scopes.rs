@@ -8,6 +8,7 @@ def send(): ...
 //- main.py
 import mail
 from mail import send
+LATER = [lambda: send() for send in []]
 def by_parameter(send): send()
 def by_assignment(other):
     mail = other
@@ -38,6 +39,8 @@ def run(client: httpx.Client, anything):
     httpx.Client().get()
     {}.get(1)
     anything.get()  #> run -> ?get
+    get = anything.get
+    get()  #> run -> ?get
     anything.only_libraries_have_this()
     httpx.connect().get()  #> run -> ?get
 ",
@@ -138,6 +141,22 @@ TOM = Cat()  #> TOM -> Cat
 def run(pet=TOM, make=Dog):  #> run &> Dog
     pet.speak()  #> run -> Cat.speak
     make().speak()  #> run ~> Dog; run -> Dog.speak
+",
+    );
+}
+
+#[test]
+fn a_method_of_a_decorated_function_refers_to_it() {
+    check(
+        "//- jobs.py
+from celery import shared_task
+@shared_task
+def notify(): ...
+//- main.py
+import jobs
+from jobs import notify
+def by_name(): notify.delay()  #> by_name &> jobs.py:notify
+def by_module(): jobs.notify.delay()  #> by_module &> jobs.py:notify
 ",
     );
 }

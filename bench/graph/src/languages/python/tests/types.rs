@@ -122,3 +122,102 @@ def run(box: Box[Cat], kennel: Kennel, feline: Feline, dog: Dog):
 ",
     );
 }
+
+#[test]
+fn model_libraries_hand_back_project_objects() {
+    check_with_pets(
+        "
+from django.db.models import Model
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+class Parrot(Model):
+    def speak(self): ...
+async def run(session: Session, key):
+    session.get(Cat, key).speak()  #> run &> Cat; run -> Cat.speak
+    (await session.get(Dog, key)).speak()  #> run &> Dog; run -> Dog.speak
+    for cat in session.scalars(select(Cat).where(key)): cat.speak()  #> run &> Cat; run -> Cat.speak
+    Parrot.objects.filter(key).first().speak()  #> run -> Parrot.speak
+    Parrot.objects.values().first().speak()  #> run -> ?speak
+    session.get(key).speak()  #> run -> ?speak
+",
+    );
+}
+
+#[test]
+fn a_field_that_is_computed_from_itself_keeps_its_type() {
+    check_with_pets(
+        "
+class Walk:
+    def __init__(self): self.step = Walk()  #> Walk.__init__ -> Walk; Walk.__init__ ~> Walk.__init__
+    def onward(self) -> 'Walk': ...
+    def run(self):
+        self.step.onward()  #> Walk.run -> Walk.onward
+        step = self.step
+        while step:
+            step = step.onward()  #> Walk.run -> Walk.onward
+        self.step = step
+",
+    );
+}
+
+#[test]
+fn calls_through_brackets() {
+    check_with_pets(
+        "
+class Box(Generic[AnyStr]): ...
+def feed(): ...
+ACTIONS = {'feed': feed}  #> ACTIONS &> feed
+def run(key, cats: list[Cat]):
+    Box[str]()  #> run -> Box
+    ACTIONS[key]()  #> run ~> feed
+    for cat in [*cats]: cat.speak()  #> run -> Cat.speak
+    assert isinstance(key, Dog)  #> run &> Dog
+    return lambda: key.speak()  #> run -> Dog.speak
+",
+    );
+}
+
+#[test]
+fn records_and_exit_stacks() {
+    check_with_pets(
+        "
+from contextlib import AsyncExitStack
+class Row(TypedDict):
+    pet: Cat
+class Pair(NamedTuple):
+    cat: Cat
+    dog: Dog
+class Kennel:
+    async def __aenter__(self) -> Dog: ...
+async def run(row: Row, pair: Pair, kennel: Kennel):
+    row['pet'].speak()  #> run -> Cat.speak
+    pair[1].speak()  #> run -> Dog.speak
+    cat, _ = pair
+    cat.speak()  #> run -> Cat.speak
+    async with AsyncExitStack() as stack:
+        (await stack.enter_async_context(kennel)).speak()  #> run -> Dog.speak
+",
+    );
+}
+
+#[test]
+fn relations_and_proxies_are_not_taken_for_library_objects() {
+    check_with_pets(
+        "
+from django.db import models
+from flask_login import current_user
+from werkzeug.local import LocalProxy
+class Home(models.Model):
+    cat = models.ForeignKey(Cat)  #> Home.cat &> Cat
+    dog = models.ForeignKey('pets.Dog')
+    name = models.CharField()
+favourite = LocalProxy(lambda: None)
+def run(home: Home):
+    home.cat.speak()  #> run -> Cat.speak
+    home.dog.speak()  #> run -> ?speak
+    home.name.speak()
+    favourite.speak()  #> run -> ?speak
+    current_user.speak()  #> run -> ?speak
+",
+    );
+}
