@@ -44,6 +44,11 @@ impl Graph {
         (0..self.table::<FileRow>(Table::Files).len() as u32).map(|id| File::at(self, id))
     }
 
+    pub fn file(&self, path: &str) -> Option<File<'_>> {
+        let paths = self.table(Table::Paths);
+        paths.binary_search_by(|&id| File::at(self, id).path().cmp(path)).ok().map(|at| File::at(self, paths[at]))
+    }
+
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = Symbol<'_>> + Clone {
         (0..self.table::<SymbolRow>(Table::Symbols).len() as u32).map(|id| Symbol::at(self, id))
     }

@@ -32,6 +32,11 @@ impl<'g> File<'g> {
         self.row().language == other.row().language
     }
 
+    /// Small for files whose paths start alike.
+    pub(crate) fn distance(self, other: Self) -> u32 {
+        self.id.abs_diff(other.id)
+    }
+
     /// The file's text as it is now. `None` if it is gone, or if a link has since taken the place of
     /// the file or of a folder above it, since that may lead out of the repository.
     pub fn text(self) -> Option<String> {

@@ -17,6 +17,8 @@ pub enum Table {
     TextStarts,
     /// The strings that name a symbol, ordered by text.
     Names,
+    /// The files, ordered by path.
+    Paths,
     // These are groups: see [`groups`].
     SymbolsByName,
     LinksByTarget,

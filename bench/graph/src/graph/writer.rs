@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tables::{
     COMMAND, Directory, FileRow, KINDS, LinkRow, MAIN, NONE, ROUTE, SymbolRow, TABLES, Table, group, groups,
@@ -13,7 +13,7 @@ use super::tables::{
 use crate::Gap;
 use crate::languages::{Definition, Implementation, Target};
 use crate::sealed::Sealed;
-use crate::source::{Entry, Outline, SiteId, SiteKind, SymbolId};
+use crate::source::{Entry, Outline, SiteId, SiteKind, SymbolId, SymbolKind};
 
 /// One language's result.
 pub struct Analysis {
@@ -43,6 +43,8 @@ pub fn write(path: &Path, analyses: &[Analysis], gaps: &[Gap], digest: u64) -> i
     let by_name = groups(strings.len(), symbols.iter().map(|symbol| symbol.name).zip(0..));
     let mut names: Vec<u32> = (0..strings.len() as u32).filter(|&name| !group(&by_name, name).is_empty()).collect();
     names.par_sort_unstable_by_key(|&name| strings[name as usize]);
+    let mut paths: Vec<u32> = (0..files.len() as u32).collect();
+    paths.sort_by_key(|&file| strings[files[file as usize].path as usize]);
     let by_target = groups(symbols.len(), links.iter().map(|link| link.target).zip(0..));
     let by_caller = groups(symbols.len(), links.iter().map(|link| link.caller).zip(0..));
     let unresolved = links.iter().map(|link| if link.target == NONE { link.name } else { NONE });
@@ -57,6 +59,7 @@ pub fn write(path: &Path, analyses: &[Analysis], gaps: &[Gap], digest: u64) -> i
     tables[Table::Links as usize] = cast_slice(&links);
     tables[Table::TextStarts as usize] = cast_slice(&text_starts);
     tables[Table::Names as usize] = cast_slice(&names);
+    tables[Table::Paths as usize] = cast_slice(&paths);
     tables[Table::SymbolsByName as usize] = cast_slice(&by_name);
     tables[Table::LinksByTarget as usize] = cast_slice(&by_target);
     tables[Table::LinksByCaller as usize] = cast_slice(&by_caller);
@@ -177,6 +180,26 @@ impl<'a> Rows<'a> {
             let kind = if site.kind == SiteKind::Reference { LinkRow::REFERENCE } else { 0 };
             own.iter().filter(|(_, target, _)| *target != NONE).for_each(|&(_, to, flags)| add(flags | kind, to));
         }
+        self.hand_on_unnamed(file, first_symbol, first_link);
         self.links[first_link..].sort_by_key(LinkRow::line);
+    }
+
+    /// A function within another, that no site of its file names, is handed on where it stands, as a
+    /// command's handler is. Without this reference, chains and impact would end at it.
+    fn hand_on_unnamed(&mut self, file: &AnalysedFile, first_symbol: u32, first_link: usize) {
+        let symbols = &file.outline.symbols;
+        let is_function = |id: SymbolId| matches!(symbols[id].kind, SymbolKind::Function | SymbolKind::Method);
+        let mut named = None;
+        for (id, symbol) in
+            symbols.iter().filter(|(id, symbol)| is_function(*id) && symbol.parent.is_some_and(is_function))
+        {
+            let links = &self.links[first_link..];
+            let named: &FxHashSet<u32> = named.get_or_insert_with(|| links.iter().map(|link| link.target).collect());
+            let (caller, target) = (row(first_symbol, symbol.parent), row(first_symbol, Some(id)));
+            if !named.contains(&target) {
+                let name = self.symbols[target as usize].name;
+                self.links.push(LinkRow::new(symbol.line, LinkRow::REFERENCE, name, caller, target));
+            }
+        }
     }
 }

@@ -18,7 +18,8 @@ pub struct Chain<'g> {
     pub steps: Vec<Step<'g>>,
     /// Another chain is just as sure and as short.
     pub has_equal: bool,
-    /// If there is no chain, the unresolved calls at which one may hide, nearest to `to` first.
+    /// If there is no chain, the unresolved calls at which one may hide. Those that `from` reaches come
+    /// first, since each of them would close the gap alone.
     pub unresolved: Vec<Site<'g>>,
 }
 
@@ -79,11 +80,26 @@ impl Graph {
         }
 
         let mut seen = FxHashSet::default();
-        visited.retain(|symbol| seen.insert(symbol.name()));
-        let unresolved = visited.into_iter().flat_map(Symbol::unresolved_uses);
-        chain.unresolved = unresolved.filter(|site| tests || !site.is_test()).collect();
+        let unresolved = visited.into_iter().flat_map(|symbol| symbol.unresolved_uses(tests));
+        chain.unresolved = unresolved.filter(|site| seen.insert(*site)).collect();
+        if let Some(from) = from {
+            let reached = reached_from(from);
+            chain.unresolved.sort_by_key(|site| !reached.contains(site));
+        }
         chain
     }
+}
+
+/// The unresolved calls that may run once `start` is called.
+fn reached_from(start: Symbol<'_>) -> FxHashSet<Site<'_>> {
+    let (mut seen, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
+    let mut unresolved = FxHashSet::default();
+    while let Some(symbol) = pending.pop() {
+        unresolved.extend(symbol.body().filter(|site| site.target().is_none()));
+        let targets = symbol.body().filter_map(Site::target).chain(symbol.implementations());
+        pending.extend(targets.filter(|target| seen.insert(*target)));
+    }
+    unresolved
 }
 
 fn steps<'g>(start: Symbol<'g>, end: Symbol<'g>, ways: &FxHashMap<Symbol<'g>, Way<'g>>) -> Vec<Step<'g>> {

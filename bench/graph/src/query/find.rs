@@ -76,9 +76,8 @@ impl Graph {
     /// The file at `path`, or else those whose path ends with it.
     pub fn find_files(&self, path: &str) -> Vec<File<'_>> {
         let path = self.relative(path);
-        let mut found: Vec<_> = self.files().filter(|file| ends_with(file.path(), path)).collect();
-        narrow(&mut found, |file| file.path() == path);
-        found
+        self.file(path)
+            .map_or_else(|| self.files().filter(|file| ends_with(file.path(), path)).collect(), |file| vec![file])
     }
 
     /// Symbols whose name is like that in `text`, the likest first.

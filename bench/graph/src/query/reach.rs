@@ -176,9 +176,7 @@ impl<'g> Search<'g> {
 
     fn note_unresolved(&mut self, symbol: Symbol<'g>) {
         match self.direction {
-            Direction::Callers => {
-                self.unresolved.extend(symbol.unresolved_uses().filter(|site| self.tests || !site.is_test()));
-            }
+            Direction::Callers => self.unresolved.extend(symbol.unresolved_uses(self.tests)),
             Direction::Callees => {
                 let has_namesake = |site: &Site| {
                     self.graph.named(site.name()).any(|other| other.file().shares_language(symbol.file()))

@@ -21,10 +21,15 @@ impl<'g> Symbol<'g> {
         self.outgoing().chain(constructors.flat_map(Symbol::outgoing))
     }
 
-    /// The unresolved calls, in this symbol's language, that may be calls of it.
-    pub fn unresolved_uses(self) -> impl Iterator<Item = Site<'g>> {
+    /// The unresolved calls, in this symbol's language, that may be calls of it. The nearest come first.
+    pub fn unresolved_uses(self, tests: bool) -> impl Iterator<Item = Site<'g>> {
         let namesakes = std::iter::once(self).chain(self.constructs()).flat_map(Symbol::unresolved_namesakes);
-        namesakes.filter(move |site| site.file().shares_language(self.file()))
+        let home = self.file();
+        let wanted = namesakes.filter(|site| tests || !site.is_test()).map(|site| (site.file(), site));
+        let wanted = wanted.filter(|(file, _)| file.shares_language(home));
+        let mut sites: Vec<_> = wanted.map(|(file, site)| (file.distance(home), site)).collect();
+        sites.sort_unstable();
+        sites.into_iter().map(|(_, site)| site)
     }
 
     /// The implementations of a class are its constructors, own or inherited.

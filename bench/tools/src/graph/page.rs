@@ -1,5 +1,7 @@
 //! Lays out an answer: sections of one-line items, then notes. A model gets it a page at a time.
 
+use std::collections::BTreeMap;
+
 /// A page stays under the size at which agent CLIs move a result into a file.
 const PAGE_BYTES: usize = 16_000;
 const PAGE_ITEMS: usize = 150;
@@ -20,12 +22,21 @@ pub struct Page {
     offered: usize,
     shown: usize,
     is_full: bool,
+    tests_left_out: BTreeMap<&'static str, usize>,
     notes: Vec<String>,
 }
 
 impl Page {
     pub fn new(reader: Reader) -> Self {
-        Self { reader, text: String::new(), offered: 0, shown: 0, is_full: false, notes: Vec::new() }
+        Self {
+            reader,
+            text: String::new(),
+            offered: 0,
+            shown: 0,
+            is_full: false,
+            tests_left_out: BTreeMap::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Headings hold the counts, so each stands on every page.
@@ -59,18 +70,24 @@ impl Page {
         }
     }
 
-    /// How this reader asks for test code.
-    pub fn tests_option(&self) -> &'static str {
-        if self.reader == Reader::Person { "--tests" } else { "tests=true" }
+    /// What the candidates of one name leave out is added up.
+    pub fn tests_left_out(&mut self, number: usize, noun: &'static str) {
+        if number > 0 {
+            *self.tests_left_out.entry(noun).or_default() += number;
+        }
     }
 
     pub fn finish(mut self) -> String {
         let (offset, next) = (self.offset(), self.offset() + self.shown);
         if next < self.offered {
-            let rest = super::wording::count(self.offered - next, "more item");
+            let rest = count(self.offered - next, "more item");
             self.line(&format!("Note: cut short, {rest} to come; repeat the call with offset={next}."));
         } else if offset > 0 && self.shown == 0 {
             self.line(&format!("Note: offset={offset} is past the end; start again without it."));
+        }
+        let option = if self.reader == Reader::Person { "--tests" } else { "tests=true" };
+        for (noun, number) in std::mem::take(&mut self.tests_left_out) {
+            self.line(&format!("Note: {} in tests left out; {option} adds them.", count(number, noun)));
         }
         std::mem::take(&mut self.notes).iter().for_each(|note| self.line(&format!("Note: {note}")));
         self.text.pop();
@@ -93,4 +110,8 @@ impl Page {
         }
         self.text.push('\n');
     }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

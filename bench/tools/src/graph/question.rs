@@ -8,7 +8,8 @@ use gvg_graph::{File, Graph, Symbol};
 use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Definition, Finding, Outline};
-use super::wording::{count, located};
+use super::page::count;
+use super::wording::located;
 
 /// A name that may mean more symbols than this gets a list of them, not an answer for each.
 const MAX_CANDIDATES: usize = 4;

@@ -233,9 +233,10 @@ fn a_chain_prefers_resolved_calls_and_admits_an_equal() {
 
 #[test]
 fn no_chain_says_where_one_may_hide_and_no_start_means_an_entry_point() {
-    let answer = Repository::new(ROUTES).ask(json!({"op": "chain", "from": "apart", "symbol": "end"}));
+    let routes = Repository::new(&format!("{ROUTES}def stray(peer): peer.end()\n"));
+    let answer = routes.ask(json!({"op": "chain", "from": "apart", "symbol": "end"}));
     assert_holds(&answer, "No chain of calls leads from apart");
-    assert_holds(&answer, "apart m.py:8 [unresolved call of middle]");
+    assert_holds(&answer, "here:\napart m.py:8 [unresolved call of middle]\nstray m.py:11 [unresolved call of end]");
 
     let items = Repository::new(SHOP).items(json!({"op": "chain", "symbol": "validate"}));
     assert_eq!(items[0], "checkout shop/api.py:9 [calls save_order; route POST /orders]");
@@ -255,6 +256,22 @@ fn impact_lists_each_once_where_it_is_surest_and_passes_doubt_on() {
         "apart m.py:8 [unresolved call of middle]",
     ];
     assert_eq!(items, expected);
+}
+
+#[test]
+fn the_tests_left_out_by_each_candidate_are_added_up() {
+    let tests = "//- test_m.py\nimport a, b\ndef test_a(): a.run()\ndef test_b(): b.run()\n";
+    let repository = Repository::new(&format!("//- a.py\ndef run(): ...\n//- b.py\ndef run(): ...\n{tests}"));
+    assert_holds(&repository.ask(json!({"op": "callers", "symbol": "run"})), "2 callers in tests left out");
+}
+
+#[test]
+fn a_chain_passes_into_a_handler_that_nothing_names() {
+    let command = "&cobra.Command{\nUse: \"serve\",\nRun: func() { serve() },\n}";
+    let body = format!("func main() {{ root().Execute() }}\nfunc root() *cobra.Command {{ return {command} }}");
+    let text = format!("//- main.go\npackage main\nimport \"github.com/spf13/cobra\"\n{body}\nfunc serve() {{}}\n");
+    let items = Repository::new(&text).items(json!({"op": "chain", "from": "main", "symbol": "serve"}));
+    assert_eq!(items[1], "root main.go:6 [reference; calls root.Run]");
 }
 
 #[test]

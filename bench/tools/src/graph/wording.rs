@@ -7,7 +7,7 @@ use gvg_graph::query::{Chain, Direction, Overview, Part, Reach, Step};
 use gvg_graph::{Gap, Site, Symbol, UseKind};
 
 use super::answer::{Answer, Definition, Finding, Outline};
-use super::page::{Page, Reader};
+use super::page::{Page, Reader, count};
 
 const UNRESOLVED_GLIMPSE: usize = 10;
 const LIST_GLIMPSE: usize = 25;
@@ -41,7 +41,7 @@ impl Answer<'_> {
             unresolved.retain(|site| seen.insert(*site));
         }
 
-        left_out(&mut page, self.test_candidates_left_out, "same-name definition");
+        page.tests_left_out(self.test_candidates_left_out, "same-name definition");
         for name in &self.unused_arguments {
             page.note(format!("`{name}` means nothing to this op, and was not used."));
         }
@@ -100,7 +100,7 @@ fn definition(page: &mut Page, found: &Definition) {
             page.glimpse(LIST_GLIMPSE, others, |other| marked(located(*other), test_mark(other.is_test())));
         }
     }
-    left_out(page, found.tests_left_out, "related definition");
+    page.tests_left_out(found.tests_left_out, "related definition");
 }
 
 fn reach(page: &mut Page, found: &Reach) {
@@ -122,7 +122,7 @@ fn reach(page: &mut Page, found: &Reach) {
             Direction::Callees => callee(step, level > 1),
         });
     }
-    left_out(page, found.tests_left_out, noun);
+    page.tests_left_out(found.tests_left_out, noun);
 }
 
 fn chain(page: &mut Page, found: &Chain) {
@@ -146,7 +146,7 @@ fn chain(page: &mut Page, found: &Chain) {
 fn outline(page: &mut Page, found: &Outline) {
     page.heading(&format!("{} defines {}, fields aside:", found.file.path(), count(found.symbols.len(), "symbol")));
     page.items(&found.symbols, |symbol| described(*symbol));
-    left_out(page, found.tests_left_out, "symbol");
+    page.tests_left_out(found.tests_left_out, "symbol");
 }
 
 fn overview(page: &mut Page, found: &Overview) {
@@ -172,7 +172,7 @@ fn overview(page: &mut Page, found: &Overview) {
         page.heading(&format!("{} not fully indexed:", count(hiding.len(), "file")));
         page.glimpse(LIST_GLIMPSE, &hiding, |gap| format!("{} [{}]", gap.path, gap.reason));
     }
-    left_out(page, found.test_files_left_out, "file");
+    page.tests_left_out(found.test_files_left_out, "file");
     gap_summary(found.gaps.iter().copied()).into_iter().for_each(|line| page.note(line));
 }
 
@@ -191,16 +191,15 @@ pub fn gap_summary<'g>(gaps: impl IntoIterator<Item = &'g Gap>) -> Vec<String> {
 fn caller(step: &Step, names_target: bool) -> String {
     let target = names_target.then(|| format!("calls {}", step.target));
     let roles = step.caller.map_or_else(|| test_mark(step.file.is_test()), roles);
-    let item = format!("{} {}:{}", who(step.caller), step.file.path(), lines(step));
+    let item = format!("{} {}:{}", who(step.caller), step.file.path(), lines(step, ","));
     marked(item, doubts(step).chain(target).chain(roles))
 }
 
 fn callee(step: &Step, names_caller: bool) -> String {
     let verb = if step.kind == UseKind::Reference { "named" } else { "called" };
-    let site = match names_caller {
-        true => format!("{verb} by {} on line {}", who(step.caller), lines(step)),
-        false => format!("{verb} on line {}", lines(step)),
-    };
+    let caller = if names_caller { format!(" by {}", who(step.caller)) } else { String::new() };
+    let noun = if step.lines.len() == 1 { "line" } else { "lines" };
+    let site = format!("{verb}{caller} on {noun} {}", lines(step, ", "));
     let others = step.implementations_left_out;
     let others = (others > 0).then(|| format!("def lists its {}", count(others, "implementation")));
     marked(located(step.target), doubts(step).chain([site]).chain(others).chain(test_mark(step.target.is_test())))
@@ -213,12 +212,6 @@ fn doubts(step: &Step) -> impl Iterator<Item = String> + use<> {
         UseKind::Reference => Some("reference".into()),
     };
     kind.into_iter().chain(step.through.map(|declared| format!("through {declared}")))
-}
-
-fn left_out(page: &mut Page, number: usize, noun: &str) {
-    if number > 0 {
-        page.note(format!("{} in tests left out; {} adds them.", count(number, noun), page.tests_option()));
-    }
 }
 
 fn described(symbol: Symbol) -> String {
@@ -243,8 +236,8 @@ fn who(caller: Option<Symbol>) -> String {
     caller.map_or_else(|| TOP_LEVEL.into(), |caller| caller.to_string())
 }
 
-fn lines(step: &Step) -> String {
-    step.lines.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+fn lines(step: &Step, separator: &str) -> String {
+    step.lines.iter().map(u32::to_string).collect::<Vec<_>>().join(separator)
 }
 
 fn roles(symbol: Symbol) -> Vec<String> {
@@ -258,8 +251,4 @@ fn test_mark(is_test: bool) -> Vec<String> {
 fn marked(item: String, marks: impl IntoIterator<Item = String>) -> String {
     let marks: Vec<_> = marks.into_iter().collect();
     if marks.is_empty() { item } else { format!("{item} [{}]", marks.join("; ")) }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -66,8 +66,9 @@ fn a_broken_git_folder_is_reported() {
 
 #[test]
 fn files_that_are_no_source_are_left_out_and_reported() {
-    let scratch = Scratch::with(&[("App.java", ""), ("App.vue", ""), ("notes.txt", "")]);
-    scratch.write("film.py", b"G\0\x11\x10");
+    let scratch = Scratch::with(&[("App.java", ""), ("App.vue", ""), ("lib.min.js", "f()"), ("notes.txt", "")]);
+    scratch.write("film.ts", b"G\0\x11\x10");
+    scratch.write("bundle.js", "f();".repeat(1000));
     scratch.write("table.py", "#".repeat((4 << 20) + 1));
     let graph = scratch.graph();
     assert_eq!(graph.files().len(), 0);
@@ -75,7 +76,9 @@ fn files_that_are_no_source_are_left_out_and_reported() {
         (Reason::Oversized, "table.py"),
         (Reason::EmbeddedScript, "App.vue"),
         (Reason::OtherLanguage, "App.java"),
-        (Reason::Binary, "film.py"),
+        (Reason::Binary, "film.ts"),
+        (Reason::Minified, "bundle.js"),
+        (Reason::Minified, "lib.min.js"),
     ];
     assert_eq!(gaps(&graph), expected);
 }
