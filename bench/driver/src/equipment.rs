@@ -37,7 +37,7 @@ impl Workshop {
     /// waits for that.
     pub fn add(&mut self, repo: &Repo, checkout: Checkout, arms: &[Arm]) -> Result<()> {
         if arms.iter().any(|arm| arm.tools.contains(&ToolName::Graph)) {
-            Index::new(&checkout.path, &self.cache.indexes(), Freshness::Pinned)
+            Index::new(&checkout.path, &self.cache.indexes(), Freshness::Live)
                 .and_then(|index| index.graph())
                 .map_err(|error| Problem::new(format!("cannot index `{}`: {error}", repo.name), "check the cache"))?;
         }
