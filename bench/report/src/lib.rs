@@ -1,6 +1,7 @@
 //! Run records to tables, in Markdown and JSON.
 //!
 //! `read` turns each kind of input into runs, `analysis` turns runs into a [`Report`], and `render` prints it.
+//! `forecast` looks ahead, from a plan and a pilot.
 
 mod analysis;
 mod figures;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use gvg_study::{Plan, Result, Study};
 
 pub use analysis::Report;
-pub use forecast::Reach;
+pub use forecast::{Forecast, Reach};
 pub use read::FileOptions;
 
 impl Report {

@@ -60,6 +60,8 @@ pub(crate) enum Reason {
     Unpaired,
     #[strum(to_string = "no longer in the plan")]
     NotInPlan,
+    #[strum(to_string = "by the plan's rule")]
+    Excluded,
 }
 
 /// Who answers the questions: a model, through an agent where the input names one.

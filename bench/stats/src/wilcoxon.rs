@@ -49,9 +49,20 @@ pub fn signed_rank(pairs: &[(f64, f64)], scale: Scale) -> SignedRank {
     let above: usize = ranks.iter().zip(&signed).filter(|(_, (_, above))| *above).map(|(rank, _)| rank).sum();
     let lesser = above.min(total - above);
 
+    of_ranks(&ranks, lesser)
+}
+
+/// For doubled `ranks`, of which the lesser side's add up to `lesser`.
+fn of_ranks(ranks: &[usize], lesser: usize) -> SignedRank {
     let exact = ranks.len() <= EXACT_PAIRS;
-    let tail = if exact { exact_tail(&ranks, lesser) } else { normal_tail(&ranks, lesser) };
+    let tail = if exact { exact_tail(ranks, lesser) } else { normal_tail(ranks, lesser) };
     SignedRank { p: (2.0 * tail).min(1.0), exact }
+}
+
+/// Among `pairs` without ties, a side whose ranks add up to less than this is significant at `alpha`.
+pub(crate) fn rejected_sums(pairs: usize, alpha: f64) -> usize {
+    let ranks: Vec<usize> = (1..=pairs).map(|rank| 2 * rank).collect();
+    Vec::from_iter(0..=pairs * (pairs + 1) / 4).partition_point(|sum| of_ranks(&ranks, 2 * sum).p <= alpha)
 }
 
 /// The p-value when all `pairs` point the same way: no data of that size can give less.

@@ -100,7 +100,7 @@ impl Record {
         self.model_calls.iter().map(|call| call.usage).sum()
     }
 
-    pub(crate) fn is_in(&self, cell: &Cell, baseline: &str) -> bool {
+    pub fn is_in(&self, cell: &Cell, baseline: &str) -> bool {
         (&self.model, self.repo.size, self.kind) == (&cell.model, cell.size, cell.kind)
             && (self.arm == cell.arm || self.arm == baseline)
     }

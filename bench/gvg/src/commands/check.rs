@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gvg_driver::Agents;
-use gvg_report::Reach;
-use gvg_study::{Seal, Study};
+use gvg_report::{FileOptions, Forecast, Reach};
+use gvg_study::{Seal, Size, Study};
 
 use crate::output;
 use crate::preparation::Preparation;
@@ -14,11 +14,20 @@ use crate::preparation::Preparation;
 pub struct Args {
     /// A plan's name, or the path of its file
     plan: PathBuf,
+    /// Earlier runs, from which to simulate power: a folder in results/, or any file that `gvg report` reads
+    #[arg(long, value_name = "RESULTS")]
+    pilot: Vec<PathBuf>,
+    /// The size of a repository whose pilot file records none
+    #[arg(long = "size", value_name = "REPO=BUCKET", value_parser = super::report::repo_size, requires = "pilot")]
+    sizes: Vec<(String, Size)>,
+    #[arg(long)]
+    json: bool,
 }
 
 /// Says all that is in the way, not only the first thing.
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (study, plan) = Study::open_plan(&args.plan)?;
+    let forecast = Forecast::of(&plan, &args.pilot, FileOptions { sizes: args.sizes, ..FileOptions::default() })?;
     let mut obstacles: Vec<anyhow::Error> = Vec::new();
     obstacles.extend(plan.models.chunks(1).filter_map(|model| Some(Agents::new(model).err()?.into())));
     match Preparation::of(&study, &plan, &plan.models) {
@@ -29,6 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     obstacles.extend(Reach::of(&plan).objection().map(Into::into));
 
+    if args.json { output::json(&forecast) } else { output::data(forecast.terminal()) }?;
     obstacles.iter().for_each(|obstacle| output::note(format_args!("problem: {obstacle:#}")));
     Ok(ExitCode::from(u8::from(!obstacles.is_empty())))
 }

@@ -113,7 +113,7 @@ fn names_a_plan(input: &Path, inputs: usize) -> bool {
     }
 }
 
-fn repo_size(argument: &str) -> Result<(String, Size), &'static str> {
+pub fn repo_size(argument: &str) -> Result<(String, Size), &'static str> {
     let (repo, size) = argument.rsplit_once('=').ok_or("write REPO=BUCKET, as in kubernetes=large")?;
     Ok((repo.trim().to_owned(), size.trim().parse().map_err(|_| "the bucket is small, medium or large")?))
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod budgets;
 mod context;
+mod forecast;
 mod graph;
 mod init;
 mod interruptions;

@@ -171,3 +171,30 @@ fn a_check_lists_every_obstacle_and_writes_nothing_into_the_study() {
         .says("2 of 2 tests cannot pass");
     assert_eq!(context.files(""), before);
 }
+
+#[test]
+fn reports_mark_exploratory_cells_and_list_amendments() {
+    let standing = |context: &Context| {
+        let report = context.gvg(&["report", "sample", "--format", "json"]).ok().json();
+        report["cells"][0]["exploratory"].clone()
+    };
+    let context = frozen();
+    assert!(context.gvg(&["run", "sample"]).ok().stdout.contains("Confirmatory"));
+    assert_eq!(standing(&context), Value::Null);
+    assert!(context.gvg(&["report", "results/sample"]).ok().stdout.contains("Exploratory (all cells)"));
+
+    context.edit(PLAN, "repetitions = 1", "repetitions = 2");
+    assert_eq!(standing(&context), "changed");
+    context.gvg(&["plan", "amend", "sample", "--reason", "too noisy"]).ok();
+    context.commit("");
+    assert!(context.gvg(&["run", "sample"]).ok().stdout.contains("after 4 runs: too noisy"));
+    assert_eq!(standing(&context), "reshaped");
+    let page = context.read("analysis/sample/report.md");
+    assert!(page.contains("## Amendments") && page.contains("Holm over 0 cells. Exploratory."), "{page}");
+
+    let context = frozen();
+    context.edit(PLAN, "seed = 1", "seed = 2");
+    context.gvg(&["plan", "amend", "sample", "--reason", "not committed"]).ok();
+    context.gvg(&["run", "sample"]).ok();
+    assert_eq!(standing(&context), "unstamped");
+}

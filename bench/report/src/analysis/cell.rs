@@ -2,14 +2,14 @@
 
 use gvg_session::Kind;
 use gvg_stats::{Scale, holm, median, median_interval, signed_rank};
-use gvg_study::{Size, Test};
+use gvg_study::{Doubt, Size, Test};
 use serde::Serialize;
 
-use super::Method;
 use super::comparison::Comparison;
 use super::pairs::Pair;
+use super::{Experiment, Method};
 use crate::group::group;
-use crate::run::Actor;
+use crate::run::{Actor, Reason};
 
 /// One actor, size and kind: an arm against the baseline.
 #[derive(Debug, Serialize)]
@@ -28,23 +28,33 @@ pub(crate) struct Cell {
     pub overhead: Option<f64>,
     /// Every question has a ratio and, under a plan, every scheduled run has finished.
     pub complete: bool,
+    /// The plan leaves it out of the family, so it has no p.
+    pub descriptive: bool,
+    /// Why it is not confirmatory, if it is not.
+    pub exploratory: Option<Doubt>,
 }
 
-/// All cells, ordered by their names. They are one family, in which a cell without a test counts as p = 1.
-pub(super) fn cells(pairs: &[Pair], method: &Method, scheduled: bool) -> Vec<Cell> {
+/// All cells, ordered by their names. All but descriptive ones are one family, where one not yet run counts as p = 1.
+pub(super) fn cells(pairs: &[Pair], experiment: &Experiment) -> Vec<Cell> {
     let groups = group(pairs, |pair| {
         (&pair.about.actor, pair.about.size.to_string(), pair.about.kind.to_string(), pair.arm_name)
     });
-    let mut cells: Vec<Cell> = groups.values().map(|pairs| Cell::of(pairs, method, scheduled)).collect();
-    let adjusted = holm(&Vec::from_iter(cells.iter().map(|cell| cell.p.unwrap_or(1.0))));
-    for (cell, p_holm) in cells.iter_mut().zip(adjusted) {
+    let mut cells: Vec<Cell> = groups.values().map(|pairs| Cell::of(pairs, experiment)).collect();
+    let family = Vec::from_iter(cells.iter_mut().filter(|cell| !cell.descriptive));
+    let adjusted = holm(&Vec::from_iter(family.iter().map(|cell| cell.p.unwrap_or(1.0))));
+    for (cell, p_holm) in family.into_iter().zip(adjusted) {
         cell.p_holm = cell.p.and(Some(p_holm));
     }
     cells
 }
 
 impl Cell {
-    fn of(pairs: &[&Pair], method: &Method, scheduled: bool) -> Self {
+    pub(super) fn is(&self, planned: &gvg_study::Cell) -> bool {
+        (&self.comparison.actor, self.size, self.kind, &self.comparison.arm)
+            == (&Actor::of(planned.agent, &planned.model), planned.size, planned.kind, &planned.arm)
+    }
+
+    fn of(pairs: &[&Pair], Experiment { plan, method, doubts, .. }: &Experiment) -> Self {
         let costs: Vec<_> = pairs.iter().filter_map(|pair| pair.costs()).collect();
         let ratios: Vec<f64> = costs.iter().map(|(arm, baseline)| arm / baseline).collect();
         let interval = median_interval(&ratios, method.confidence);
@@ -53,8 +63,14 @@ impl Cell {
             Test::Difference => Scale::Difference,
         };
         let test = signed_rank(&costs, scale);
-        let mut runs = pairs.iter().flat_map(|pair| pair.arm.0.iter().chain(&pair.baseline.0));
-        Self {
+        let is_complete = |pair: &&Pair| {
+            let mut gaps = pair.arm.0.iter().chain(&pair.baseline.0).filter_map(|run| run.result.as_ref().err());
+            match plan {
+                None => pair.costs().is_some(),
+                Some(_) => gaps.all(|why| *why == Reason::Excluded) && (pair.costs().is_some() || !pair.is_whole()),
+            }
+        };
+        let mut cell = Self {
             comparison: Comparison::of(pairs, method),
             size: pairs[0].about.size,
             kind: pairs[0].about.kind,
@@ -64,8 +80,16 @@ impl Cell {
             p_holm: None,
             p_exact: test.exact,
             overhead: median(pairs.iter().filter_map(|pair| pair.overhead())),
-            complete: costs.len() == pairs.len() && (!scheduled || runs.all(|run| run.result.is_ok())),
+            complete: pairs.iter().all(is_complete),
+            descriptive: false,
+            exploratory: Some(Doubt::NoPlan),
+        };
+        if let Some(plan) = plan {
+            cell.descriptive = plan.analysis.descriptive.iter().any(|planned| cell.is(planned));
+            cell.p = cell.p.filter(|_| !cell.descriptive);
+            cell.exploratory = doubts.iter().find(|(planned, _)| cell.is(planned)).map(|(_, doubt)| *doubt);
         }
+        cell
     }
 }
 

@@ -33,10 +33,7 @@ pub(crate) struct Estimate {
 
 impl Claim {
     pub(super) fn of(hypothesis: &Hypothesis, cells: &[Cell]) -> Self {
-        let measured = |wanted: &gvg_study::Cell| {
-            let name = (&Actor::of(wanted.agent, &wanted.model), wanted.size, wanted.kind, &wanted.arm);
-            cells.iter().find(|cell| (&cell.comparison.actor, cell.size, cell.kind, &cell.comparison.arm) == name)
-        };
+        let measured = |wanted| cells.iter().find(|cell| cell.is(wanted));
         Self {
             id: hypothesis.id.clone(),
             claim: hypothesis.claim.clone(),

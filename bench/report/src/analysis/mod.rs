@@ -4,12 +4,12 @@ mod cell;
 mod comparison;
 mod hypothesis;
 mod notes;
-mod pairs;
+pub(crate) mod pairs;
 mod tally;
 
 use std::collections::BTreeMap;
 
-use gvg_study::{FORMAT, Plan, Test};
+use gvg_study::{Doubt, Entry, FORMAT, Plan, Test};
 use serde::Serialize;
 
 pub(crate) use self::cell::Cell;
@@ -24,11 +24,14 @@ pub(crate) struct Experiment<'a> {
     pub plan: Option<&'a Plan>,
     pub files: Vec<String>,
     pub method: Method,
-    /// Under a plan, every scheduled run, made or not. So its cells are the plan's whole family.
+    /// Under a plan, every scheduled run, made or not. So its cells are the plan's own.
     pub runs: Vec<Run>,
     /// The actor and arm of each record that the plan no longer asks for.
     pub strays: Vec<(Actor, String)>,
     pub notes: Vec<String>,
+    /// Why each of the plan's exploratory cells is so.
+    pub doubts: BTreeMap<gvg_study::Cell, Doubt>,
+    pub amendments: Vec<Entry>,
 }
 
 #[derive(Debug, Serialize)]
@@ -55,13 +58,14 @@ pub struct Report {
     pub(crate) overhead: Vec<Overhead>,
     pub(crate) repositories: Vec<RepoRow>,
     pub(crate) runs: Vec<Tally>,
+    pub(crate) amendments: Vec<Entry>,
 }
 
 pub(crate) fn analyse(experiment: Experiment) -> Report {
     let pairs = pairs::pairs(&experiment.runs, &experiment.method.baseline);
     let runs = tally::tallies(&experiment, &pairs);
-    let Experiment { plan, files, method, notes, .. } = experiment;
-    let cells = cell::cells(&pairs, &method, plan.is_some());
+    let cells = cell::cells(&pairs, &experiment);
+    let Experiment { plan, files, method, notes, amendments, .. } = experiment;
     let mut left_out = BTreeMap::new();
     for (reason, count) in runs.iter().flat_map(|tally| &tally.left_out) {
         *left_out.entry(*reason).or_default() += count;
@@ -80,6 +84,7 @@ pub(crate) fn analyse(experiment: Experiment) -> Report {
         method,
         cells,
         runs,
+        amendments,
     };
     report.notes = [notes::notes(&report, &pairs), notes].concat();
     report

@@ -9,7 +9,7 @@ use crate::run::{Measures, Reason, Run};
 
 /// One question's runs in one arm.
 #[derive(Default)]
-pub(super) struct Side<'a>(pub Vec<&'a Run>);
+pub(crate) struct Side<'a>(pub Vec<&'a Run>);
 
 impl<'a> Side<'a> {
     pub fn finished(&self) -> impl Iterator<Item = &'a Measures> {
@@ -26,7 +26,7 @@ impl<'a> Side<'a> {
     }
 }
 
-pub(super) struct Pair<'a> {
+pub(crate) struct Pair<'a> {
     /// Any run of the question, for what they all share: actor, repository, size and kind.
     pub about: &'a Run,
     pub arm_name: &'a str,
@@ -52,7 +52,7 @@ impl Pair<'_> {
 }
 
 /// Pairs each question with every arm that appears for its actor, size and kind, even if one side is empty.
-pub(super) fn pairs<'a>(runs: &'a [Run], baseline: &str) -> Vec<Pair<'a>> {
+pub(crate) fn pairs<'a>(runs: &'a [Run], baseline: &str) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
     for runs in group(runs, |run| (&run.actor, run.size, run.kind)).into_values() {
         let arms: BTreeSet<&str> = runs.iter().map(|run| run.arm.as_str()).filter(|arm| *arm != baseline).collect();

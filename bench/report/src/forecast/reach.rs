@@ -24,6 +24,11 @@ impl<'a> Reach<'a> {
         Self { plan, tests: family.into_iter().zip(sizes).zip(adjusted).map(best).collect() }
     }
 
+    /// There is none for a cell that is not tested.
+    pub(super) fn smallest_p_holm(&self, cell: &Cell) -> Option<f64> {
+        self.tests.iter().find(|test| test.cell == *cell).map(|test| test.p_holm)
+    }
+
     /// Names the tests that cannot pass, whatever the data.
     pub fn objection(&self) -> Option<Problem> {
         let alpha = self.plan.analysis.alpha;

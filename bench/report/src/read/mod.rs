@@ -58,6 +58,8 @@ pub(crate) fn files(paths: &[PathBuf], options: &FileOptions) -> Result<Experime
         method: Method { test, confidence: Analysis::default().confidence, baseline },
         runs: runs.into_iter().map(|(_, run)| run).collect(),
         strays: Vec::new(),
+        doubts: Default::default(),
+        amendments: Vec::new(),
         notes,
     })
 }

@@ -1,13 +1,16 @@
 //! A plan's runs: every one that it schedules, with whatever the records hold for it.
 
-use gvg_study::{Plan, Problem, Results, Study};
+use std::collections::BTreeMap;
+
+use gvg_study::{Cell, Doubt, Exclusion, Plan, Problem, Results, Standing, Study};
 
 use super::records::{Attempts, notes};
 use crate::analysis::{Experiment, Method};
-use crate::run::{Actor, Run};
+use crate::run::{Actor, Answer, Measures, Reason, Run};
 
 pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, Problem> {
     let results = Results::read(&study.results_folder(plan))?;
+    let standing = Standing::of(plan)?;
     let mut unclaimed = Attempts::by_run(&results)?;
     let (mut runs, mut claimed) = (Vec::new(), Vec::new());
     for scheduled in plan.runs() {
@@ -26,7 +29,7 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
             arm: scheduled.arm.name.clone(),
             rep: scheduled.repetition.into(),
             failed_attempts: attempts.failed(),
-            result: attempts.result(Some(&question.key)),
+            result: attempts.result(Some(&question.key)).and_then(|run| admitted(plan, run)),
         });
         claimed.push(attempts);
     }
@@ -42,5 +45,25 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
         runs,
         strays: strays.map(|record| (Actor::of(record.agent, &record.model), record.arm.clone())).collect(),
         notes: notes(&results, &claimed),
+        doubts: doubts(plan, &standing, &claimed),
+        amendments: standing.versions().iter().skip(1).map(|version| version.entry.clone()).collect(),
     })
+}
+
+fn admitted(plan: &Plan, run: Measures) -> Result<Measures, Reason> {
+    let applies = |rule: &Exclusion| match rule {
+        Exclusion::Limit => run.answer == Answer::Censored,
+        Exclusion::ServerUnused => run.called_graph == Some(false),
+    };
+    if plan.analysis.exclude.iter().any(applies) { Err(Reason::Excluded) } else { Ok(run) }
+}
+
+/// One exploratory run, in the arm or in the baseline, makes its cell exploratory.
+fn doubts(plan: &Plan, standing: &Standing, runs: &[Attempts]) -> BTreeMap<Cell, Doubt> {
+    let counted = || runs.iter().filter_map(|attempts| attempts.0.last()).map(|stored| &stored.record);
+    let doubt = |cell: &Cell| {
+        let mut records = counted().filter(|record| record.failure().is_none() && record.is_in(cell, &plan.baseline));
+        standing.of_cell(cell).or_else(|| records.find_map(|record| standing.of_run(record)))
+    };
+    plan.cells().into_iter().filter_map(|cell| doubt(&cell).map(|doubt| (cell, doubt))).collect()
 }

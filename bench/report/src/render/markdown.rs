@@ -21,6 +21,7 @@ pub(crate) fn markdown(report: &Report) -> String {
     page.overhead();
     page.repositories();
     page.runs();
+    page.amendments();
     page.blocks.join("\n\n") + "\n"
 }
 
@@ -43,6 +44,7 @@ impl Page<'_> {
             phrases::runs(report),
             report.method.baseline
         ));
+        phrases::standing(report).iter().for_each(|sentence| self.paragraph(sentence));
         if !report.notes.is_empty() {
             let items: Vec<String> = report.notes.iter().map(|note| format!("- {}", escape::markdown(note))).collect();
             self.blocks.push(items.join("\n"));
@@ -62,7 +64,7 @@ impl Page<'_> {
             .number("ratio of totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
             .number("cheaper on", |cell| phrases::cheaper_on(&cell.comparison))
             .number("p", |cell| or_none(cell.p, p_value))
-            .number("Holm p", |cell| or_none(cell.p_holm, p_value));
+            .number("Holm p", |cell| phrases::holm(cell));
         self.table(&table, &phrases::test(self.report), |cell| &cell.comparison.actor);
     }
 
@@ -169,6 +171,17 @@ impl Page<'_> {
         self.table(&table, NO_TEST, |row| &row.actor);
     }
 
+    fn amendments(&mut self) {
+        if !self.report.amendments.is_empty() {
+            self.heading("##", "Amendments");
+        }
+        for amendment in &self.report.amendments {
+            self.paragraph(&phrases::amendment(amendment));
+            let changes = amendment.changes.iter().map(|change| format!("- {}", escape::markdown(&change.to_string())));
+            self.blocks.push(Vec::from_iter(changes).join("\n"));
+        }
+    }
+
     fn heading(&mut self, level: &str, text: &str) {
         self.blocks.push(format!("{level} {}", escape::markdown(text)));
     }
@@ -177,7 +190,7 @@ impl Page<'_> {
         self.blocks.push(escape::markdown(text));
     }
 
-    /// The one way to print a table, so that each names its test and owns up to scripted runs.
+    /// The one way to print a table, so that each names its test and owns up to exploratory and scripted runs.
     fn table<Row>(&mut self, table: &Table<Row>, test: &str, actor: impl Fn(&Row) -> &Actor) {
         let mut lines = table.padded(escape::markdown);
         let rule = table.columns.iter().zip(&lines[0]).map(|(column, heading)| {
@@ -186,7 +199,8 @@ impl Page<'_> {
         lines.insert(1, rule.collect());
         self.blocks.push(Vec::from_iter(lines.iter().map(|line| format!("| {} |", line.join(" | ")))).join("\n"));
         let scripted = table.rows.iter().any(|row| actor(row).scripted);
-        self.paragraph(&if scripted { format!("{test} {}", phrases::SCRIPTED) } else { test.to_owned() });
+        let caption = [Some(test), phrases::exploratory(self.report), scripted.then_some(phrases::SCRIPTED)];
+        self.paragraph(&Vec::from_iter(caption.into_iter().flatten()).join(" "));
     }
 }
 

@@ -1,9 +1,10 @@
 //! The wording that the page and the terminal share.
 
-use gvg_study::Test;
+use gvg_study::{Entry, Test};
 
 use crate::analysis::{ArmFigures, Cell, Comparison, Report};
-use crate::figures::{NONE, counted, or_none, percent, ratio, whole};
+use crate::figures::{NONE, counted, or_none, p_value, percent, ratio, whole};
+use crate::group::group;
 
 pub(super) const SCRIPTED: &str =
     "Scripted runs: a fixed policy stands in for the model, so these are not a model's results.";
@@ -13,7 +14,46 @@ pub(super) fn test(report: &Report) -> String {
         Test::LogRatio => "log ratios",
         Test::Difference => "differences",
     };
-    format!("Test: two-sided Wilcoxon signed-rank on {scale}, with Holm over {}.", counted(report.cells.len(), "cell"))
+    let tests = report.cells.iter().filter(|cell| !cell.descriptive).count();
+    format!("Test: two-sided Wilcoxon signed-rank on {scale}, with Holm over {}.", counted(tests, "cell"))
+}
+
+pub(super) fn holm(cell: &Cell) -> String {
+    if cell.descriptive { "no test".to_owned() } else { or_none(cell.p_holm, p_value) }
+}
+
+/// Which cells are exploratory, and why.
+pub(super) fn standing(report: &Report) -> Vec<String> {
+    let doubted = reading_order(&report.cells).into_iter().filter(|cell| cell.exploratory.is_some());
+    let mut sentences = Vec::new();
+    for (doubt, cells) in group(doubted, |cell| cell.exploratory) {
+        let name =
+            |cell: &&Cell| format!("{}, {}, {}, {}", cell.comparison.actor, cell.size, cell.kind, cell.comparison.arm);
+        let which = if cells.len() == report.cells.len() {
+            "all cells".to_owned()
+        } else {
+            Vec::from_iter(cells.iter().map(name)).join("; ")
+        };
+        sentences.extend(doubt.map(|doubt| format!("Exploratory ({which}): {doubt}.")));
+    }
+    if sentences.is_empty() {
+        sentences.push("Confirmatory: every run started under the plan's committed seal.".to_owned());
+    }
+    sentences
+}
+
+/// The same in a few words, for each table.
+pub(super) fn exploratory(report: &Report) -> Option<&'static str> {
+    match report.cells.iter().filter(|cell| cell.exploratory.is_some()).count() {
+        0 => None,
+        all if all == report.cells.len() => Some("Exploratory."),
+        _ => Some("Some cells are exploratory: see the top of the page."),
+    }
+}
+
+pub(super) fn amendment(entry: &Entry) -> String {
+    let (reason, runs) = (entry.reason.as_deref().unwrap_or_default(), counted(entry.runs, "run"));
+    format!("Amended on {}, after {runs}: {reason}", entry.date)
 }
 
 pub(super) fn runs(report: &Report) -> String {

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::phrases;
 use super::table::Table;
 use crate::analysis::{Cell, Report};
-use crate::figures::{or_none, p_value, ratio, whole};
+use crate::figures::{or_none, ratio, whole};
 use gvg_study::escape::plain;
 
 const WIDTH: usize = 100;
@@ -33,6 +33,8 @@ pub(crate) fn terminal(report: &Report) -> String {
         "Cost is tokenEquiv. The ratio is the median over questions; under 1, the first arm is cheaper.".to_owned(),
         phrases::test(report),
     ];
+    footer.extend(phrases::standing(report));
+    footer.extend(report.amendments.iter().map(phrases::amendment));
     if cells.iter().any(|cell| !cell.complete) {
         footer.push("* Incomplete: runs are missing, so these figures may change.".to_owned());
     }
@@ -50,7 +52,7 @@ fn rows(report: &Report, cells: &[&Cell]) -> Vec<String> {
         .text(&phrases::estimate_heading(report), |cell| phrases::estimate(cell))
         .number("totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
         .number("cheaper", |cell| phrases::cheaper_on(&cell.comparison))
-        .number("Holm p", |cell| or_none(cell.p_holm, p_value))
+        .number("Holm p", |cell| phrases::holm(cell))
         .number("correct", |cell| phrases::versus(&cell.comparison, phrases::correct));
     let lines = |table: &Table<_>| Vec::from_iter(table.padded(plain).iter().map(|entries| entries.join("  ")));
     for spare in SPARE {
@@ -62,7 +64,7 @@ fn rows(report: &Report, cells: &[&Cell]) -> Vec<String> {
 }
 
 /// Breaks between words, or within one that is wider than a line.
-fn wrap(text: &str) -> Vec<String> {
+pub(super) fn wrap(text: &str) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), String::new());
     for c in plain(text).chars() {
         line.push(c);

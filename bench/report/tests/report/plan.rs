@@ -140,11 +140,32 @@ fn records_can_be_read_without_their_plan() {
     let records = pilot.records();
     pilot.store("a", &[&records[1..], &[failed(&records[0], 1)]].concat());
     pilot.store("b", &[changed(&records[0], json!({"attempt": 2}))]);
-    let as_planned = json(pilot.report());
+    let mut as_planned = json(pilot.report());
+    as_planned["cells"][0]["exploratory"] = "no_plan".into();
     for paths in [&["results/pilot"][..], &["results/pilot/b.jsonl", "results/pilot/a.jsonl"]] {
         let report =
             json(Report::of_files(&Vec::from_iter(paths.iter().map(|it| pilot.path(it))), &FileOptions::default()));
         assert_eq!([&report["cells"], &report["runs"]], [&as_planned["cells"], &as_planned["runs"]]);
         assert_notes(&report, "without their plan");
     }
+}
+
+#[test]
+fn a_descriptive_cell_has_no_test_and_does_not_weigh_on_holm() {
+    let plan = "[[model]]\nname = 'unpaid'\nprovider = 'ollama'\n[analysis]\ndescriptive = [{ models = ['unpaid'] }]";
+    let report = json(finished(plan).report());
+    assert_eq!([&report["cells"][0]["p_holm"], &report["cells"][1]["descriptive"]], [&json!(0.03125), &json!(true)]);
+    let report = json(finished("[analysis]\ndescriptive = [{}]").report());
+    assert_eq!([&report["cells"][0]["p"], &report["cells"][0]["ratio"]], [&Value::Null, &json!(1.5)]);
+}
+
+#[test]
+fn the_plans_exclusion_rule_leaves_runs_out_and_the_cell_complete() {
+    let pilot = Pilot::new("[analysis]\nexclude = ['limit']");
+    let mut records = pilot.records();
+    records[3] = changed(&records[3], json!({"status": "limit", "limit": "turns"}));
+    pilot.store("a", &records);
+    let report = json(pilot.report());
+    assert_eq!(report["left_out"], json!({"unpaired": 1, "excluded": 1}));
+    assert_eq!([&report["cells"][0]["questions"], &report["cells"][0]["complete"]], [&json!(5), &json!(true)]);
 }

@@ -19,6 +19,7 @@ small  exact*  4,751 vs 8,000  1.06 (0.12–2.00)    0.59   1 of 2       1  1/2 
 
 Cost is tokenEquiv. The ratio is the median over questions; under 1, the first arm is cheaper.
 Test: two-sided Wilcoxon signed-rank on differences, with Holm over 1 cell.
+Exploratory (all cells): the runs were read without a sealed plan.
 * Incomplete: runs are missing, so these figures may change.
 4 runs used, 1 left out.
 Left out, failed: 1 in grep.

@@ -2,4 +2,5 @@
 
 mod brute_force;
 mod edges;
+mod power;
 mod scipy;

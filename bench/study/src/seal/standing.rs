@@ -15,6 +15,8 @@ pub struct Standing {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Doubt {
+    #[strum(to_string = "the runs were read without a sealed plan")]
+    NoPlan,
     #[strum(to_string = "the plan is not frozen")]
     NotFrozen,
     #[strum(to_string = "the plan differs from its seal, and no amendment says so")]
@@ -23,7 +25,7 @@ pub enum Doubt {
     NotCommitted,
     #[strum(to_string = "runs started without a committed seal")]
     Unstamped,
-    #[strum(to_string = "its questions or repetitions changed after it had results")]
+    #[strum(to_string = "questions or repetitions changed after there were results")]
     Reshaped,
 }
 

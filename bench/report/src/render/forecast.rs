@@ -1,0 +1,122 @@
+//! A forecast, for a terminal.
+
+use gvg_study::Measure;
+use gvg_study::escape::plain;
+
+use super::table::Table;
+use super::terminal::wrap;
+use crate::figures::{NONE, counted, or_none, p_value, ratio, share, whole};
+use crate::forecast::{Bill, Forecast, Power, Prospect};
+
+pub(crate) fn forecast(forecast: &Forecast) -> String {
+    let sections = [bill(forecast), cells(forecast), power(forecast), designs(forecast)];
+    let sections: Vec<_> = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
+    sections.join("\n\n") + "\n"
+}
+
+fn amount(measure: Measure, value: f64) -> String {
+    if matches!(measure, Measure::Runs | Measure::TokenEquiv) { whole(value) } else { share(value) }
+}
+
+fn bill(forecast: &Forecast) -> Vec<String> {
+    let mut table = Table::of(&forecast.models)
+        .text("model", |bill| &bill.model)
+        .number("questions", |bill| bill.questions)
+        .number("repetitions", |bill| bill.repetitions);
+    let mut totals = Vec::new();
+    for measure in Measure::ALL {
+        let of = |bill: &Bill| bill.amounts.get(&measure).copied();
+        let Some(total) = forecast.models.iter().filter_map(of).reduce(|a, b| a + b) else { continue };
+        table = table.number(&measure.to_string(), |bill| of(bill).map_or(NONE.to_owned(), |it| amount(measure, it)));
+        let budget = forecast.budget.get(&measure).map_or_else(String::new, |&most| {
+            format!(" ({} the budget of {})", if total > most { "OVER" } else { "within" }, amount(measure, most))
+        });
+        totals.push(format!("{} {measure}{budget}", amount(measure, total)));
+    }
+    let table =
+        table.text("estimated from", |bill| Vec::from_iter(bill.basis.iter().map(|it| it.to_string())).join(", "));
+    let mut notes = vec![format!("In all: {}.", totals.join(", "))];
+    if forecast.models.iter().any(Bill::is_guessed) {
+        notes.push(
+            "Typical is the published study's mean, and can be off several times. --pilot uses your own runs.".into(),
+        );
+    }
+    section(&table, &notes)
+}
+
+fn labelled<'a, 'p>(cells: &'a [&'p Prospect]) -> Table<'a, &'p Prospect> {
+    Table::of(cells)
+        .text("model", |it| &it.cell.model)
+        .text("arm", |it| &it.cell.arm)
+        .text("size", |it| it.cell.size)
+        .text("kind", |it| it.cell.kind)
+}
+
+fn cells(forecast: &Forecast) -> Vec<String> {
+    let cells = Vec::from_iter(&forecast.cells);
+    let table = labelled(&cells)
+        .number("questions", |it| it.questions)
+        .number("smallest Holm p", |it| or_none(it.smallest_p_holm, p_value))
+        .text("test", |it| match it.smallest_p_holm {
+            None => "descriptive",
+            Some(p) if p > forecast.alpha => "cannot pass",
+            Some(_) => "can pass",
+        });
+    section(
+        &table,
+        &[format!("The smallest p needs every question of every cell to agree. A test passes at {}.", forecast.alpha)],
+    )
+}
+
+fn power(forecast: &Forecast) -> Vec<String> {
+    let cells = Vec::from_iter(forecast.cells.iter().filter(|it| it.power.is_some()));
+    if cells.is_empty() {
+        return Vec::new();
+    }
+    let figure = |show: fn(&Power) -> String| move |it: &&Prospect| it.power.as_ref().map(show).unwrap_or_default();
+    let table = labelled(&cells)
+        .text("pilot", figure(|it| format!("{} of {}", it.pilot_questions, it.pilot_source)))
+        .number("ratio", figure(|it| ratio(it.pilot_ratio)))
+        .number("power", figure(|it| share(it.cost)))
+        .number("detects", figure(|it| or_none(it.detectable_ratio, ratio)))
+        .number("accuracy", figure(|it| share(it.accuracy)));
+    let mut notes = vec![
+        "Simulated. Power: the chance of a significant cost difference if the pilot's ratio is true. Detects: the ratio \
+         nearest 1 that is found 4 times in 5. Accuracy: the chance to show a loss within the plan's margin."
+            .to_owned(),
+    ];
+    if cells.iter().flat_map(|it| &it.power).any(|power| !power.pilot_repeats) {
+        notes.push("Where the pilot has no repetitions, they are taken to add nothing.".to_owned());
+    }
+    if cells.iter().any(|it| it.cell.agent == gvg_study::AgentKind::Scripted) {
+        notes.push(super::phrases::SCRIPTED.to_owned());
+    }
+    section(&table, &notes)
+}
+
+fn designs(forecast: &Forecast) -> Vec<String> {
+    let Some(best) = forecast.designs.first() else { return Vec::new() };
+    let table = Table::of(&forecast.designs)
+        .number("questions a cell", |design| design.questions)
+        .number("repetitions", |design| design.repetitions)
+        .number("detects", |design| or_none(design.detectable_ratio, ratio))
+        .number("accuracy", |design| share(design.accuracy_power))
+        .text("needs", |design| if design.has_questions { "nothing new" } else { "more questions" });
+    let advice = match best.detectable_ratio {
+        None => "No design within it can pass: test fewer cells, or raise it.".to_owned(),
+        Some(_) => format!(
+            "Proposed: {} a cell, with {}.",
+            counted(best.questions, "question"),
+            counted(best.repetitions as usize, "repetition")
+        ),
+    };
+    section(
+        &table,
+        &[format!("Ways to spend the budget, or without one the plan's cost, each by its weakest test. {advice}")],
+    )
+}
+
+fn section<Row>(table: &Table<Row>, notes: &[String]) -> Vec<String> {
+    let rows = table.padded(plain).into_iter().map(|entries| entries.join("  ").trim_end().to_owned());
+    rows.chain(notes.iter().flat_map(|note| wrap(note))).collect()
+}
