@@ -90,7 +90,11 @@ pub enum ItemKind {
     Function(Function),
     /// A constant, a static, or the code in a macro that stands among items.
     Constant(TypeId, ExprId),
-    Macro(MacroReach),
+    Macro {
+        reach: MacroReach,
+        /// It gives what is inside an `Ok`, a `Some` or a `Ready`, as `?` does.
+        unwraps: bool,
+    },
 }
 
 /// `mod name;`

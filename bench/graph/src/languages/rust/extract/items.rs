@@ -1,6 +1,7 @@
 //! Declarations: modules, imports, types, traits, impls and functions.
 
 use super::attributes::{Attributes, attributed};
+use super::macros::unwraps;
 use super::{Extractor, entries, name_of};
 use crate::languages::rust::facts::{
     Binding, Bound, Function, GLOB, Import, Item, ItemId, ItemKind, List, MACRO_USE, MacroReach, ModuleFile, PathId,
@@ -266,11 +267,13 @@ impl Extractor {
             true => MacroReach::Crate,
             false => MacroReach::Scope,
         };
-        let id = self.define(node, attributes, SymbolKind::Macro, ItemKind::Macro(reach))?;
+        let templates = node.children().filter_map(|rule| rule.field("right"));
+        let kind = ItemKind::Macro { reach, unwraps: templates.clone().all(unwraps) };
+        let id = self.define(node, attributes, SymbolKind::Macro, kind)?;
         // A `use` may export any macro by example as far as its crate.
         self.facts.items[id].is_public = true;
         let outer_locals = std::mem::take(&mut self.locals);
-        for template in node.children().filter_map(|rule| rule.field("right")) {
+        for template in templates {
             let code = self.template(template);
             if code != UNKNOWN_EXPR {
                 self.add_item(UNNAMED, ItemKind::Constant(UNKNOWN_TYPE, code));

@@ -1,7 +1,7 @@
 //! Code inside macros, which the grammar leaves as tokens.
 //!
 //! Most arguments are chains such as `a.b(c)`, which are read straight from the tokens, whatever
-//! syntax stands between them. Tokens that bind a name or declare an item are parsed again as Rust.
+//! syntax stands between them. Tokens that bind a name, spell a type or declare an item are parsed again.
 
 use super::attributes::inside;
 use super::items::is_item;
@@ -158,7 +158,10 @@ impl Extractor {
     fn group(&mut self, tree: Node) -> Vec<ExprId> {
         let tokens = inside(tree);
         let binds = |token: &Node| matches!(token.kind(), "|" | "||" | "let" | "match" | "for" | "fn" | "use");
-        if tokens.iter().any(binds) && !tokens.iter().any(|token| token.text().starts_with('$')) {
+        let names_type = |pair: &[Node]| matches!([pair[0].kind(), pair[1].kind()], ["::", "<"] | [">" | ">>", "::"]);
+        if (tokens.iter().any(binds) || tokens.windows(2).any(names_type))
+            && !tokens.iter().any(|token| token.text().starts_with('$'))
+        {
             let has = |kind: &str| tokens.iter().any(|token| token.kind() == kind);
             let parsed = if has(";") || (is_group(tree, '{') && !has(",")) {
                 self.reparse_expr(tree, &format!("{{{}}}", content(tree))).map(|block| vec![block])
@@ -292,7 +295,7 @@ impl Extractor {
         let before = tokens[..*at].last().map_or("", |before| before.text());
         *at += 1;
         match token.kind() {
-            "token_tree" if before == "#" || before == "!" => UNKNOWN_EXPR,
+            "token_tree" if is_group(token, '[') && matches!(before, "#" | "!") => UNKNOWN_EXPR,
             "token_tree" | "token_repetition" => match self.group(token)[..] {
                 [only] if is_group(token, '(') => only,
                 ref values if is_group(token, '[') => {
@@ -357,6 +360,20 @@ impl Extractor {
             SiteKind::Reference if is_capitalised(name) => self.add(Expr::Path(path, None)),
             _ => self.item_value(path, name, kind),
         }
+    }
+}
+
+/// Whether a template is `match $value { Ok(inner) => inner, ... }`, or the like for `Some` or `Ready`.
+pub fn unwraps(template: Node) -> bool {
+    match inside(template)[..] {
+        [block] if is_group(block, '{') => unwraps(block),
+        [keyword, value, arms] if keyword.kind() == "match" && value.kind() == "metavariable" => {
+            inside(arms).windows(5).any(|arm| {
+                matches!(arm[0].text(), "Ok" | "Some" | "Ready")
+                    && [arm[2].kind(), arm[3].text(), arm[4].kind()] == ["=>", content(arm[1]), ","]
+            })
+        }
+        _ => false,
     }
 }
 

@@ -33,7 +33,19 @@ impl Extractor {
 
     pub(super) fn type_arguments(&mut self, node: Node) -> List<Type> {
         let Some(arguments) = node.field("type_arguments") else { return List::EMPTY };
-        self.types(arguments.children().filter(|argument| !matches!(argument.kind(), "lifetime" | "trait_bounds")))
+        let mut types = Vec::new();
+        let mut arguments = arguments.children().filter(|argument| argument.kind() != "lifetime").peekable();
+        while let Some(argument) = arguments.next() {
+            types.push(match arguments.next_if(|next| next.kind() == "trait_bounds") {
+                // `Item: Bounds` is as good as `Item = impl Bounds`.
+                Some(bounds) => {
+                    let bounded = self.bounded(bounds);
+                    self.add_type(Type::Associated(name_of(argument), bounded))
+                }
+                None => self.ty(argument),
+            });
+        }
+        self.facts.add_list(&types)
     }
 
     pub(super) fn named_type(&mut self, name: Name) -> TypeId {
@@ -101,7 +113,7 @@ impl Extractor {
     }
 
     fn gather_bounds(&mut self, node: Node, bounds: &mut Vec<TypeId>) {
-        if matches!(node.kind(), "dynamic_type" | "abstract_type" | "bounded_type") {
+        if matches!(node.kind(), "dynamic_type" | "abstract_type" | "bounded_type" | "trait_bounds") {
             node.children().for_each(|child| self.gather_bounds(child, bounds));
         } else {
             bounds.extend(Some(self.ty(node)).filter(|&bound| bound != UNKNOWN_TYPE));

@@ -263,6 +263,8 @@ impl Inference<'_> {
     pub(super) fn macro_call(&mut self, path: PathId, arguments: List<Expr>, site: SiteId) -> Ty {
         const VEC: Name = Name::of("vec");
         const FORMAT: Name = Name::of("format");
+        const READY: Name = Name::of("ready");
+        const TRY: Name = Name::of("try");
         const DBG: Name = Name::of("dbg");
         let first = self.facts.list(arguments).map(|argument| self.infer(argument)).reduce(|first, _| first);
         let name = self.facts.paths[path].name;
@@ -278,10 +280,15 @@ impl Inference<'_> {
         self.note(site, path, &found, true);
         let known = &library::get().known;
         match (found, name) {
-            (Found::Item(_), _) => UNKNOWN,
+            (Found::Item(own), _) => match self.modules.item(own.item).kind {
+                ItemKind::Macro { unwraps: true, .. } => self.success(first.unwrap_or(UNKNOWN)),
+                _ => UNKNOWN,
+            },
+            (_, READY | TRY) => self.success(first.unwrap_or(UNKNOWN)),
             (_, VEC) => {
                 let element = first.filter(|&first| first != UNKNOWN).unwrap_or_else(|| self.table.variable());
-                self.library_type(known.vec, &[element])
+                let applied = self.library_type(known.vec, &[element]);
+                self.expand_alias(applied)
             }
             (_, FORMAT) => self.library_type(known.string, &[]),
             (_, DBG) => first.unwrap_or(UNKNOWN),

@@ -79,7 +79,7 @@ impl Inference<'_> {
                 let pointer = self.infer(value);
                 self.deref(pointer).unwrap_or(UNKNOWN)
             }
-            Expr::Try(value) => self.success(value),
+            Expr::Try(value) => self.question(value),
             Expr::Await(value) => {
                 let future = self.infer(value);
                 self.project_known(future, known.future, &[], OUTPUT)
@@ -160,17 +160,27 @@ impl Inference<'_> {
         })
     }
 
-    /// `value?`
-    fn success(&mut self, value: ExprId) -> Ty {
-        let (ty, known) = (self.infer(value), &library::get().known);
+    /// What an `Option`, a `Result` or a `Poll` holds if all went well.
+    pub(super) fn success(&self, ty: Ty) -> Ty {
+        let known = &library::get().known;
+        let is_outcome = |id| [known.option, known.result, known.poll].contains(&id);
         match self.table.head(ty) {
-            Head::Item(item)
-                if item.file == self.modules.library() && [known.option, known.result].contains(&item.id) =>
-            {
+            Head::Item(item) if item.file == self.modules.library() && is_outcome(item.id) => {
                 self.table.argument(ty, 0)
             }
             _ => UNKNOWN,
         }
+    }
+
+    /// `value?`, which on a `Poll` takes the error out of what it holds.
+    fn question(&mut self, value: ExprId) -> Ty {
+        let (ty, known) = (self.infer(value), &library::get().known);
+        let inner = self.success(ty);
+        if self.table.head(ty) != self.library_head(known.poll) {
+            return inner;
+        }
+        let is_result = self.table.head(inner) == self.library_head(known.result);
+        self.library_type(known.poll, &[if is_result { self.success(inner) } else { UNKNOWN }])
     }
 
     fn arithmetic(&mut self, left: ExprId, right: ExprId) -> Ty {

@@ -104,9 +104,9 @@ impl Impls {
 
     fn add(&mut self, modules: &Modules, member: ItemRef) {
         let (item, is_own) = (modules.item(member), member.file != modules.library());
-        if is_own && matches!(item.kind, ItemKind::Function(_) | ItemKind::Record(Some(_)) | ItemKind::Macro(_)) {
+        if is_own && matches!(item.kind, ItemKind::Function(_) | ItemKind::Record(Some(_)) | ItemKind::Macro { .. }) {
             self.callable_names.insert(item.name);
-            self.macro_names.extend(matches!(item.kind, ItemKind::Macro(_)).then_some(item.name));
+            self.macro_names.extend(matches!(item.kind, ItemKind::Macro { .. }).then_some(item.name));
         }
         let Some(owner) = modules.owner(member) else { return };
         let header = self.headers.get(&owner).copied();

@@ -4,6 +4,7 @@ use super::Inference;
 use super::table::{Head, Ty, UNKNOWN};
 use crate::languages::FileId;
 use crate::languages::rust::facts::{ItemKind, List, Path, PathId, Prefix, SELF_TYPE, Type, TypeId, UNKNOWN_TYPE};
+use crate::languages::rust::library::PRIMITIVES;
 use crate::languages::rust::modules::{In, ItemRef, Meaning};
 use crate::source::Name;
 
@@ -135,9 +136,7 @@ impl Inference<'_> {
             Meaning::Item(item) => self.apply(item, path, within, has_defaults),
             Meaning::Foreign(name, _) => self.lower_list(Head::Foreign(name), path.arguments, within),
             // A module may share its name with a primitive.
-            Meaning::Module(_) if crate::languages::rust::library::PRIMITIVES.contains(&path.name) => {
-                self.table.make(Head::Foreign(path.name), &[])
-            }
+            Meaning::Module(_) if PRIMITIVES.contains(&path.name) => self.table.make(Head::Foreign(path.name), &[]),
             Meaning::Module(_) | Meaning::Unknown => UNKNOWN,
         }
     }
@@ -204,7 +203,12 @@ impl Inference<'_> {
             let argument = self.lower(id, within);
             self.table.set(ty, position, argument);
         }
-        let ItemKind::Alias(aliased) = declared.kind else { return ty };
+        self.expand_alias(ty)
+    }
+
+    pub(super) fn expand_alias(&mut self, ty: Ty) -> Ty {
+        let Head::Item(item) = self.table.head(ty) else { return ty };
+        let ItemKind::Alias(aliased) = self.modules.item(item).kind else { return ty };
         let alias = self.instance(item, ty, UNKNOWN);
         self.lower(aliased, alias)
     }

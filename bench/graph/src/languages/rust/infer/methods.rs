@@ -60,33 +60,38 @@ impl<'i> Inference<'i> {
         let Some(mut probe) = self.probe(name, scope).filter(|_| self.table.is_known(ty)) else {
             return Found::Unknown;
         };
-        let found = self.among(&mut probe, &[(None, ty)]);
+        let found = self.among(&mut probe, std::iter::once((None, ty)));
         found.or_else(|| self.last_resort(probe, ty)).unwrap_or(Found::Unknown)
     }
 
     /// The method that takes `step` itself, else one that borrows it.
     fn at_step(&mut self, probe: &mut Probe, step: Ty) -> Option<Found> {
-        let (head, inner) = (self.table.head(step), self.table.argument(step, 0));
-        let by_reference = match head {
-            Head::Shared => Some(Receiver::Shared),
-            Head::Unique => Some(Receiver::Unique),
+        let as_pointer = match self.table.head(step) {
+            Head::Shared => Some((Some(Receiver::Shared), self.table.argument(step, 0))),
+            Head::Unique => Some((Some(Receiver::Unique), self.table.argument(step, 0))),
+            _ if probe.namesakes.has(Receiver::Wrapped) => {
+                self.deref(step).map(|inner| (Some(Receiver::Wrapped), inner))
+            }
             _ => None,
         };
-        let by_value = [(Some(Receiver::Value), step), (Some(Receiver::Wrapped), step), (by_reference, inner)];
-        if let Some(found) = self.among(probe, &by_value[..2 + usize::from(by_reference.is_some())]) {
+        let by_value = [Some((Some(Receiver::Value), step)), as_pointer];
+        if let Some(found) = self.among(probe, by_value.into_iter().flatten()) {
             return Some(found);
         }
         [(Receiver::Shared, Head::Shared), (Receiver::Unique, Head::Unique)].into_iter().find_map(|(receiver, head)| {
             let borrowed = self.table.make(head, &[step]);
-            self.among(probe, &[(Some(receiver), step), (Some(Receiver::Value), borrowed)])
+            self.among(probe, [(Some(receiver), step), (Some(Receiver::Value), borrowed)].into_iter())
         })
     }
 
     /// The member for one of `choices`, each a kind of receiver and a type for `Self`. Inherent ones come first.
-    fn among(&mut self, probe: &mut Probe, choices: &[(Option<Receiver>, Ty)]) -> Option<Found> {
+    fn among(
+        &mut self,
+        probe: &mut Probe,
+        choices: impl Iterator<Item = (Option<Receiver>, Ty)> + Clone,
+    ) -> Option<Found> {
         let namesakes = probe.namesakes;
-        let mut choices =
-            choices.iter().copied().filter(|(receiver, _)| receiver.is_none_or(|kind| namesakes.has(kind)));
+        let mut choices = choices.filter(|(receiver, _)| receiver.is_none_or(|kind| namesakes.has(kind)));
         let inherent = choices.clone().find_map(|(receiver, ty)| {
             let listed = namesakes.inherent.get(&Key::of(ty, &self.table)).map_or(&[][..], Vec::as_slice);
             self.in_impls(listed, receiver, ty, Some(probe.scope)).or_else(|| self.in_bounds(probe.name, receiver, ty))
@@ -142,7 +147,8 @@ impl<'i> Inference<'i> {
     }
 
     fn in_traits(&mut self, probe: &mut Probe, receiver: Option<Receiver>, ty: Ty) -> Option<Found> {
-        for &member in &probe.namesakes.declared {
+        let is_known = self.table.is_known(ty);
+        for &member in probe.namesakes.declared.iter().filter(|_| is_known) {
             let Some(of) = self.modules.owner(member).filter(|_| self.takes(member, receiver)) else { continue };
             let bound = self.table.make(Head::Item(of), &[]);
             match self.implements(ty, bound) {

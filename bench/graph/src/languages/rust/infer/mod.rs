@@ -143,6 +143,10 @@ impl<'i> Inference<'i> {
     }
 
     fn library_type(&mut self, id: ItemId, arguments: &[Ty]) -> Ty {
-        self.table.make(Head::Item(ItemRef { file: self.modules.library(), id }), arguments)
+        self.table.make(self.library_head(id), arguments)
+    }
+
+    fn library_head(&self, id: ItemId) -> Head {
+        Head::Item(ItemRef { file: self.modules.library(), id })
     }
 }

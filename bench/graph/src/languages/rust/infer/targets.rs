@@ -85,7 +85,12 @@ impl Inference<'_> {
                 {
                     self.add_static(used, member);
                 }
-                _ => self.add(used, Target::Dispatched, member),
+                _ if is_open => self.add(used, Target::Dispatched, member),
+                // One impl runs, but we cannot tell which, or a macro wrote it.
+                _ => {
+                    members.extend((members.is_empty() || members.len() < matches.len()).then_some(member));
+                    members.into_iter().for_each(|member| self.add(used, Target::Possible, member));
+                }
             };
         }
         members.retain(|member| member.file != modules.library());
@@ -102,6 +107,6 @@ impl Inference<'_> {
 
     /// An impl for a foreign type often hands on to the inherent method of the same name, which we cannot see.
     fn may_be_inherent(&mut self, member: ItemRef, ty: Ty) -> bool {
-        member == self.body.item && self.is_foreign(ty)
+        member == self.body.item && self.is_foreign(self.table.referent(ty).unwrap_or(ty))
     }
 }

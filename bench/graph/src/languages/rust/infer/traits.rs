@@ -4,7 +4,7 @@ use super::Inference;
 use super::impls::Key;
 use super::lower::Instance;
 use super::table::{Head, Ty, UNKNOWN};
-use crate::languages::rust::facts::{ItemKind, SELF_TYPE, Type};
+use crate::languages::rust::facts::{Bound, ItemId, ItemKind, Prefix, SELF_TYPE, Type};
 use crate::languages::rust::library;
 use crate::languages::rust::modules::ItemRef;
 use crate::source::Name;
@@ -26,7 +26,10 @@ pub enum Holds {
 impl Inference<'_> {
     /// Takes the bounds of the instance's item as given.
     pub(super) fn assume_bounds(&mut self, instance: Instance) {
-        for bound in &self.modules.item(instance.item).bounds {
+        let (facts, bounds) = (self.modules.facts(instance.file()), self.modules.item(instance.item).bounds.iter());
+        // `T::Item` has a meaning only once the bounds of `T` are known.
+        let is_plain = |bound: &&Bound| matches!(facts.types[bound.subject], Type::Path(path) if facts.paths[path].prefix == Prefix::None);
+        for bound in bounds.clone().filter(is_plain).chain(bounds.filter(|bound| !is_plain(bound))) {
             let (subject, by) = (self.lower(bound.subject, instance), self.lower(bound.by, instance));
             self.assume(subject, by);
         }
@@ -289,13 +292,7 @@ impl Inference<'_> {
     }
 
     /// An associated type of one of the library's traits.
-    pub(super) fn project_known(
-        &mut self,
-        ty: Ty,
-        of: crate::languages::rust::facts::ItemId,
-        arguments: &[Ty],
-        name: Name,
-    ) -> Ty {
+    pub(super) fn project_known(&mut self, ty: Ty, of: ItemId, arguments: &[Ty], name: Name) -> Ty {
         let of = self.library_type(of, arguments);
         self.project(ty, Some(of), name)
     }
@@ -307,7 +304,7 @@ impl Inference<'_> {
             Head::Shared | Head::Unique => Some(self.table.argument(ty, 0)),
             Head::Array => Some(self.table.make(Head::Slice, &[self.table.argument(ty, 0)])),
             Head::Item(_) if self.impls.associated(TARGET, Key::of(ty, &self.table)).next().is_some() => {
-                let of = Head::Item(ItemRef { file: self.modules.library(), id: deref });
+                let of = self.library_head(deref);
                 let has_impl = self.impls.of_trait(of, Key::of(ty, &self.table)).next().is_some();
                 has_impl.then(|| self.project_known(ty, deref, &[], TARGET))
             }

@@ -39,9 +39,11 @@ pub struct Known {
     pub index: ItemId,
     pub into_iterator: ItemId,
     pub option: ItemId,
+    pub poll: ItemId,
     pub range: ItemId,
     pub result: ItemId,
     pub string: ItemId,
+    /// An alias.
     pub vec: ItemId,
 }
 
@@ -67,6 +69,7 @@ pub fn get() -> &'static Library {
                 index: root("Index"),
                 into_iterator: root("IntoIterator"),
                 option: root("Option"),
+                poll: root("Poll"),
                 range: root("Range"),
                 result: root("Result"),
                 string: root("String"),

@@ -43,7 +43,7 @@ impl Modules<'_> {
             }),
             (ItemKind::Record(_) | ItemKind::Enum | ItemKind::Alias(_) | ItemKind::Trait, Namespace::Types)
             | (ItemKind::Function(_) | ItemKind::Constant(..), Namespace::Values)
-            | (ItemKind::Macro(_), Namespace::Macros) => Some(Meaning::Item(item)),
+            | (ItemKind::Macro { .. }, Namespace::Macros) => Some(Meaning::Item(item)),
             (ItemKind::Record(_), Namespace::Values) if found.members.is_none() => Some(Meaning::Item(item)),
             _ => None,
         }
@@ -119,7 +119,8 @@ impl Modules<'_> {
     /// A macro that has left its module for the crate of `file`.
     fn shared_macro(&self, file: FileId, name: Name, exported_only: bool) -> Option<Meaning> {
         let shared = self.tree.crates[self.tree.places.get(file as usize)?.krate].macros.get(&name)?.iter();
-        let is_exported = |item: ItemRef| matches!(self.item(item).kind, ItemKind::Macro(MacroReach::Exported));
+        let is_exported =
+            |item: ItemRef| matches!(self.item(item).kind, ItemKind::Macro { reach: MacroReach::Exported, .. });
         let found =
             shared.filter(|&&item| !exported_only || is_exported(item)).min_by_key(|&&item| !self.is_built(item));
         found.map(|&item| Meaning::Item(item))

@@ -172,7 +172,7 @@ impl Builder<'_> {
         let mut children = Vec::new();
         for (id, item) in source.facts.items.iter() {
             match &item.kind {
-                ItemKind::Macro(reach)
+                ItemKind::Macro { reach, .. }
                     if *reach != MacroReach::Scope || (shares_macros && item.scope == ScopeId::ROOT) =>
                 {
                     self.tree.crates[place.krate].macros.entry(item.name).or_default().push(ItemRef { file, id });

@@ -33,7 +33,7 @@ impl Modules<'_> {
             let items = facts
                 .items
                 .iter()
-                .filter(|(_, item)| item.condition.is_some() || matches!(item.kind, ItemKind::Macro(_)));
+                .filter(|(_, item)| item.condition.is_some() || matches!(item.kind, ItemKind::Macro { .. }));
             let items = items.map(|(_, item)| {
                 (item.owner.and_then(|owner| facts.items[owner].members).unwrap_or(item.scope), item.name)
             });
