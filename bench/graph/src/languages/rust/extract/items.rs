@@ -150,7 +150,12 @@ impl Extractor {
         let shown = if node.kind() == "enum_variant" { SymbolKind::Value } else { SymbolKind::Type };
         let id = self.define(node, attributes, shown, kind)?;
         let name = node.field("name")?;
-        self.derive(id, attributes);
+        for derived in attributes.derives() {
+            self.derive(id, name_of(derived));
+        }
+        if node.descendants().any(|inner| inner.kind() == "attribute" && inner.text() == "from") {
+            self.derive(id, Name::of("From"));
+        }
         if let (Some(body), None) = (body, positional) {
             self.members(id, name.text(), body);
         }
@@ -159,17 +164,14 @@ impl Extractor {
     }
 
     /// A derived trait becomes an impl without members.
-    fn derive(&mut self, id: ItemId, attributes: &Attributes) {
-        for derived in attributes.derives() {
-            let parameters = self.facts.items[id].parameters.clone();
-            let arguments: Vec<_> = parameters.iter().map(|parameter| self.named_type(parameter.name)).collect();
-            let arguments = self.facts.add_list(&arguments);
-            let path = self.segment(Prefix::None, self.facts.items[id].name, arguments);
-            let kind =
-                ItemKind::Impl { target: self.add_type(Type::Path(path)), of: Some(self.named_type(name_of(derived))) };
-            let derived = self.add_item(UNNAMED, kind);
-            self.facts.items[derived].parameters = parameters;
-        }
+    fn derive(&mut self, id: ItemId, of: Name) {
+        let parameters = self.facts.items[id].parameters.clone();
+        let arguments: Vec<_> = parameters.iter().map(|parameter| self.named_type(parameter.name)).collect();
+        let arguments = self.facts.add_list(&arguments);
+        let path = self.segment(Prefix::None, self.facts.items[id].name, arguments);
+        let kind = ItemKind::Impl { target: self.add_type(Type::Path(path)), of: Some(self.named_type(of)) };
+        let derived = self.add_item(UNNAMED, kind);
+        self.facts.items[derived].parameters = parameters;
     }
 
     /// A field, an alias or an associated type.
@@ -229,7 +231,10 @@ impl Extractor {
     }
 
     fn bounds(&mut self, subject: TypeId, node: Node, bounds: &mut Vec<Bound>) {
-        let traits = node.field("bounds").into_iter().flat_map(Node::children).map(|bound| self.ty(bound));
+        // These have no methods, and hold for nearly every type.
+        let matters = |bound: &Node| !matches!(bound.text(), "Send" | "Sync" | "Sized" | "Unpin");
+        let traits =
+            node.field("bounds").into_iter().flat_map(Node::children).filter(matters).map(|bound| self.ty(bound));
         bounds.extend(traits.filter(|&by| by != UNKNOWN_TYPE).map(|by| Bound { subject, by }));
     }
 

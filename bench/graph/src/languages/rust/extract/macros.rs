@@ -1,11 +1,12 @@
 //! Code inside macros, which the grammar leaves as tokens.
 //!
-//! Most arguments are chains such as `a.b(c)`, which are read straight from the tokens, whatever
-//! syntax stands between them. Tokens that bind a name, spell a type or declare an item are parsed again.
+//! Arguments that bind a name, spell a type or declare an item are parsed again as Rust. The rest,
+//! and whatever is not Rust, is left to `tokens`.
 
+use super::Extractor;
 use super::attributes::inside;
 use super::items::is_item;
-use super::{Extractor, is_capitalised, name_of};
+use super::tokens::is_group;
 use crate::languages::rust::GRAMMAR;
 use crate::languages::rust::facts::{
     Condition, Expr, ExprId, ItemKind, List, PathId, Prefix, Type, UNKNOWN_EXPR, UNKNOWN_TYPE, UNNAMED,
@@ -127,7 +128,7 @@ impl Extractor {
         self.reparse(tree, text, |this, root| root.children().next().map(|statement| this.expr(statement)))?
     }
 
-    fn invocation(&mut self, path: PathId, name: Node, tree: Node) -> ExprId {
+    pub(super) fn invocation(&mut self, path: PathId, name: Node, tree: Node) -> ExprId {
         let site = self.add_site(SiteKind::Call, name);
         let arguments = match name.text() {
             // These quote code and do not run it.
@@ -155,7 +156,7 @@ impl Extractor {
     }
 
     /// The values between the brackets of `tree`.
-    fn group(&mut self, tree: Node) -> Vec<ExprId> {
+    pub(super) fn group(&mut self, tree: Node) -> Vec<ExprId> {
         let tokens = inside(tree);
         let binds = |token: &Node| matches!(token.kind(), "|" | "||" | "let" | "match" | "for" | "fn" | "use");
         let names_type = |pair: &[Node]| matches!([pair[0].kind(), pair[1].kind()], ["::", "<"] | [">" | ">>", "::"]);
@@ -177,190 +178,6 @@ impl Extractor {
         }
         self.nested(|this| this.loose(&tokens))
     }
-
-    /// One value for each stretch between commas.
-    fn loose(&mut self, tokens: &[Node]) -> Vec<ExprId> {
-        self.hide_bound_names(tokens);
-        let stretches = tokens.split(|token| matches!(token.kind(), "," | ";")).filter(|stretch| !stretch.is_empty());
-        stretches.map(|stretch| self.stretch(stretch)).collect()
-    }
-
-    /// In syntax that we cannot parse, a name that seems to be bound must not be taken for an outer one.
-    fn hide_bound_names(&mut self, tokens: &[Node]) {
-        for (at, &token) in tokens.iter().enumerate() {
-            let kind_at = |at: usize| tokens.get(at).map_or("", |token| token.text());
-            let (before, after) = (kind_at(at.wrapping_sub(1)), kind_at(at + 1));
-            // `pattern = future => body` binds, while `key = value` does not.
-            let heads_arm =
-                || tokens[at..].iter().take_while(|next| next.kind() != ",").take(64).any(|next| next.kind() == "=>");
-            let is_bound = matches!(before, "let" | "for")
-                || (before == "mut" && kind_at(at.wrapping_sub(2)) == "let")
-                || (token.kind() == "identifier"
-                    && (before == "|" || after == "|")
-                    && before != "."
-                    && after != "."
-                    && !after.starts_with('('))
-                || after == "in"
-                || (after == "=>"
-                    && is_group(token, '(')
-                    && tokens[at.saturating_sub(1)].kind() == "identifier"
-                    && before.starts_with(char::is_uppercase))
-                || (after == "=" && (is_group(token, '(') || heads_arm()));
-            if is_bound {
-                let names = std::iter::once(token).chain(token.descendants());
-                names
-                    .filter(|&name| name.kind() == "identifier" && !is_capitalised(name))
-                    .for_each(|name| _ = self.bind_local(name));
-            }
-        }
-    }
-
-    fn stretch(&mut self, tokens: &[Node]) -> ExprId {
-        let prefixes =
-            tokens.iter().take_while(|token| matches!(token.kind(), "&" | "*" | "mutable_specifier")).count();
-        let (mut chains, mut at) = (Vec::new(), prefixes);
-        while at < tokens.len() {
-            let start = at;
-            let chain = self.chain(tokens, &mut at);
-            if start == prefixes && at == tokens.len() {
-                return self.prefixed(&tokens[..prefixes], chain);
-            }
-            chains.push(chain);
-        }
-        self.sequence(chains, UNKNOWN_EXPR)
-    }
-
-    fn prefixed(&mut self, prefixes: &[Node], value: ExprId) -> ExprId {
-        match prefixes {
-            [] => value,
-            [rest @ .., _, last] if last.kind() == "mutable_specifier" => {
-                let value = self.add(Expr::Unique(value));
-                self.prefixed(rest, value)
-            }
-            [rest @ .., last] => {
-                let value = self.add(if last.kind() == "*" { Expr::Deref(value) } else { Expr::Shared(value) });
-                self.prefixed(rest, value)
-            }
-        }
-    }
-
-    /// Reads a value and the fields, calls and indexes after it. Takes at least one token.
-    fn chain(&mut self, tokens: &[Node], at: &mut usize) -> ExprId {
-        let mut value = self.head(tokens, at);
-        loop {
-            value = match tokens[*at..] {
-                [dot, word, ..] if dot.kind() == "." && word.kind() == "await" => {
-                    *at += 2;
-                    self.add(Expr::Await(value))
-                }
-                [dot, name, ..] if dot.kind() == "." && (is_name(name) || name.kind() == "integer_literal") => {
-                    *at = after_turbofish(tokens, *at + 2);
-                    match tokens.get(*at).filter(|&&next| is_name(name) && is_group(next, '(')) {
-                        Some(&arguments) => {
-                            *at += 1;
-                            let arguments = self.group(arguments);
-                            self.method(value, name, List::EMPTY, arguments)
-                        }
-                        None => self.field(value, name),
-                    }
-                }
-                [mark, ..] if mark.kind() == "?" => {
-                    *at += 1;
-                    self.add(Expr::Try(value))
-                }
-                [next, ..] if value != UNKNOWN_EXPR && (is_group(next, '(') || is_group(next, '[')) => {
-                    *at += 1;
-                    let arguments = self.group(next);
-                    let expr = match arguments[..] {
-                        [index]
-                            if is_group(next, '[') && next.tokens().all(|token| !token.kind().starts_with("..")) =>
-                        {
-                            Expr::Index(value, index)
-                        }
-                        _ if is_group(next, '[') => {
-                            let ends = self.facts.add_list(&arguments);
-                            Expr::Index(value, self.add(Expr::Range(ends)))
-                        }
-                        _ => Expr::Call(value, self.facts.add_list(&arguments)),
-                    };
-                    self.add(expr)
-                }
-                _ => return value,
-            };
-        }
-    }
-
-    fn head(&mut self, tokens: &[Node], at: &mut usize) -> ExprId {
-        let token = tokens[*at];
-        let before = tokens[..*at].last().map_or("", |before| before.text());
-        *at += 1;
-        match token.kind() {
-            "token_tree" if is_group(token, '[') && matches!(before, "#" | "!") => UNKNOWN_EXPR,
-            "token_tree" | "token_repetition" => match self.group(token)[..] {
-                [only] if is_group(token, '(') => only,
-                ref values if is_group(token, '[') => {
-                    let values = self.facts.add_list(values);
-                    self.add(Expr::Array(values))
-                }
-                ref values => self.sequence(values.to_vec(), UNKNOWN_EXPR),
-            },
-            "string_literal" | "raw_string_literal" => self.text(token),
-            _ if is_name(token) && !matches!(before, "fn" | "struct" | "$" | "'" | "#" | "@" | ".") => {
-                self.path_in_tokens(tokens, at)
-            }
-            _ => UNKNOWN_EXPR,
-        }
-    }
-
-    /// Reads the path whose first name is just before `at`.
-    fn path_in_tokens(&mut self, tokens: &[Node], at: &mut usize) -> ExprId {
-        let first = *at - 1;
-        let mut prefix = match tokens[..first] {
-            [.., before, colons]
-                if colons.kind() == "::" && (before.text().starts_with('$') || before.kind().starts_with('>')) =>
-            {
-                Prefix::Qualified(UNKNOWN_TYPE, None)
-            }
-            [.., colons] if colons.kind() == "::" => Prefix::Root,
-            _ => Prefix::None,
-        };
-        let mut name = tokens[first];
-        loop {
-            *at = after_turbofish(tokens, *at);
-            let [colons, next, ..] = tokens[*at..] else { break };
-            if colons.kind() != "::" || !is_name(next) {
-                break;
-            }
-            prefix = Prefix::Path(self.segment(prefix, name_of(name), List::EMPTY));
-            (name, *at) = (next, *at + 2);
-        }
-        let kind = match tokens[*at..] {
-            [bang, tree, ..] if bang.kind() == "!" && tree.kind() == "token_tree" => {
-                *at += 2;
-                let path = self.segment(prefix, name_of(name), List::EMPTY);
-                return self.invocation(path, name, tree);
-            }
-            // A pattern, a key or a struct literal.
-            [group, next, ..]
-                if is_group(group, '(') && is_capitalised(name) && matches!(next.kind(), "=>" | "=" | "|" | "if") =>
-            {
-                return UNKNOWN_EXPR;
-            }
-            [next, ..] if matches!(next.kind(), ":" | "=" | "::") => return UNKNOWN_EXPR,
-            [next, ..] if is_group(next, '{') && is_capitalised(name) => return UNKNOWN_EXPR,
-            [next, ..] if is_group(next, '(') => SiteKind::Call,
-            _ => SiteKind::Reference,
-        };
-        if let Some(variable) = (prefix == Prefix::None).then(|| self.variable(name, kind)).flatten() {
-            return variable;
-        }
-        let path = self.segment(prefix, name_of(name), List::EMPTY);
-        match kind {
-            // In an unknown syntax, a capitalised name may as well be a type or a pattern.
-            SiteKind::Reference if is_capitalised(name) => self.add(Expr::Path(path, None)),
-            _ => self.item_value(path, name, kind),
-        }
-    }
 }
 
 /// Whether a template is `match $value { Ok(inner) => inner, ... }`, or the like for `Some` or `Ready`.
@@ -379,34 +196,4 @@ pub fn unwraps(template: Node) -> bool {
 
 fn content<'t>(tree: Node<'t>) -> &'t str {
     tree.text().get(1..tree.text().len().saturating_sub(1)).unwrap_or_default()
-}
-
-fn is_group(token: Node, opening: char) -> bool {
-    token.kind() == "token_tree" && token.text().starts_with(opening)
-}
-
-fn is_name(token: Node) -> bool {
-    match token.kind() {
-        "identifier" => !matches!(token.text(), "in" | "else" | "move" | "dyn" | "ref" | "Fn" | "FnMut" | "FnOnce"),
-        "metavariable" => token.text() == "$crate",
-        kind => matches!(kind, "self" | "super" | "crate" | "primitive_type" | "default" | "union" | "gen"),
-    }
-}
-
-/// The position after the `::<...>` at `at`, if there is one.
-fn after_turbofish(tokens: &[Node], at: usize) -> usize {
-    if !matches!(tokens[at..], [colons, open, ..] if colons.kind() == "::" && open.kind() == "<") {
-        return at;
-    }
-    let mut depth = 0;
-    let closes = tokens[at + 1..].iter().position(|token| {
-        depth += match token.kind() {
-            "<" => 1,
-            ">" => -1,
-            ">>" => -2,
-            _ => 0,
-        };
-        depth <= 0
-    });
-    closes.map_or(tokens.len(), |closes| at + closes + 2)
 }

@@ -6,6 +6,7 @@ mod expressions;
 mod items;
 mod macros;
 mod patterns;
+mod tokens;
 mod types;
 
 use rustc_hash::FxHashMap;

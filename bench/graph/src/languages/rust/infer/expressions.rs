@@ -1,6 +1,7 @@
 //! The type of each expression and of each variable that a pattern binds, in one pass forwards.
 
 use super::Inference;
+use super::impls::Key;
 use super::lower::Instance;
 use super::table::{Head, Ty, UNKNOWN};
 use super::traits::{ITEM, OUTPUT};
@@ -196,7 +197,7 @@ impl Inference<'_> {
     /// What a type's operators give, if they all give the same.
     fn operator_output(&mut self, ty: Ty) -> Ty {
         let mut common = UNKNOWN;
-        for member in self.impls.associated(OUTPUT, super::impls::Key::of(ty, &self.table)) {
+        for member in self.impls.associated(OUTPUT, Key::of(ty, &self.table)) {
             let Some(owner) = self
                 .modules
                 .owner(member)

@@ -6,6 +6,7 @@ use super::lower::Instance;
 use super::table::{Head, Ty};
 use super::traits::Holds;
 use crate::languages::rust::facts::{ItemKind, Receiver};
+use crate::languages::rust::library;
 use crate::languages::rust::modules::{ItemRef, ScopeRef};
 use crate::source::Name;
 
@@ -154,6 +155,11 @@ impl<'i> Inference<'i> {
             match self.implements(ty, bound) {
                 Holds::No => {}
                 _ if !self.is_in_scope(of, probe.scope) => {}
+                // We only suppose that another crate's extension trait is in scope.
+                Holds::Yes
+                    if probe.fallback.is_some()
+                        && of.file == self.modules.library()
+                        && self.modules.item(of).scope == library::get().crates => {}
                 Holds::Yes => return self.declared(member, ty),
                 Holds::Maybe => probe.fallback = probe.fallback.or(Some((member, ty))),
             }

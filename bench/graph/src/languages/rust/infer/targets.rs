@@ -3,10 +3,14 @@
 use super::Inference;
 use super::methods::Found;
 use super::table::Ty;
-use crate::languages::Target;
 use crate::languages::rust::facts::ItemKind;
+use crate::languages::rust::library;
 use crate::languages::rust::modules::ItemRef;
+use crate::languages::{Definition, Target};
 use crate::source::{Name, SiteId};
+
+/// With more candidates than this, a call says more as an unresolved one.
+const MAX_POSSIBLE: usize = 8;
 
 /// A site whose targets are settled when its whole body has been inferred.
 pub struct Use {
@@ -24,17 +28,20 @@ impl Inference<'_> {
         self.is_built = used.is_built;
         match used.found {
             Found::Item(instance) => self.add_static(used, instance.item),
-            Found::Declared(instance, ty, bound) => self.select(used, instance.item, ty, bound),
+            Found::Declared(instance, ty, bound) if self.is_own(self.table.head(bound)) => {
+                self.select_own(used, instance.item, ty, bound)
+            }
+            Found::Declared(_, ty, bound) => self.select_foreign(used, ty, bound),
             Found::OneOf(ref items) if items.iter().all(|item| item.file == self.modules.library()) => {
                 self.add_foreign(used)
             }
-            Found::OneOf(ref items) => items.iter().for_each(|&item| self.add(used, Target::Possible, item)),
+            Found::OneOf(ref items) => self.add_possible(used, items),
             Found::Unknown if self.impls.callable_names.contains(&used.name) || used.name == Name::of("Self") => {}
             Found::Unknown | Found::Foreign => self.add_foreign(used),
         }
     }
 
-    fn add(&mut self, used: &Use, target: fn(crate::languages::Definition) -> Target, item: ItemRef) {
+    fn add(&mut self, used: &Use, target: fn(Definition) -> Target, item: ItemRef) {
         let is_function = matches!(self.modules.item(item).kind, ItemKind::Function(_) | ItemKind::Record(Some(_)));
         match self.modules.definition(item) {
             Some(definition) if used.is_call || is_function => self.targets.push((used.site, target(definition))),
@@ -64,45 +71,79 @@ impl Inference<'_> {
         twins.into_iter().for_each(|twin| self.add(used, Target::Possible, twin.item));
     }
 
-    /// Finds the impl that answers a call of the trait's `member` on `ty`.
-    fn select(&mut self, used: &Use, member: ItemRef, ty: Ty, bound: Ty) {
-        let (modules, of) = (self.modules, self.table.head(bound));
-        let is_own_trait = self.is_own(of);
-        let is_implemented =
-            self.impls.by_name.get(&used.name).is_some_and(|namesakes| namesakes.implemented.contains(&of));
-        if !is_own_trait && !is_implemented {
-            return self.add_foreign(used);
+    fn add_possible(&mut self, used: &Use, items: &[ItemRef]) {
+        if items.len() <= MAX_POSSIBLE {
+            items.iter().for_each(|&item| self.add(used, Target::Possible, item));
         }
-        let is_given = self.bounds_of(ty).iter().any(|&given| self.table.head(given) == of);
-        let is_open = is_given || !self.table.is_known(self.table.referent(ty).unwrap_or(ty));
-        let matches = if is_open { Vec::new() } else { self.matching_impls(ty, bound) };
-        let mut members: Vec<_> = matches.iter().filter_map(|&(found, _)| modules.member(found, used.name)).collect();
-        if is_own_trait {
-            return match (&matches[..], &members[..]) {
-                ([_], &[only]) if !self.may_be_inherent(only, ty) => self.add_static(used, only),
-                ([_], [_]) => {}
-                ([_], []) if matches!(modules.item(member).kind, ItemKind::Function(function) if function.body.is_some()) =>
-                {
-                    self.add_static(used, member);
-                }
-                _ if is_open => self.add(used, Target::Dispatched, member),
-                // One impl runs, but we cannot tell which, or a macro wrote it.
-                _ => {
-                    members.extend((members.is_empty() || members.len() < matches.len()).then_some(member));
-                    members.into_iter().for_each(|member| self.add(used, Target::Possible, member));
-                }
-            };
+    }
+
+    /// The impls that may answer for `ty`, unless the type is left open or the search ran too long.
+    fn impls_for(&mut self, ty: Ty, bound: Ty) -> Option<Vec<ItemRef>> {
+        let is_given = self.bounds_of(ty).iter().any(|&given| self.table.head(given) == self.table.head(bound));
+        if is_given || !self.table.is_known(self.table.referent(ty).unwrap_or(ty)) {
+            return None;
         }
-        members.retain(|member| member.file != modules.library());
-        // A foreign type has impls that we cannot see, so only arguments that are known can single out ours.
-        let is_singled_out = self.is_own(self.table.head(self.table.referent(ty).unwrap_or(ty)))
-            || self.table.arguments(bound).iter().all(|&argument| self.table.is_known(argument));
+        let matches = self.matching_impls(ty, bound);
+        self.table.step().then(|| matches.into_iter().map(|(found, _)| found).collect())
+    }
+
+    /// A call of `member`, which a trait of the project declares.
+    fn select_own(&mut self, used: &Use, member: ItemRef, ty: Ty, bound: Ty) {
+        let Some(impls) = self.impls_for(ty, bound) else { return self.add(used, Target::Dispatched, member) };
+        let mut members: Vec<_> =
+            impls.iter().map(|&found| self.modules.member(found, used.name).unwrap_or(member)).collect();
+        members.sort_unstable();
+        members.dedup();
+        let has_default =
+            matches!(self.modules.item(member).kind, ItemKind::Function(function) if function.body.is_some());
         match members[..] {
-            [] if !is_open && (!matches.is_empty() || !self.is_generic(ty)) => self.add_foreign(used),
-            [only] if is_singled_out => self.add_static(used, only),
-            _ if is_singled_out => members.into_iter().for_each(|member| self.add(used, Target::Possible, member)),
+            [only] if self.may_be_inherent(only, ty) => {}
+            [only] if only != member || has_default => self.add_static(used, only),
+            // A derive wrote the impl.
+            [_] => self.add(used, Target::Dispatched, member),
+            [] => self.add(used, Target::Possible, member),
+            _ => self.add_possible(used, &members),
+        }
+    }
+
+    /// A call of a method of one of std's traits.
+    fn select_foreign(&mut self, used: &Use, ty: Ty, bound: Ty) {
+        let of = self.table.head(bound);
+        if !self.impls.by_name.get(&used.name).is_some_and(|namesakes| namesakes.implemented.contains(&of)) {
+            self.add_foreign(used);
+            return self.add_delegate(used, ty, bound);
+        }
+        let Some(mut impls) = self.impls_for(ty, bound) else { return };
+        let is_generic = impls.is_empty() && self.is_generic(ty);
+        impls.retain(|found| found.file != self.modules.library());
+        let members: Vec<_> = impls.iter().filter_map(|&found| self.modules.member(found, used.name)).collect();
+        let has_arguments = self.table.arguments(bound).iter().all(|&argument| self.table.is_known(argument));
+        // A foreign type has impls that we cannot see, so only the trait's arguments can single out ours.
+        let is_own = self.is_own(self.table.head(self.table.referent(ty).unwrap_or(ty)));
+        match members[..] {
+            [] if !is_generic => self.add_foreign(used),
+            [only] if has_arguments || (is_own && impls.len() == 1) => self.add_static(used, only),
+            _ if has_arguments || is_own => self.add_possible(used, &members),
             _ => {}
         }
+    }
+
+    /// std's `into`, `try_into` and `to_string` hand on to an impl that may be the project's.
+    fn add_delegate(&mut self, used: &Use, ty: Ty, bound: Ty) {
+        const INTO: Name = Name::of("into");
+        const TRY_INTO: Name = Name::of("try_into");
+        const TO_STRING: Name = Name::of("to_string");
+        let (known, other) = (&library::get().known, self.table.argument(bound, 0));
+        let (subject, of, arguments, name) = match used.name {
+            INTO if self.table.is_known(ty) => (other, known.from, &[ty][..], Name::of("from")),
+            TRY_INTO if self.table.is_known(ty) => (other, known.try_from, &[ty][..], Name::of("try_from")),
+            TO_STRING => (ty, known.display, &[][..], Name::of("fmt")),
+            _ => return,
+        };
+        let bound = self.library_type(of, arguments);
+        let impls = self.impls_for(subject, bound).unwrap_or_default();
+        let members: Vec<_> = impls.into_iter().filter_map(|found| self.modules.member(found, name)).collect();
+        self.add_possible(used, &members);
     }
 
     /// An impl for a foreign type often hands on to the inherent method of the same name, which we cannot see.

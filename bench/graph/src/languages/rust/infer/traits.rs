@@ -71,7 +71,7 @@ impl Inference<'_> {
                 (0..self.table.arity(ty)).for_each(|at| self.elaborate(ty, self.table.argument(ty, at), &mut bounds))
             }
             Head::Projection(name) => self.declared_bounds(ty, name, &mut bounds),
-            Head::Parameter(_) => {}
+            Head::Parameter(_) | Head::Shared | Head::Unique => {}
             _ => return bounds,
         }
         let assumed = self.assumptions.iter().filter(|(subject, _)| self.is_same_generic(*subject, ty));
@@ -80,7 +80,9 @@ impl Inference<'_> {
     }
 
     fn is_same_generic(&self, mut left: Ty, mut right: Ty) -> bool {
-        while self.table.head(left) == self.table.head(right) && matches!(self.table.head(left), Head::Projection(_)) {
+        while self.table.head(left) == self.table.head(right)
+            && matches!(self.table.head(left), Head::Projection(_) | Head::Shared | Head::Unique)
+        {
             (left, right) = (self.table.argument(left, 0), self.table.argument(right, 0));
         }
         self.table.head(left) == self.table.head(right)

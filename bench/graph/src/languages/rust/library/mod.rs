@@ -35,6 +35,8 @@ pub struct Library {
 /// The items that the language itself uses.
 pub struct Known {
     pub deref: ItemId,
+    pub display: ItemId,
+    pub from: ItemId,
     pub future: ItemId,
     pub index: ItemId,
     pub into_iterator: ItemId,
@@ -43,6 +45,7 @@ pub struct Known {
     pub range: ItemId,
     pub result: ItemId,
     pub string: ItemId,
+    pub try_from: ItemId,
     /// An alias.
     pub vec: ItemId,
 }
@@ -65,6 +68,8 @@ pub fn get() -> &'static Library {
             elsewhere: module(crates, "elsewhere"),
             known: Known {
                 deref: root("Deref"),
+                display: item(module(ScopeId::ROOT, "fmt"), "Display"),
+                from: root("From"),
                 future: root("Future"),
                 index: root("Index"),
                 into_iterator: root("IntoIterator"),
@@ -73,6 +78,7 @@ pub fn get() -> &'static Library {
                 range: root("Range"),
                 result: root("Result"),
                 string: root("String"),
+                try_from: root("TryFrom"),
                 vec: root("Vec"),
             },
             facts,

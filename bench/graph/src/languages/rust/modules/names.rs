@@ -1,5 +1,7 @@
 //! Looking up names and paths through scopes, imports, globs and crates.
 
+use rustc_hash::FxHashSet;
+
 use super::{In, ItemRef, Meaning, Modules, Namespace, ScopeRef};
 use crate::languages::FileId;
 use crate::languages::rust::facts::{
@@ -135,14 +137,14 @@ pub(super) struct Lookup<'m> {
     /// Passes over every other meaning.
     only: Option<Meaning>,
     /// The modules that globs have led to.
-    visited: Vec<ScopeRef>,
+    visited: FxHashSet<ScopeRef>,
     /// No import that was consulted may still change.
     pub is_settled: bool,
 }
 
 impl<'m> Lookup<'m> {
     pub fn new(modules: &'m Modules) -> Self {
-        Self { modules, importing: None, only: None, visited: Vec::new(), is_settled: true }
+        Self { modules, importing: None, only: None, visited: FxHashSet::default(), is_settled: true }
     }
 
     pub fn for_import(modules: &'m Modules, import: In<ImportId>) -> Self {
@@ -189,16 +191,16 @@ impl<'m> Lookup<'m> {
                 self.within(Meaning::Module(self.modules.module_around(scope)), name, namespace, scope)
             }
             (Prefix::Extern, _) => self.modules.external(id.file, name).filter(|_| is_type),
-            (Prefix::Root, _) if is_2015() => self.from_root(root, name, namespace),
+            (Prefix::Root, _) if is_2015() => self.at_root(root, name, namespace),
             (Prefix::None, _) if self.importing.is_some() && is_2015() => {
-                self.from_root(root, name, namespace).or_else(|| self.first(scope, name, namespace))
+                self.at_root(root, name, namespace).or_else(|| self.first(scope, name, namespace))
             }
             (Prefix::Root, _) => self.external(root, name).filter(|_| is_type),
             (Prefix::None, _) => self.first(scope, name, namespace),
         }
     }
 
-    fn from_root(&mut self, root: ScopeRef, name: Name, namespace: Namespace) -> Option<Meaning> {
+    fn at_root(&mut self, root: ScopeRef, name: Name, namespace: Namespace) -> Option<Meaning> {
         self.in_module(root, name, namespace, root)
             .or_else(|| self.external(root, name).filter(|_| namespace == Namespace::Types))
     }
@@ -345,8 +347,7 @@ impl<'m> Lookup<'m> {
             Meaning::Foreign(_, scope) => {
                 modules.in_library(scope, name, namespace).filter(|_| scope != library::get().elsewhere)
             }
-            Meaning::Module(module) if is_bound && !self.visited.contains(&module) => {
-                self.visited.push(module);
+            Meaning::Module(module) if is_bound && self.visited.insert(module) => {
                 self.search(module, name, namespace, home, true)
             }
             parent @ Meaning::Item(_) => self.within(parent, name, namespace, home),

@@ -110,3 +110,20 @@ fn run() {
 ",
     );
 }
+
+#[test]
+fn values_pass_through_macros_that_unwrap() {
+    check_lib(&format!(
+        "{JOB}
+macro_rules! attempt {{ ($e:expr) => {{ match $e {{ Ok(value) => value, Err(error) => return Err(error) }} }}; }}
+macro_rules! other {{ ($e:expr) => {{ match $e {{ Ok(value) => Decoy, Err(_) => return }} }}; }}
+fn run(tried: Result<Job, ()>, polled: std::task::Poll<Result<Job, ()>>) {{
+    attempt!(tried).go(); //> run -> attempt; run -> Job.go
+    other!(tried).go(); //> run -> other; run -> ?go
+    ready!(polled)?.go(); //> run -> Job.go
+    ready!(polled?).go(); //> run -> Job.go
+    assert!(!(<Job>::new().go())); //> run -> Job.new; run -> Job.go
+}}
+"
+    ));
+}

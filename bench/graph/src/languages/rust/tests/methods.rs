@@ -227,3 +227,71 @@ fn run(all: Vec<u8>) {
 ",
     );
 }
+
+#[test]
+fn a_wrapped_receiver_is_the_type_inside() {
+    check_lib(
+        "
+use std::{pin::Pin, sync::Arc};
+trait Pump { fn pump(self: Pin<&mut Self>); }
+struct Well;
+impl Well { fn share(self: Arc<Self>) {} }
+impl Pump for Well { fn pump(self: Pin<&mut Self>) {} }
+impl<P> Pump for Pin<P> { fn pump(self: Pin<&mut Self>) {} }
+fn run(mut well: Well, shared: Arc<Well>) {
+    Pin::new(&mut well).pump(); //> run -> Well.pump
+    shared.clone().share(); //> run -> Well.share
+}
+",
+    );
+}
+
+#[test]
+fn traits_of_the_project_on_foreign_types() {
+    check_lib(
+        "
+use std::collections::VecDeque;
+trait Ext { fn context(self); }
+impl<T> Ext for Vec<T> { fn context(self) {} }
+impl<T> Ext for VecDeque<T> { fn context(self) {} }
+impl<T: Copy> Ext for Option<T> { fn context(self) {} }
+impl Ext for &str { fn context(self) { self.context() } } //> str.context -> ?context
+fn run(queue: VecDeque<u8>) {
+    vec![1].context(); //> run -> Vec.context
+    queue.context(); //> run -> VecDeque.context
+    Some(1).context(); //> run -> Option.context
+}
+fn by_reference<T>(value: &T) where for<'a> &'a T: Tally { value.tally() } //> by_reference -> Tally.tally
+trait Tally { fn tally(self); }
+",
+    );
+}
+
+#[test]
+fn conversions_may_reach_the_project() {
+    check_lib(
+        "
+struct Cause;
+enum Fault { Io(#[from] std::io::Error), Own }
+impl From<Cause> for Fault { fn from(_: Cause) -> Self { Self::Own } }
+impl std::fmt::Display for Cause { fn fmt(&self) {} }
+fn run() -> Fault {
+    Fault::from(Cause); //> run -> Fault.from
+    Fault::from(std::env::anything()); //> run ~> Fault.from
+    Cause.to_string(); //> run ~> Cause.fmt
+    Cause.into() //> run ~> Fault.from
+}
+",
+    );
+}
+
+#[test]
+fn bounds_on_associated_types_in_any_order() {
+    check_lib(
+        "
+trait Row { fn id(&self); }
+fn short(mut rows: impl Iterator<Item: Row>) { rows.next().unwrap().id() } //> short -> Row.id
+fn late<I>(row: I::Item) where I::Item: Row, I: Iterator { row.id() } //> late -> Row.id
+",
+    );
+}
