@@ -60,9 +60,8 @@ impl Desk {
         self.calls().asked.len()
     }
 
-    pub fn has_asked(&self, grep: Grep) -> bool {
-        let ask = Ask::Grep(grep);
-        self.calls().asked.iter().any(|(earlier, _)| *earlier == ask)
+    pub fn has_asked(&self, grep: &Grep) -> bool {
+        self.calls().asked.iter().any(|(earlier, _)| matches!(earlier, Ask::Grep(earlier) if earlier == grep))
     }
 
     pub fn has_pending(&self) -> bool {

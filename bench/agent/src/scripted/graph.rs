@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::desk::Ask;
 use super::grep::Within;
 use super::policy::levels;
-use super::reading::{Call, calls, re};
-use super::search::Search;
+use super::reading::{Call, Receiver, calls, re};
+use super::search::{Search, describe};
 
 const MOST_PAGES: usize = 6;
 /// Of the meanings of an ambiguous name, so many are asked about.
@@ -92,11 +92,10 @@ async fn ask(search: &Search<'_>, mut question: Value) -> Option<String> {
 async fn check(search: &Search<'_>, topic: &Topic, item: &Item, text: &str) -> Vec<String> {
     let Some(call) = read_call(search, item).await else { return Vec::new() };
     if topic.question_type == QuestionType::Callees {
-        let targets = search.targets(&call).await;
-        return targets.iter().map(|target| format!("{} {}", target.name(), target.line.place())).collect();
+        return describe(&search.targets(&call).await).into_iter().collect();
     }
-    let candidates =
-        search.definitions_in(&call.name, call.language, Within::Language(call.language)).await.unwrap_or_default();
+    let is_method = call.receiver != Receiver::None;
+    let candidates = search.candidates(&call, is_method, Within::Language(call.language)).await.definitions;
     // The graph gives the place of the subject, but of a caller only the file.
     let is_subject = |place: String| text.contains(&format!("(defined at {place})"));
     let is_caller =

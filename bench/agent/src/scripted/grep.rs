@@ -126,8 +126,11 @@ impl Grep {
     pub fn arguments(&self) -> Value {
         let names = self.names.iter().map(String::as_str).collect::<Vec<_>>().join("|");
         let names = if self.names.len() > 1 { format!("({names})") } else { names };
+        // No word begins before a `$` or a `-`.
+        let has_edge = self.names.iter().all(|name| !name.starts_with(r"\$") && !name.starts_with(r"\-"));
+        let pattern = if has_edge { self.pattern.into() } else { self.pattern.replace(r"\bNAME", "NAME") };
         json!({
-            "pattern": self.pattern.replace("NAME", &names),
+            "pattern": pattern.replace("NAME", &names),
             "path": self.only_file(),
             "glob": Some(self.within.globs().join(",")).filter(|globs| !globs.is_empty() && self.only_file().is_none()),
             "output": (self.output == Output::Files).then_some("files"),

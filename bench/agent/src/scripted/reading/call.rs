@@ -22,6 +22,24 @@ pub enum Receiver {
     Expression(Option<String>),
 }
 
+impl Receiver {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::Dotted(names) | Self::Path(names) => names,
+            Self::None | Self::Expression(_) => &[],
+        }
+    }
+}
+
+impl Call {
+    pub fn is_on_self(&self) -> bool {
+        match &self.receiver {
+            Receiver::Dotted(names) => *names == ["self"] || *names == ["this"] || *names == ["cls"],
+            receiver => receiver.names() == ["Self"],
+        }
+    }
+}
+
 /// The calls in adjacent lines of one file.
 pub fn calls(lines: &[Line]) -> Vec<Call> {
     let Some(language) = lines.first().and_then(Line::language) else { return Vec::new() };

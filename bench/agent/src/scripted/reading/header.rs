@@ -7,7 +7,7 @@ pub enum Kind {
     Function,
     /// It is called only on an object.
     Method,
-    /// `name(` alone on a line of TypeScript: a method if it stands right in a class, and otherwise a call.
+    /// A method if it stands right in a type, and otherwise a call.
     MethodOrCall,
     Type,
     /// A variable at the top level, which may hold a function.
@@ -66,7 +66,14 @@ impl Definition {
 
     /// A method of an interface or a trait.
     pub fn lacks_body(&self) -> bool {
-        self.is_inner() && self.line.text.trim_end().ends_with(';') && !self.line.text.contains("=>")
+        match self.language {
+            Language::Go => self.line.indent() > 0,
+            _ => self.is_inner() && self.line.text.trim_end().ends_with(';') && !self.line.text.contains(" = "),
+        }
+    }
+
+    pub fn described(&self) -> String {
+        format!("{} {}", self.name(), self.line.place())
     }
 }
 
@@ -110,6 +117,9 @@ fn go(code: &str) -> Option<Header> {
         (re!(r"^func (\w+)"), Kind::Function),
         (re!(r"^type (\w+)"), Kind::Type),
         (re!(r"^(?:var|const) (\w+)"), Kind::Value),
+        // In an interface: a method has a result, or a parameter with a type. Otherwise it looks like a call.
+        (re!(r"^\t(\w+)\((?:.*\) [\w(*\[][^=]*[^{,(]|\w+ [\w*\[].*\))$"), Kind::Method),
+        (re!(r"^\t([A-Z]\w*)\([\w.*, ]*\)$"), Kind::MethodOrCall),
     ];
     first(code, &forms)
 }
@@ -122,26 +132,26 @@ fn typescript(code: &str) -> Option<Header> {
     let is_indented = code.starts_with([' ', '\t']);
     let is_modified = bare.len() < code.trim_start().len();
     let anywhere = [
-        (re!(r"^function\*? ?(\w+)"), Kind::Function),
-        (re!(r"^(?:class|interface|(?:const )?enum) (\w+)"), Kind::Type),
-        (re!(r"^type (\w+)(?:<.*>)? ="), Kind::Type),
-        (re!(r"^namespace (\w+)"), Kind::Module),
+        (re!(r"^function\*? ?([\w$]+)"), Kind::Function),
+        (re!(r"^(?:class|interface|(?:const )?enum) ([\w$]+)"), Kind::Type),
+        (re!(r"^type ([\w$]+)(?:<.*>)? ="), Kind::Type),
+        (re!(r"^namespace ([\w$]+)"), Kind::Module),
         (
             re!(
-                r"^(?:const|let|var) (\w+)(?:: .*?)? = (?:async\b|function\b|useCallback\(|\(\{$|(?:\w+|(?:<.*>)?\(.*\).*) =>)"
+                r"^(?:const|let|var) ([\w$]+)(?:: .*?)? = (?:async\b|function\b|useCallback\(|\(\{$|(?:\w+|(?:<.*>)?\(.*\).*) =>)"
             ),
             Kind::Function,
         ),
     ];
-    let top_level = [(re!(r"^(?:const|let|var) (\w+)"), Kind::Value)];
+    let top_level = [(re!(r"^(?:const|let|var) ([\w$]+)"), Kind::Value)];
     let members = [
-        (re!(r"^#?(\w+)(?:: .*?)? = (?:async )?(?:\w+|\(.*\).*) =>"), Kind::Method),
-        (re!(r"^(\w+): (?:async )?\(.*\).* => \{$"), Kind::Method),
+        (re!(r"^#?([\w$]+)(?:: .*?)? = (?:\w+\()?(?:async )?(?:\w+|\(.*\).*) =>"), Kind::Method),
+        (re!(r"^([\w$]+): (?:async )?\(.*\).* => \{$"), Kind::Method),
         (
-            re!(r"^[*#]?(\w+)\??(?:<.*>)?\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?:: .*[;{}]| \{(?:.*\})?)$"),
+            re!(r"^[*#]?([\w$]+)\??(?:<.*>)?\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?:: .*[;{}]| \{(?:.*\})?)$"),
             Kind::Method,
         ),
-        (re!(r"^[*#]?(\w+)(?:<.*>)?\(\{?$"), if is_modified { Kind::Method } else { Kind::MethodOrCall }),
+        (re!(r"^[*#]?([\w$]+)(?:<.*>)?\(\{?$"), if is_modified { Kind::Method } else { Kind::MethodOrCall }),
     ];
     let header = first(&bare, &anywhere).or_else(|| first(&bare, if is_indented { &members } else { &top_level }))?;
     let is_keyword = ["if", "for", "while", "switch", "catch", "function", "extends"].contains(&header.name.as_str());

@@ -17,10 +17,9 @@ impl Language {
     pub const ALL: [Self; 4] = [Python, Rust, Go, TypeScript];
 
     /// A definition in any of the languages.
-    pub const ANY_DEFINITION: &str =
-        r"\b(def|class|fn|struct|enum|trait|type|func(tion| \(.*\))?|interface|const|var|static|async|private) NAME\b";
+    pub const ANY_DEFINITION: &str = r"\b(def|class|fn|struct|enum|trait|type|func(tion| \(.*\))?|interface|const|var|static|async|private|protected) NAME\b";
     /// A type, or a block of its methods, in any of the languages.
-    pub const ANY_TYPE: &str = r"(class|interface|trait|^type|impl\b.*) NAME\b";
+    pub const ANY_TYPE: &str = r"(class|interface|trait|^type|^impl(<.*>|.* for)?) NAME\b";
 
     pub fn of(path: &str) -> Option<Self> {
         let (_, extension) = path.rsplit_once('.')?;
@@ -36,15 +35,15 @@ impl Language {
         }
     }
 
-    /// The lines that define a function, a method or a class of some name.
-    pub fn definition_pattern(self) -> &'static str {
-        match self {
-            Python => r"(def|class) NAME\b",
-            Rust => r"fn NAME\b",
-            Go => r"^func (\(.*?\) )?NAME[(\[]|^var NAME =",
-            TypeScript => {
-                r"(function\*?|class|const) NAME\b|^\s+([a-z]+ )*NAME(<.*>)?(\(|\(.*\{|\(.*\): .*;| = .*=>.*)$"
-            }
+    /// The lines that define a method, or else a function or a class, or that pass one on under the name.
+    pub fn definition_pattern(self, is_method: bool) -> &'static str {
+        match (self, is_method) {
+            (Python, _) => r"(def|class| as) NAME\b",
+            (Rust, _) => r"(fn| as) NAME\b",
+            (Go, false) => r"^(func|var) NAME\b",
+            (Go, true) => r"^(func \(.*\) |\t)NAME\(",
+            (TypeScript, false) => r"(function\*?|class|const| as) NAME\b",
+            (TypeScript, true) => r"^\s*([a-z]+ )*NAME(<.*>)?(\((.*\{|.*\): .*;)?| = .*(=>.*|\())$",
         }
     }
 
@@ -77,18 +76,18 @@ impl Language {
             Rust => r"^\s*(pub\S* )?(\w+ )?(fn|impl|mod|trait)\b|^(pub\S* )?(static|const|macro)",
             Go => r"^(func|var|type) ",
             TypeScript => concat!(
-                r"^[^\s*/}i]|^ +(async )?function |^ +(\w+ )*\w+(:| =) (async|useCallback|\().*[{(]$",
-                r"|^\s{1,4}((public|private|protected|static|override|async|get|set) )*\w+(<.*>)?\((.*\{)?$"
+                r"^[^\s*/}i@]|^ +((function|async) \w+\(|[\w ]+(:| =) (\w+\()?(async|\().*[{(]$)",
+                r"|^\s{1,4}(p\w+ |static |override |async |get )*[\w$]+(<.*>)?\((.*\{)?$"
             ),
         }
     }
 
-    /// The same, at the left margin only.
+    /// The lines at the left margin that a method can stand under.
     pub fn top_level_pattern(self) -> &'static str {
         match self {
             Python => r"^(class|def|async) ",
             Rust => r"^(pub\S* )?(\w+ )?(fn|impl|mod|trait)\b",
-            Go => self.outline_pattern(),
+            Go => r"^type .*\{$",
             TypeScript => r"^(export|class|abstract|function|async|const) ",
         }
     }
@@ -110,6 +109,10 @@ impl Language {
             Rust => r"\bNAME::",
             Go | TypeScript => r#"/NAME['"]"#,
         }
+    }
+
+    pub fn module_separators(self) -> &'static [char] {
+        if self == Python { &['.'] } else { &['/', ':'] }
     }
 
     /// Words that look like calls, and the functions that are always in scope.
@@ -138,14 +141,15 @@ impl Language {
         let names = match self {
             Python => {
                 "add all append clear close copy count decode encode endswith extend first format get index insert \
-                 items join keys lower pop read remove replace setdefault sort split startswith strip update upper \
+                 items join keys lower lstrip match pop read remove replace rsplit rstrip search setdefault \
+                 sort split startswith strip update upper \
                  values write"
             }
             Rust => {
                 "and_then any as_bytes as_mut as_ref as_slice as_str borrow borrow_mut clear clone cloned collect \
                  contains contains_key default ends_with enumerate expect extend filter find fmt from get insert into \
                  into_iter is_empty is_err is_none is_ok is_some iter iter_mut join len lock map map_err map_or next \
-                 ok ok_or_else pop push push_str starts_with take to_owned to_path_buf to_string to_vec trim unwrap \
+                 ok ok_or_else pop push push_str starts_with take to_owned to_path_buf to_string to_vec trim trim_end unwrap \
                  unwrap_or unwrap_or_else write write_all"
             }
             Go => "Close Done Err Error Errorf Lock RLock RUnlock Read String Unlock Wait Write",
@@ -167,7 +171,7 @@ impl Language {
                 "bufio bytes context crypto encoding errors fmt io log math net os path reflect regexp runtime slices \
                  sort strconv strings sync time unicode"
             }
-            TypeScript => "Array Date JSON Math Object Promise console node react",
+            TypeScript => "Array Date JSON Math Object Promise console fs node path react",
         };
         let root = module.split(if self == Go { &['/'][..] } else { &['/', '.', ':'] }).next().unwrap_or_default();
         roots.split(' ').any(|own| own == root)

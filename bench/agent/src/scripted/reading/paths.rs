@@ -40,8 +40,7 @@ pub fn likeness(language: Language, module: &str, from: &str, path: &str) -> Opt
     if let Some(meant) = relative(language, module, from) {
         return Some(if target == meant { EXACT } else { 1 + usize::from(target.starts_with(&meant)) * EXACT / 2 });
     }
-    let separators: &[char] = if language == Language::Python { &['.'] } else { &['/', ':'] };
-    let mut parts: Vec<&str> = module.split(separators).filter(|part| !part.is_empty()).collect();
+    let mut parts: Vec<&str> = module.split(language.module_separators()).filter(|part| !part.is_empty()).collect();
     let is_own = parts.first().is_some_and(|root| ["crate", "@", "~"].contains(root));
     parts.drain(..usize::from(is_own));
     let shared_end = parts.iter().rev().zip(target.iter().rev()).take_while(|(a, b)| a == b).count();

@@ -10,7 +10,7 @@ use super::scopes::Scopes;
 use super::{Found, Search};
 use crate::scripted::grep::{Grep, Output, Within};
 use crate::scripted::reading::{
-    Call, Definition, Kind, Language, Line, Receiver, calls, folder, is_compound, is_distinctive, is_ignored, likeness,
+    Call, Definition, Kind, Language, Line, calls, folder, is_compound, is_distinctive, is_ignored, likeness,
     module_name, re,
 };
 use crate::scripted::subject::Subject;
@@ -19,6 +19,8 @@ use crate::scripted::subject::Subject;
 const FIRST_PAGE: u32 = 40;
 /// With so many definitions on the first page, most matches will be about the others.
 const RIVALS: usize = 3;
+/// With so many, telling each call apart costs more than narrowing the search.
+const CROWD: usize = 8;
 
 pub(super) struct Caller {
     pub call: Line,
@@ -63,11 +65,8 @@ impl Search<'_> {
     /// Calls of something that the project does not define can be told only by their name.
     async fn callers_of_a_library(&self, subject: Subject<'_>) -> Vec<String> {
         let lines = self.grep_all(mentions_of(subject.name, None, Within::Source)).await.outside_tests();
-        let is_meant = |call: &Call| match (&call.receiver, subject.owner) {
-            (Receiver::Dotted(chain) | Receiver::Path(chain), Some(owner)) => {
-                chain.last().is_some_and(|last| last == owner)
-            }
-            (_, owner) => owner.is_none(),
+        let is_meant = |call: &Call| {
+            subject.owner.is_none_or(|owner| call.receiver.names().last().is_some_and(|last| last == owner))
         };
         let sites = calls_of(subject.name, &lines).into_iter().filter(is_meant).map(|call| self.caller(call.line));
         let callers = join_all(sites).await.into_iter().flatten();
@@ -124,20 +123,26 @@ impl Search<'_> {
 
     async fn mentions(&self, target: &Definition) -> Vec<Line> {
         let found = self.first_mentions(target).await;
-        if found.rest.is_none() || definitions(target.name(), &found.lines).len() < RIVALS {
+        let rivals = definitions(target.name(), &found.lines).len();
+        if rivals < if found.rest.is_some() { RIVALS } else { CROWD } {
             return self.to_the_end(found).await.lines;
         }
         // A common name. Only files that name its type or its module are likely to mean this one.
-        let scopes = self.surroundings(target).await;
+        let scopes = self.outer_scopes(&target.line).await;
         let (pattern_of_users, home) = match scopes.owner() {
-            Some(owner) => (r"\b(New)?NAME\b", owner),
+            Some(owner) => ("NAME", owner),
             None => (target.language.module_use_pattern(), module_name(target.path())),
         };
         let users = Grep::new(pattern_of_users, home, Within::Language(target.language)).output(Output::Files);
-        let users = self.grep(users.limit(FIRST_PAGE)).await.files.into_iter().chain([target.path().into()]);
+        let mut users = BTreeSet::from_iter(self.grep(users).await.files);
+        users.insert(target.path().into());
+        let home = Within::home(target.path(), target.language);
+        if found.rest.is_none() {
+            let is_user = |path: &String| users.contains(path) || Within::home(path, target.language) == home;
+            return found.lines.into_iter().filter(|line| is_user(&line.path)).collect();
+        }
         let search = |within| self.grep_all(mentions_of(target.name(), Some(target.language), within));
-        let nearby = Within::folder(folder(target.path()), target.language);
-        let (far, near) = futures::join!(search(Within::Files(users.collect())), search(nearby));
+        let (far, near) = futures::join!(search(Within::Files(users)), search(home));
         BTreeSet::from_iter(far.lines.into_iter().chain(near.lines)).into_iter().collect()
     }
 

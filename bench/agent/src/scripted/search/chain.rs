@@ -101,7 +101,9 @@ impl Search<'_> {
         let frontier: Vec<Definition> = side.frontier.iter().take(WIDEST).cloned().collect();
         let found = join_all(frontier.iter().map(|function| self.callees(function))).await;
         let steps = frontier.iter().zip(found).flat_map(|(function, callees)| {
-            callees.into_iter().map(move |(call, callee)| (callee, function.clone(), call.line))
+            callees.into_iter().flat_map(move |(call, targets)| {
+                targets.into_iter().map(move |target| (target, function.clone(), call.line.clone()))
+            })
         });
         side.advance(steps.filter(|(callee, ..)| callee.holds_code()));
     }
@@ -121,9 +123,8 @@ impl Search<'_> {
 
 /// Each function of the chain through `middle`, with its place and that of its call of the next.
 fn describe(down: &Side, middle: &Definition, up: &Side) -> Vec<String> {
-    let step = |function: &Definition, call: &Line| {
-        format!("{} {} (calls on at {})", function.name(), function.line.place(), call.place())
-    };
+    let step =
+        |function: &Definition, call: &Line| format!("{} (calls the next at {})", function.described(), call.place());
     let mut items: Vec<String> = down.trail(middle).map(|(caller, call)| step(caller, call)).collect();
     items.reverse();
     let mut function = middle;
@@ -131,6 +132,6 @@ fn describe(down: &Side, middle: &Definition, up: &Side) -> Vec<String> {
         items.push(step(function, call));
         function = next;
     }
-    items.push(format!("{} {}", function.name(), function.line.place()));
+    items.push(function.described());
     items
 }

@@ -9,15 +9,13 @@ use crate::scripted::grep::{Grep, Within};
 use crate::scripted::reading::{Definition, Header, Kind, Language, Line, is_ignored, module_name};
 use crate::scripted::subject::Subject;
 
-/// A method of TypeScript, which has no keyword.
-const BARE_METHOD: &str = r"^\s+([a-z]+ )*NAME(<.*>)?(\(.*[{(]?| = .*=>.*)$";
 /// A name that is given a value, or in Go's `type (` and `const (` groups a type.
 const ASSIGNMENT: &str = r"^\s*NAME( +(struct|interface)\b|(: .*| +\S+)? += )";
 
 impl Search<'_> {
     pub async fn answer_definition(&self, subject: Subject<'_>) -> Vec<String> {
         let found = self.locate(subject).await;
-        found.iter().map(|definition| format!("{} {}", definition.name(), definition.line.place())).collect()
+        found.iter().map(Definition::described).collect()
     }
 
     /// Every definition that `subject` can mean.
@@ -30,7 +28,7 @@ impl Search<'_> {
         }
         let within = subject.path.map_or(Within::Source, |path| Within::Ending(path.trim_start_matches("./").into()));
         let search = |pattern| self.grep_all(Grep::new(pattern, subject.name, within.clone()));
-        for pattern in [Language::ANY_DEFINITION, BARE_METHOD] {
+        for pattern in [Language::ANY_DEFINITION, Language::TypeScript.definition_pattern(true)] {
             let found = self.meant(subject, &search(pattern).await.lines).await;
             if !found.is_empty() {
                 return found;
@@ -48,7 +46,7 @@ impl Search<'_> {
         let types = types.iter().filter_map(Definition::on).filter(|found| found.name() == owner);
         let searches = types.map(|found| async move {
             let grep = Grep::new(
-                found.language.definition_pattern(),
+                found.language.definition_pattern(true),
                 subject.name,
                 Within::home(found.path(), found.language),
             );
@@ -56,7 +54,7 @@ impl Search<'_> {
         });
         let lines = Vec::from_iter(BTreeSet::from_iter(join_all(searches).await.concat()));
         match &definitions(subject.name, &lines)[..] {
-            [only] if only.header.kind == Kind::Method && only.header.owner.is_none() => vec![only.clone()],
+            [only] if only.header.kind == Kind::Method && only.language != Language::Go => vec![only.clone()],
             _ => self.meant(subject, &lines).await,
         }
     }
@@ -69,7 +67,7 @@ impl Search<'_> {
         if is_clear {
             return found;
         }
-        let around = join_all(found.iter().map(|definition| self.surroundings(definition))).await;
+        let around = join_all(found.iter().map(|definition| self.outer_scopes(&definition.line))).await;
         let fitting = found.into_iter().zip(around).filter(|(definition, scopes)| {
             let names = || scopes.0.iter().map(Definition::name).chain(scopes.owner());
             let is_owned = |owner| names().any(|name| name == owner) || module_name(definition.path()) == owner;

@@ -4,6 +4,7 @@ mod callees;
 mod callers;
 mod chain;
 mod locate;
+mod methods;
 mod resolve;
 mod scopes;
 mod text;
@@ -17,6 +18,8 @@ use serde_json::json;
 use super::desk::{Ask, Desk};
 use super::grep::{Grep, Output};
 use super::reading::{Line, is_ignored, re};
+
+pub(super) use callees::describe;
 
 /// After the first page of a search, so many matches are asked for at a time, on at most so many pages.
 const PAGE: u32 = 400;

@@ -1,6 +1,4 @@
-//! Which of several definitions of one name a call means: by its file, its imports and its receiver's type.
-
-use futures::future::join_all;
+//! Which of several definitions of one name a call means: by its file, its imports and its receiver.
 
 use super::Search;
 use crate::scripted::grep::{Grep, Output, Within};
@@ -8,12 +6,6 @@ use crate::scripted::reading::{
     Call, Definition, Import, Kind, Language, Line, Receiver, folder, imports, is_compound, is_distinctive, likeness,
     module_name, nearness, re,
 };
-
-/// Types that only hold the one whose method is called.
-const WRAPPERS: &str =
-    "Annotated Arc Box Cell Mutex Option Optional Promise Rc Readonly RefCell Result RwLock Self Some";
-/// Up to so many definitions, the owner of each is looked up. With more, the type is looked up instead.
-const FEW: usize = 4;
 
 /// What a call goes through.
 pub(super) enum Route {
@@ -87,8 +79,7 @@ impl Search<'_> {
         };
         let (Some(root), Some(last)) = (chain.first(), chain.last()) else { return Route::Object(Vec::new()) };
         let is_path = matches!(call.receiver, Receiver::Path(_));
-        let is_self = ["self", "this", "cls", "Self", "super"].contains(&root.as_str()) && (!is_path || root == "Self");
-        if is_self && chain.len() == 1 {
+        if call.is_on_self() || (!is_path && *chain == ["super"]) {
             return Route::Object(if wants_type {
                 self.own_types(&call.line, root == "super").await
             } else {
@@ -98,8 +89,11 @@ impl Search<'_> {
         if call.language != Language::Go && re!("^[A-Z].*[a-z]").is_match(last) {
             return Route::Object(vec![last.clone()]);
         }
-        let may_be_module = !is_self
-            && (is_path || call.language == Language::Python || (chain.len() == 1 && call.language != Language::Rust));
+        let may_be_module = match call.language {
+            Language::Rust => is_path,
+            Language::Python => !["self", "cls"].contains(&root.as_str()),
+            Language::Go | Language::TypeScript => chain.len() == 1,
+        };
         let import = async { if may_be_module { self.import_of(&call.line, root).await } else { None } };
         let types = async {
             if wants_type && !is_path { self.types_of(&call.line, last, chain.len() > 1).await } else { Vec::new() }
@@ -141,106 +135,6 @@ impl Search<'_> {
     pub(super) async fn import_of(&self, line: &Line, local: &str) -> Option<Import> {
         self.imports_of(line, local).await.into_iter().find(|import| import.local == local)
     }
-
-    /// The type that `line` is in, and then those that it extends.
-    async fn own_types(&self, line: &Line, bases_only: bool) -> Vec<String> {
-        let scopes = self.scopes(line).await;
-        let header = scopes.0.iter().rev().find(|scope| matches!(scope.header.kind, Kind::Type | Kind::Impl));
-        let others = header.map(|header| type_names(&header.line.code())).unwrap_or_default();
-        let bases = others.into_iter().filter(|name| Some(name.as_str()) != scopes.owner());
-        scopes.owner().filter(|_| !bases_only).map(String::from).into_iter().chain(bases).collect()
-    }
-
-    /// The names of types in the declaration of a variable or a field that is nearest above `line`.
-    async fn types_of(&self, line: &Line, variable: &str, is_field: bool) -> Vec<String> {
-        let Some(language) = line.language() else { return Vec::new() };
-        let pattern = language.declaration_pattern();
-        let Ok(declaration) = regex::Regex::new(&pattern.replace("NAME", &regex::escape(variable))) else {
-            return Vec::new();
-        };
-        let declared = |line: &Line| {
-            let code = line.code();
-            let tail = &code[declaration.find(&code)?.start() + variable.len()..];
-            let mut names = type_names(
-                re!(r"^[^(]*?[,)] ").find(tail).filter(|_| !tail.starts_with(',')).map_or(tail, |own| own.as_str()),
-            );
-            // Go's own types may start with a small letter.
-            let small = re!(r"^ +[*&]?([a-z]\w+)[,){\s]*$|^ [*&]?([a-z]\w+)[,)]|:= &?([a-z]\w+)\{").captures(tail);
-            let small =
-                small.filter(|_| language == Language::Go).and_then(|small| small.iter().skip(1).flatten().next());
-            names.extend(small.map(|small| small.as_str().into()));
-            Some(names).filter(|names| !names.is_empty())
-        };
-        let nearest = |reach: u32| {
-            let above = self.seen(&line.path, line.number.saturating_sub(reach)..=line.number);
-            let below = if is_field {
-                self.seen(&line.path, line.number..=line.number.saturating_add(reach))
-            } else {
-                Vec::new()
-            };
-            above.iter().rev().chain(&below).find_map(declared)
-        };
-        // How far up the file has been read without a gap.
-        let read = self.unseen(&line.path, 1..=line.number).map_or(line.number, |unseen| line.number - unseen.end());
-        if let Some(types) = nearest(read).filter(|_| !is_field) {
-            return types;
-        }
-        self.grep_all(Grep::new(pattern, variable, Within::file(&line.path))).await;
-        nearest(u32::MAX).unwrap_or_default()
-    }
-
-    /// The method among `members` that an object has, whose type is one of `types`.
-    async fn method(&self, call: &Call, types: &[String], members: &[&Definition]) -> Vec<Definition> {
-        let is_static =
-            matches!(&call.receiver, Receiver::Path(path) if path.last().is_some_and(|last| last != "Self"));
-        let is_standard = call.language.is_standard_method(&call.name);
-        if let [only] = members
-            && !is_standard
-            && !is_static
-        {
-            return vec![(*only).clone()];
-        }
-        let mut suspects = members.to_vec();
-        if call.language != Language::Go && (members.len() > FEW || types.is_empty()) {
-            let files = self.files_of_types(types, call.language).await;
-            suspects.retain(|member| files.iter().any(|file| file == member.path()));
-        }
-        let owners = join_all(suspects.iter().map(|member| self.surroundings(member))).await;
-        let rank = |member: &Definition| {
-            let owner = owners[suspects.iter().position(|suspect| *suspect == member)?].owner()?;
-            let rank = types.iter().position(|name| name.eq_ignore_ascii_case(owner))?;
-            Some((std::cmp::Reverse(rank), nearness(member.path(), &call.line.path)))
-        };
-        let typed = best(&suspects, rank);
-        if !typed.is_empty() || is_standard || is_static {
-            return typed;
-        }
-        // The type is unknown, an interface or a subclass. What is left is how things are named, and where they lie.
-        let mut hints = types.to_vec();
-        if let Receiver::Dotted(chain) = &call.receiver {
-            hints.extend(chain.last().cloned());
-        }
-        best(members, |member| {
-            let owner = plain(member.header.owner.as_deref().unwrap_or(module_name(member.path())));
-            let mut hints = hints.iter().map(|hint| plain(hint)).filter(|hint| hint.len() > 2);
-            Some((
-                hints.any(|hint| owner.ends_with(&hint) || hint.ends_with(&owner)),
-                nearness(member.path(), &call.line.path),
-            ))
-        })
-    }
-
-    pub(super) async fn files_of_types(&self, types: &[String], language: Language) -> Vec<String> {
-        let searches = types.iter().map(|name| async move {
-            let found = self.grep(Grep::new(Language::ANY_TYPE, name, Within::Language(language))).await;
-            let own = found
-                .outside_tests()
-                .into_iter()
-                .filter(|line| Definition::on(line).is_some_and(|own| own.name() == name));
-            own.map(|line| line.path).collect::<Vec<_>>()
-        });
-        join_all(searches).await.concat()
-    }
 }
 
 /// Whether a call of this form can reach `candidate` at all.
@@ -256,7 +150,13 @@ pub(super) fn fits(call: &Call, candidate: &Definition) -> bool {
             (Receiver::Path(_), _) => true,
             (Receiver::Dotted(chain), Language::Go) if !is_method => chain.len() == 1 && !is_same_package,
             (_, Language::Go) => is_method && (is_same_package || !call.name.starts_with(char::is_lowercase)),
-            (Receiver::Dotted(_), Language::Python | Language::TypeScript) => true,
+            // A function inside another is out of reach. One inside a class or a namespace is called through its name.
+            (Receiver::Dotted(chain), Language::Python | Language::TypeScript) => {
+                let may_be_method = is_method || candidate.line.text.ends_with('(') || call.is_on_self();
+                may_be_method
+                    || !candidate.is_inner()
+                    || chain.last().is_some_and(|last| last.starts_with(char::is_uppercase))
+            }
             _ => candidate.is_inner(),
         }
 }
@@ -274,27 +174,17 @@ fn is_plain(call: &Call, only: &Definition) -> bool {
     }
 }
 
-fn fit(call: &Call, module: &str, candidate: &Definition) -> Option<usize> {
+pub(super) fn fit(call: &Call, module: &str, candidate: &Definition) -> Option<usize> {
     likeness(call.language, module, &call.line.path, candidate.path())
         .filter(|_| !call.language.is_standard_module(module))
 }
 
 /// Those with the highest score, of those that have one.
-fn best<S: Ord>(candidates: &[&Definition], score: impl Fn(&Definition) -> Option<S>) -> Vec<Definition> {
+pub(super) fn best<S: Ord>(candidates: &[&Definition], score: impl Fn(&Definition) -> Option<S>) -> Vec<Definition> {
     let highest = candidates.iter().filter_map(|candidate| score(candidate)).max();
     candidates
         .iter()
         .filter(|found| highest.is_some() && score(found) == highest)
         .map(|found| (*found).clone())
         .collect()
-}
-
-/// The capitalised names in some code. `NewStore` and `newStore` stand for `Store`.
-fn type_names(code: &str) -> Vec<String> {
-    let names = re!(r"\b(?:[Nn]ew)?([A-Z]\w+)").captures_iter(code).map(|found| found[1].to_owned());
-    names.filter(|name| !WRAPPERS.split(' ').any(|wrapper| wrapper == name)).take(3).collect()
-}
-
-fn plain(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }

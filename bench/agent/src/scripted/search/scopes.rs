@@ -4,9 +4,8 @@ use super::Search;
 use crate::scripted::grep::{Grep, Within};
 use crate::scripted::reading::{Definition, Kind, Language, Line, mask, re};
 
-/// So far down a file, a look upwards is likely to cost less than the file's outline.
-const FAR_DOWN: u32 = 400;
-const LOOK_UP: u32 = 40;
+/// So far down a file, a look at so many lines above is likely to cost less than the file's outline.
+const LOOKS_UP: [(u32, u32); 2] = [(400, 40), (1000, 140)];
 /// A body is read in steps of these many lines.
 const BODY_STEPS: [u32; 6] = [40, 80, 200, 400, 400, 400];
 
@@ -50,12 +49,17 @@ impl Search<'_> {
         let Some(language) = line.language() else { return Scopes::default() };
         let outline = |pattern| self.grep_all(Grep::new(pattern, "", Within::file(&line.path)));
         let lines_seen = self.seen(&line.path, 1..=u32::MAX).len() as u32;
-        if !self.climb(line, true).1 && line.number > FAR_DOWN * lines_seen {
-            self.view(&line.path, line.number - LOOK_UP..=line.number).await;
+        for (far_down, lines) in LOOKS_UP {
+            let (Scopes(near), is_whole) = self.climb(line, true);
+            if !is_whole && near.is_empty() && line.number > far_down * lines_seen.max(1) {
+                self.view(&line.path, line.number - lines..=line.number).await;
+            }
         }
         match self.climb(line, true) {
             (scopes, true) => return scopes,
-            (Scopes(near), _) if near.first().is_some_and(|scope| scope.line.indent() <= 4) => {
+            (Scopes(near), _)
+                if language != Language::Go && near.first().is_some_and(|scope| scope.line.indent() <= 4) =>
+            {
                 outline(language.top_level_pattern()).await
             }
             _ => outline(language.outline_pattern()).await,
@@ -95,6 +99,7 @@ impl Search<'_> {
             let is_in_type = scopes.last().is_some_and(|outer| outer.header.kind == Kind::Type);
             match scope.header.kind {
                 Kind::MethodOrCall if !is_in_type => {}
+                Kind::Method if scope.lacks_body() && !is_in_type => {}
                 Kind::Value if scope.is_inner() && scopes.last().is_some_and(Definition::holds_code) => {}
                 _ => scopes.push(scope),
             }
@@ -102,21 +107,15 @@ impl Search<'_> {
         (Scopes(scopes), indent == 0)
     }
 
-    /// A definition with its owner and whatever else is around it.
-    pub async fn surroundings(&self, definition: &Definition) -> Scopes {
-        let is_member = matches!(definition.line.indent(), 1..=4) && definition.language != Language::Go;
-        if !is_member {
-            return self.scopes(&definition.line).await;
+    /// Like `scopes` but cheaper, and sure only of the outermost: enough to know whose method a line is in.
+    pub(super) async fn outer_scopes(&self, line: &Line) -> Scopes {
+        let Some(language) = line.language() else { return Scopes::default() };
+        if !self.climb(line, true).1 {
+            let outline = |pattern| Grep::new(pattern, "", Within::file(&line.path));
+            let full = Some(outline(language.outline_pattern())).filter(|full| self.desk.has_asked(full));
+            self.grep_all(full.unwrap_or_else(|| outline(language.top_level_pattern()))).await;
         }
-        if !self.climb(&definition.line, true).1 && !self.has_outline(definition) {
-            self.grep_all(Grep::new(definition.language.top_level_pattern(), "", Within::file(definition.path())))
-                .await;
-        }
-        self.climb(&definition.line, false).0
-    }
-
-    fn has_outline(&self, definition: &Definition) -> bool {
-        self.desk.has_asked(Grep::new(definition.language.outline_pattern(), "", Within::file(definition.path())))
+        self.climb(line, false).0
     }
 
     /// The lines of a definition, from its first on.
