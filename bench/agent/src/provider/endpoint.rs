@@ -1,7 +1,7 @@
 //! Where a model is served, and how it is to be called.
 
 use reqwest::Url;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 /// Fields that the loop needs as it sets them.
 const RESERVED: [&str; 6] = ["model", "system", "messages", "tools", "stream", "n"];
@@ -47,6 +47,13 @@ impl Endpoint {
         reserved.map_or(Ok(()), |name| Err(EndpointError::Reserved(name)))
     }
 
+    /// Claude caches only on request. Without it, the arm that takes more turns would seem dearer than it is in use.
+    pub(super) fn ask_openrouter_to_cache(&mut self) {
+        if self.model.starts_with("anthropic/") && self.url().is_ok_and(|url| url.host_str() == Some("openrouter.ai")) {
+            self.extra_body.entry("cache_control").or_insert_with(|| json!({ "type": "ephemeral" }));
+        }
+    }
+
     pub(super) fn key(&self) -> Option<&str> {
         self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty())
     }
@@ -78,5 +85,30 @@ impl Endpoint {
         body.extend(self.extra_body.clone());
         body.retain(|_, value| !value.is_null());
         body
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_claude_at_openrouter_is_asked_to_cache() {
+        let asks = |base_url: &str, model: &str| {
+            let mut endpoint = Endpoint {
+                dialect: Dialect::OpenAi,
+                base_url: base_url.into(),
+                api_key: None,
+                model: model.into(),
+                max_output_tokens: 1,
+                temperature: None,
+                extra_body: Map::new(),
+            };
+            endpoint.ask_openrouter_to_cache();
+            endpoint.body([]).contains_key("cache_control")
+        };
+        assert!(asks("https://openrouter.ai/api/v1", "anthropic/some-model"));
+        assert!(!asks("https://openrouter.ai/api/v1", "other/some-model"));
+        assert!(!asks("http://localhost:4000", "anthropic/some-model"));
     }
 }

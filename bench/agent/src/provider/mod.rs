@@ -31,8 +31,9 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    pub fn new(endpoint: Endpoint) -> Result<Self, EndpointError> {
+    pub fn new(mut endpoint: Endpoint) -> Result<Self, EndpointError> {
         endpoint.check_settings()?;
+        endpoint.ask_openrouter_to_cache();
         let client = Client::new(&endpoint)?;
         let max_tokens_renamed = AtomicBool::new(client.host() == "api.openai.com");
         Ok(Self { endpoint, client, retries: Retries::default(), pace: Pace::default(), max_tokens_renamed })

@@ -52,11 +52,11 @@ impl Language {
     pub fn mention_pattern(language: Option<Self>, name: &str) -> &'static str {
         match (language, name.starts_with(char::is_uppercase)) {
             (Some(Go), _) => r"\bNAME[(\[]",
-            (Some(Python), _) => r"\bNAME(\(| as |$)",
+            (Some(Python), _) => r"\bNAME(\(| as )|@NAME\b",
             (Some(Rust), _) => r"\bNAME(\(|:*<| as )",
             (Some(TypeScript), false) => r"\bNAME([(<]|;$| as | = [a(])",
             (Some(TypeScript), true) => r"\bNAME(\(| as )|(<|default )NAME\b",
-            (None, false) => r"\bNAME([(<\[]|::<|;?$| as |(: .*)? = )",
+            (None, false) => r"\bNAME([(<\[]|::<|;$| as |(: .*)? = )|@NAME\b",
             (None, true) => r"\bNAME([(<\[]| as |(: .*)? = )|(<|class |default )NAME\b",
         }
     }

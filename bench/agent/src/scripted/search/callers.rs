@@ -118,7 +118,7 @@ impl Search<'_> {
         if let Some(lines) = self.notes().mentions.get(target.name()) {
             return Found { lines: lines.clone(), ..Found::default() };
         }
-        self.grep(mentions_of(target.name(), Some(target.language), reach(target))).await
+        self.grep(mentions_of(target.name(), Some(target.language), self.reach(target))).await
     }
 
     async fn mentions(&self, target: &Definition) -> Vec<Line> {
@@ -144,6 +144,34 @@ impl Search<'_> {
         let search = |within| self.grep_all(mentions_of(target.name(), Some(target.language), within));
         let (far, near) = futures::join!(search(Within::Files(users)), search(home));
         BTreeSet::from_iter(far.lines.into_iter().chain(near.lines)).into_iter().collect()
+    }
+
+    /// Where a function can be called from.
+    fn reach(&self, target: &Definition) -> Within {
+        let (path, text) = (target.path(), target.line.text.trim_start());
+        let below =
+            |folder: &str| Within::Module(format!("{folder}/**/*").trim_start_matches('/').into(), Language::Rust);
+        let is_private = match target.language {
+            Language::Go => !target.name().starts_with(char::is_uppercase),
+            Language::TypeScript => target.is_inner() && re!(r"^(private|const|let|function) |^#").is_match(text),
+            Language::Python => false,
+            Language::Rust => {
+                // The methods of a trait are as public as the trait.
+                let around = self.known_scopes(&target.line);
+                let is_inherent =
+                    |outer: &Definition| outer.header.kind == Kind::Impl && !outer.line.text.contains(" for ");
+                !text.starts_with("pub") && (!target.is_inner() || around.0.first().is_some_and(is_inherent))
+            }
+        };
+        match target.language {
+            Language::Rust if is_private && re!(r"\b(mod|lib|main)\.rs$").is_match(path) => below(folder(path)),
+            Language::Rust if is_private => {
+                Within::Module(format!("{}{{,/**/*}}", path.trim_end_matches(".rs")), Language::Rust)
+            }
+            Language::Rust if text.starts_with("pub(") => below(path.rsplit_once("/src/").map_or("", |(root, _)| root)),
+            language if is_private => Within::home(path, language),
+            language => Within::Language(language),
+        }
     }
 
     /// The calls of `target` under the other names that imports give it.
@@ -194,25 +222,9 @@ impl Caller {
     }
 }
 
-/// Where a function can be called from.
-fn reach(target: &Definition) -> Within {
-    let text = target.line.text.trim_start();
-    match target.language {
-        Language::Go if !target.name().starts_with(char::is_uppercase) => {
-            Within::folder(folder(target.path()), Language::Go)
-        }
-        Language::TypeScript
-            if target.is_inner() && re!(r"^(private|const|let|(async )?function) |^#").is_match(text) =>
-        {
-            Within::file(target.path())
-        }
-        language => Within::Language(language),
-    }
-}
-
 /// A search for the calls of `name`. A name that may be common gets a short first page.
 fn mentions_of(name: &str, language: Option<Language>, within: Within) -> Grep {
-    let is_risky = !is_compound(name) && matches!(within, Within::Source | Within::Language(_));
+    let is_risky = !is_compound(name) && !matches!(within, Within::Files(_));
     Grep { limit: is_risky.then_some(FIRST_PAGE), ..Grep::new(Language::mention_pattern(language, name), name, within) }
 }
 

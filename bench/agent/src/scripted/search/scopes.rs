@@ -66,13 +66,18 @@ impl Search<'_> {
         };
         // An outline does not show where a local function ends, which is often soon. So look.
         for step in [20, 60, 200] {
-            let Scopes(found) = self.climb(line, false).0;
+            let Scopes(found) = self.known_scopes(line);
             let mut locals = found.iter().skip_while(|scope| !scope.holds_code()).skip(1);
             let Some(unseen) = locals.find_map(|local| self.unseen(&line.path, local.line.number..=line.number)) else {
                 break;
             };
             self.view(&line.path, *unseen.start()..=(unseen.start() + step).min(*unseen.end())).await;
         }
+        self.known_scopes(line)
+    }
+
+    /// What the lines seen so far show to be around `line`.
+    pub(super) fn known_scopes(&self, line: &Line) -> Scopes {
         self.climb(line, false).0
     }
 
@@ -115,15 +120,20 @@ impl Search<'_> {
             let full = Some(outline(language.outline_pattern())).filter(|full| self.desk.has_asked(full));
             self.grep_all(full.unwrap_or_else(|| outline(language.top_level_pattern()))).await;
         }
-        self.climb(line, false).0
+        self.known_scopes(line)
     }
 
     /// The lines of a definition, from its first on.
     pub async fn body(&self, definition: &Definition) -> Vec<Line> {
         let (start, mut length, mut lines) = (definition.line.number, 0, Vec::new());
+        // An outline may have shown where the next definition starts.
+        let later = self.seen(definition.path(), start + 1..=u32::MAX);
+        let next =
+            later.iter().find(|line| line.indent() <= definition.line.indent() && Definition::on(line).is_some());
         for step in BODY_STEPS {
             length += step;
-            lines = self.view(definition.path(), start..=start + length).await;
+            let last = next.map_or(u32::MAX, |next| next.number).min(start + length);
+            lines = self.view(definition.path(), start..=last).await;
             if let Some(end) = end_of(definition, &lines) {
                 lines.truncate(end);
                 break;

@@ -69,6 +69,14 @@ retry:
 	goto retry
 }
 
+type Signal interface {
+	SoundHorn(times int) error
+}
+
+func Leave(signal Signal) {
+	signal.SoundHorn(2)
+}
+
 func Sail() {
 	go func() {
 		fmt.Println(sea.Check(5))
@@ -85,6 +93,8 @@ async fn calls_are_told_by_packages_and_types() {
     repo.check(Callers, "Deck.Load", &["Plan: lower.Load("]).await;
     repo.check(Callees, "Plan", &["Load: day", "Load: cars"]).await;
     repo.check(Callees, "Sail", &["Check: depth", "Check: cars", "Plan: func Plan"]).await;
+    repo.check(Callees, "Leave", &["SoundHorn: times int"]).await;
+    repo.check(Callers, "SoundHorn", &["Leave: SoundHorn(2)"]).await;
     repo.check(Chain, "Sail > Table.Load", &["Sail", "Plan", "Load"]).await;
     repo.check(Impact, "Table.Load", &["Plan: table.Load(", "Sail: Plan(nil"]).await;
 }

@@ -10,6 +10,7 @@ name = "loom"
 mod bobbin;
 mod thread;
 mod weave;
+pub use thread::knot as fasten;
 == src/thread.rs
 pub const MAX_TENSION: u32 = 40;
 
@@ -76,6 +77,10 @@ pub fn hem() {
     thread::knot(4);
 }
 
+pub fn fringe() {
+    crate::fasten(5);
+}
+
 pub fn cloth() {
     row(&Bobbin::new(), 'x');
 }
@@ -84,9 +89,16 @@ pub fn cloth() {
 #[tokio::test]
 async fn calls_are_told_by_paths_and_types_and_inline_tests_are_skipped() {
     let repo = Repo::new(FILES);
-    repo.check(Callers, "src/thread.rs:knot", &["Thread.wind: knot(turns)", "hem: tie(3)", "hem: knot(4)"]).await;
+    repo.check(
+        Callers,
+        "src/thread.rs:knot",
+        &["Thread.wind: knot(turns)", "hem: tie(3)", "hem: knot(4)", "fringe: fasten(5)"],
+    )
+    .await;
     repo.check(Callers, "Bobbin.new", &["cloth: Bobbin::new()"]).await;
     repo.check(Callees, "row", &["new: fn new", "wind: turns", "wind: fn wind(&self)"]).await;
+    repo.check(Callees, "fringe", &["knot: turns"]).await;
+    repo.check(Callers, "bobbin.rs:knot", &["Bobbin.wind: knot()"]).await;
     repo.check(Chain, "cloth > thread.rs:knot", &["cloth", "row", "wind", "knot"]).await;
     repo.check(Impact, "Thread.wind", &["row: weft.wind(", "cloth: row("]).await;
 }

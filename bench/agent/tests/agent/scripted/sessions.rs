@@ -66,6 +66,25 @@ async fn results_that_are_cut_short_are_read_to_the_end() {
 }
 
 #[tokio::test]
+async fn far_down_a_long_file_it_looks_up_rather_than_listing_every_function() {
+    let others: String = (0..300).map(|number| format!("def other_{number}():\n    pass\n\n")).collect();
+    let repo = Repo::new(&format!("\n== long.py\n{others}def last():\n    raise Stop('too far')"));
+    let outcome = Scripted::default().run(repo.task(Arm::Grep, Error, "too far")).await;
+    assert_eq!((answer(&outcome), tools_used(&outcome)), ("last long.py:902", vec!["grep", "view"]));
+}
+
+#[tokio::test]
+async fn a_chain_to_a_much_called_function_is_followed_from_its_start() {
+    let others: String =
+        (0..150).map(|number| format!("\n== m{number}.py\nfrom base import log\ndef f():\n    log()")).collect();
+    let own = "\n== base.py\ndef log():\n    pass\n\ndef step():\n    log()\n\ndef begin():\n    step()";
+    let repo = Repo::new(&(others + own));
+    repo.check(Chain, "begin > log", &["begin", "step", "log"]).await;
+    let outcome = Scripted::default().run(repo.task(Arm::Grep, Chain, "begin > log")).await;
+    assert!(outcome.tool_calls.iter().all(|call| !call.arguments.contains("m1.py")), "{:?}", outcome.tool_calls);
+}
+
+#[tokio::test]
 async fn an_ambiguous_name_is_answered_for_each_meaning() {
     let file = |number| format!("\n== m{number}.py\ndef run():\n    pass\n\ndef main{number}():\n    run()\n");
     let repo = Repo::new(&(0..5).map(file).collect::<String>());
