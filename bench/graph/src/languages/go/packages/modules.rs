@@ -37,7 +37,7 @@ impl Modules {
             let used: Vec<_> = directives(text, "use").filter_map(|words| join(folder, words[0])).collect();
             // The replacements of each module hold for all, those of the workspace overrule them, and so do the modules.
             let mut shared: Places =
-                used.iter().filter_map(|used| modules.views.get(used)).cloned().flatten().collect();
+                used.iter().filter_map(|used| modules.views.get(used)).flat_map(Places::clone).collect();
             shared.extend(replacements(folder, text));
             shared.extend(used.iter().filter_map(|used| Some((paths.get(&**used)?.to_string(), Some(used.clone())))));
             for used in used {
