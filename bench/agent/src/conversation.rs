@@ -11,7 +11,7 @@ use crate::toolbox::Toolbox;
 use crate::{Model, Request, Stop, Task, nonce};
 
 pub(crate) async fn converse(model: &dyn Model, retries: Retries, task: Task) -> Outcome {
-    let Task { mut system, prompt, tools, limits, nonce, on_usage, topic: _ } = task;
+    let Task { mut system, prompt, tools, limits, nonce, on_usage, topic: _, site: _ } = task;
     let mut specs: Vec<ToolSpec> = tools.iter().map(|tool| tool.spec().clone()).collect();
     if let Some(nonce) = nonce {
         nonce::lead(&nonce, &mut system, &mut specs);

@@ -10,10 +10,11 @@ mod retry;
 mod scripted;
 mod toolbox;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use gvg_session::{Limits, Outcome, Tool, Topic, Usage};
+use gvg_session::{Limits, Outcome, Server, Tool, Topic, Usage};
 
 pub use model::{Model, ModelError, Request, Response, Stop};
 pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
@@ -33,10 +34,37 @@ pub struct Task {
     pub nonce: Option<String>,
     /// Told of each model call as it is answered, so that a session that is killed is still charged.
     pub on_usage: Arc<dyn Fn(Usage) + Send + Sync>,
+    pub site: Site,
+}
+
+/// The same arm, for an agent that brings its own file tools and starts the servers itself.
+#[derive(Clone, Default)]
+pub struct Site {
+    /// The repository's tree, which other sessions share: nothing may write to it.
+    pub root: PathBuf,
+    /// The `gvg` program.
+    pub gvg: PathBuf,
+    /// Which of `view`, `grep` and `glob` the arm has.
+    pub file_tools: Vec<String>,
+    pub servers: Vec<Server>,
+    /// The common system prompt and the routing rule, without the servers' own instructions.
+    pub guidance: String,
+    /// Whether the repository's instruction files, such as `AGENTS.md`, are let in.
+    pub instruction_files: bool,
 }
 
 #[async_trait]
 pub trait Agent: Send + Sync {
     /// Runs one session. Failures are part of the outcome, with what they cost.
     async fn run(&self, task: Task) -> Outcome;
+
+    /// If so, it starts the servers of [`Task::site`] itself, and [`Task::tools`] holds only the file tools.
+    fn mounts_servers(&self) -> bool {
+        false
+    }
+
+    /// Values that it was given and that must reach no record, transcript or message.
+    fn secrets(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

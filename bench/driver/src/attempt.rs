@@ -50,6 +50,7 @@ impl Attempt<'_> {
                 Ending::Answered(answer) => Status::Ok { grade: question.key.grade(&answer), answer },
                 Ending::Limit(limit) => Status::Limit { limit },
                 Ending::Failed(error) => Status::Error { error },
+                Ending::Invalid(reason) => Status::Invalid { reason },
             },
             token_equiv: outcome.model_calls.iter().map(|call| call.usage).sum::<Usage>().token_equiv(),
             model_calls: outcome.model_calls,
@@ -72,9 +73,13 @@ impl Attempt<'_> {
 
     async fn session(&self, crew: &Crew<'_>, started: Timestamp) -> Result<Outcome, String> {
         let run = &self.slot.run;
-        let equipment = crew.workshop.equip(&run.question.repo, run.arm).await?;
+        let agent = crew.agents.of(run.model);
+        let mut equipment = crew.workshop.equip(&run.question.repo, run.arm).await?;
         if equipment.specs() != self.briefing.tools || equipment.versions() != self.briefing.versions {
             return Err("the arm's tools changed during the batch; was gvg replaced?".to_owned());
+        }
+        if agent.mounts_servers() {
+            equipment.hand_over().await;
         }
         let (recorder, id, number) = (Arc::clone(&crew.recorder), run.id(), self.number);
         let task = Task {
@@ -86,8 +91,8 @@ impl Attempt<'_> {
             // With the time in it, a second attempt does not read the cache of the first either.
             nonce: (run.plan.cache == CacheMode::Isolated).then(|| format!("{} {started}", run.id())),
             on_usage: Arc::new(move |usage| recorder.spend(&id, number, usage)),
+            site: equipment.site.clone(),
         };
-        let agent = crew.agents.of(run.model);
         let outcome = tokio::spawn(async move { agent.run(task).await }).await;
         equipment.put_away().await;
         outcome.map_err(|fault| format!("the agent broke, and what it spent is unknown: {fault}"))

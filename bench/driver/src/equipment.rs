@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gvg_agent::Site;
 use gvg_graph::{Freshness, Index};
-use gvg_session::{Tool, ToolSpec};
+use gvg_session::{Server, Tool, ToolSpec, Transport};
 use gvg_study::{Arm, Cache, Checkout, Problem, Repo, Result, ToolName, Versions};
 use gvg_tools::mcp::Client;
 
@@ -25,6 +26,7 @@ pub struct Workshop {
 pub(crate) struct Equipment {
     pub system: String,
     pub tools: Vec<Arc<dyn Tool>>,
+    pub site: Site,
     server: Option<Client>,
 }
 
@@ -55,13 +57,22 @@ impl Workshop {
         let mut tools = gvg_tools::files::tools(root).map_err(|error| format!("{}: {error}", root.display()))?;
         tools.retain(|tool| arm.tools.iter().any(|name| name.to_string() == tool.spec().name));
 
-        let mut server = None;
+        let file_tools = tools.iter().map(|tool| tool.spec().name.clone()).collect();
+
+        let (mut server, mut servers) = (None, Vec::new());
         if arm.tools.contains(&ToolName::Graph) {
+            let args = ["mcp", "--pinned", "--repo", &root.to_string_lossy()].map(String::from).to_vec();
+            let env = BTreeMap::from([(Cache::VARIABLE.to_owned(), self.cache.folder().display().to_string())]);
             let mut command = tokio::process::Command::new(&self.program);
-            command.args(["mcp", "--pinned", "--repo"]).arg(root);
             // It gets no key, and its own process group so that Ctrl-C lets its session finish.
-            command.env_clear().env(Cache::VARIABLE, self.cache.folder()).process_group(0);
+            command.args(&args).env_clear().envs(&env).process_group(0);
             let client = Client::spawn(command).await.map_err(|error| error.to_string())?;
+            servers.push(Server {
+                name: ToolName::Graph.to_string(),
+                transport: Transport::Stdio { command: self.program.clone(), args, env, cwd: root.clone() },
+                tools: client.tools().iter().map(|tool| tool.spec().name.clone()).collect(),
+                withheld: Vec::new(),
+            });
             tools.extend(client.tools());
             server = Some(client);
         }
@@ -69,7 +80,10 @@ impl Workshop {
         let routing = arm.routing.as_deref().or(server.as_ref().map(|_| gvg_tools::graph::ROUTING_RULE));
         let parts = [Some(SYSTEM_PROMPT), server.as_ref().and_then(Client::instructions), routing];
         let system = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
-        Ok(Equipment { system, tools, server })
+        let guidance = [Some(SYSTEM_PROMPT), routing].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+        let (root, gvg) = (root.clone(), self.program.clone());
+        let site = Site { root, gvg, file_tools, servers, guidance, instruction_files: false };
+        Ok(Equipment { system, tools, site, server })
     }
 }
 
@@ -82,6 +96,14 @@ impl Equipment {
         let servers: BTreeMap<_, _> =
             self.server.iter().map(|server| (server.name().to_owned(), server.version().to_owned())).collect();
         Versions { gvg: env!("CARGO_PKG_VERSION").to_owned(), servers }
+    }
+
+    /// Leaves the servers to an agent that starts them itself.
+    pub async fn hand_over(&mut self) {
+        self.tools.truncate(self.site.file_tools.len());
+        if let Some(server) = self.server.take() {
+            server.shutdown().await;
+        }
     }
 
     pub async fn put_away(self) {

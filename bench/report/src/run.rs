@@ -52,6 +52,8 @@ impl Answer {
 pub(crate) enum Reason {
     #[strum(to_string = "failed")]
     Error,
+    #[strum(to_string = "invalid, not the arm that the plan describes")]
+    Invalid,
     #[strum(to_string = "used another arm's tool")]
     Leaked,
     #[strum(to_string = "not run")]

@@ -4,6 +4,7 @@
 mod limits;
 mod message;
 mod outcome;
+mod server;
 mod suggest;
 mod tokens;
 mod tool;
@@ -13,6 +14,7 @@ mod usage;
 pub use limits::{Limit, Limits};
 pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse};
+pub use server::{Server, Transport};
 pub use suggest::closest;
 pub use tokens::{count_tokens, tokenize};
 pub use tool::{Arguments, Tool, ToolError, ToolSpec};

@@ -19,6 +19,8 @@ pub enum Ending {
     Limit(Limit),
     /// The infrastructure failed, which says nothing about the arm.
     Failed(Failure),
+    /// The session was not the arm that the plan describes, for this reason.
+    Invalid(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use gvg_session::{Failure, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage};
+use gvg_session::{Failure, FailureKind, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,8 @@ pub enum Status {
     Limit { limit: Limit },
     /// The infrastructure failed. The attempt is charged to the budget and left out of estimates.
     Error { error: Failure },
+    /// The session was not its arm, as when a server died. It is charged and left out like a failure.
+    Invalid { reason: String },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,9 +107,11 @@ impl Record {
             && (self.arm == cell.arm || self.arm == baseline)
     }
 
-    pub fn failure(&self) -> Option<&Failure> {
+    /// Why the attempt does not count. An invalid one is tried again like one whose tool broke.
+    pub fn failure(&self) -> Option<Failure> {
         match &self.status {
-            Status::Error { error } => Some(error),
+            Status::Error { error } => Some(error.clone()),
+            Status::Invalid { reason } => Some(Failure { kind: FailureKind::Tool, message: reason.clone() }),
             Status::Ok { .. } | Status::Limit { .. } => None,
         }
     }

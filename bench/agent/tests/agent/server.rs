@@ -9,7 +9,7 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 use futures::StreamExt;
-use gvg_agent::{Agent, Builtin, Dialect, Endpoint, Retries, Task};
+use gvg_agent::{Agent, Builtin, Dialect, Endpoint, Retries, Site, Task};
 use gvg_session::{Arguments, Ending, Failure, Limits, Outcome, Tool, ToolError, ToolSpec};
 use serde_json::{Value, json};
 use tokio::sync::Barrier;
@@ -184,6 +184,7 @@ pub fn task() -> Task {
         limits: Limits { seconds: 30, ..Limits::default() },
         nonce: None,
         on_usage: Arc::new(drop),
+        site: Site::default(),
     }
 }
 

@@ -26,7 +26,10 @@ pub(super) fn notes(report: &Report, pairs: &[Pair]) -> Vec<String> {
         let runs = per_arm(tallies.iter().map(|(_, tally)| *tally), |tally| tally.left_out[reason]);
         note(&format!("Left out, {reason}"), runs);
     }
-    let retried = |tally: &Tally| tally.failed_attempts - tally.left_out.get(&Reason::Error).unwrap_or(&0);
+    let retried = |tally: &Tally| {
+        let last = [Reason::Error, Reason::Invalid].iter().filter_map(|reason| tally.left_out.get(reason));
+        tally.failed_attempts - last.sum::<usize>()
+    };
     note("Failed attempts that were tried again, whose cost is in no table", per_arm(&report.runs, retried));
     note(
         "Stopped by a limit (censored), so counted as wrong at the cost so far",

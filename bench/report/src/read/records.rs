@@ -47,6 +47,7 @@ impl<'a> Attempts<'a> {
             Status::Ok { answer, grade } => Answer::graded(key.map_or(grade.correct, |key| key.grade(answer).correct)),
             Status::Limit { .. } => Answer::Censored,
             Status::Error { .. } => return Err(Reason::Error),
+            Status::Invalid { .. } => return Err(Reason::Invalid),
         };
         Ok(Measures {
             cost: record.usage().token_equiv(),

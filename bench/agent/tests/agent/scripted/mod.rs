@@ -8,7 +8,7 @@ mod typescript;
 
 use std::fs;
 
-use gvg_agent::{Agent, Scripted, Task};
+use gvg_agent::{Agent, Scripted, Site, Task};
 use gvg_graph::{Freshness, Index};
 use gvg_session::{Ending, Limits, Outcome, QuestionType, Topic};
 use tempfile::TempDir;
@@ -54,6 +54,7 @@ impl Repo {
             limits: Limits::default(),
             nonce: None,
             on_usage: std::sync::Arc::new(drop),
+            site: Site::default(),
         }
     }
 

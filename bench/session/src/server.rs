@@ -1,0 +1,23 @@
+//! An MCP server as a session mounts it. Its variables are filled in, so it holds secrets and has no `Debug`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Server {
+    /// Its name in the plan, which agent CLIs put before the names of its tools.
+    pub name: String,
+    pub transport: Transport,
+    /// The tools that the arm allows, each by name.
+    pub tools: Vec<String>,
+    /// Its other tools.
+    pub withheld: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Transport {
+    /// A program, with the whole of its environment.
+    Stdio { command: PathBuf, args: Vec<String>, env: BTreeMap<String, String>, cwd: PathBuf },
+    /// Streamable HTTP.
+    Http { url: String, headers: BTreeMap<String, String> },
+}
