@@ -26,8 +26,14 @@ export function original(checker: ts.TypeChecker, start: ts.Symbol): ts.Symbol {
   return symbol;
 }
 
+/** A file may import a type and declare a value of the same name. */
+export function isAlias(symbol: ts.Symbol): boolean {
+  const declared = ts.SymbolFlags.Variable | ts.SymbolFlags.Function | ts.SymbolFlags.Class;
+  return (symbol.flags & ts.SymbolFlags.Alias) !== 0 && (symbol.flags & declared) === 0;
+}
+
 function step(checker: ts.TypeChecker, symbol: ts.Symbol): ts.Symbol | undefined {
-  if (symbol.flags & ts.SymbolFlags.Alias) return checker.getImmediateAliasedSymbol(symbol);
+  if (isAlias(symbol)) return checker.getImmediateAliasedSymbol(symbol);
   const [declaration, ...others] = symbol.declarations ?? [];
   if (!declaration || others.length > 0) return undefined;
   if (ts.isShorthandPropertyAssignment(declaration)) return checker.getShorthandAssignmentValueSymbol(declaration);
@@ -63,6 +69,7 @@ export function isLocalValue(declaration: ts.Declaration): boolean {
   if (!ts.isVariableDeclaration(declaration) && !ts.isBindingElement(declaration)) return false;
   const value = ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
   if (value && (ts.isFunctionLike(value) || ts.isClassExpression(value))) return false;
-  const isScope = (node: ts.Node) => ts.isFunctionLike(node) || ts.isBlock(node) || ts.isIterationStatement(node, false);
+  const isScope = (node: ts.Node) =>
+    ts.isFunctionLike(node) || ts.isBlock(node) || ts.isIterationStatement(node, false);
   return ts.findAncestor(declaration, isScope) !== undefined;
 }

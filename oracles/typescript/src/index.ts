@@ -5,7 +5,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import ts from "typescript";
-import { calleeName, isLocalValue, original, specifierOf } from "./callees.js";
+import { calleeName, isAlias, isLocalValue, original, specifierOf } from "./callees.js";
 import { load } from "./program.js";
 import { encode, type Occurrence } from "./scip.js";
 
@@ -59,7 +59,7 @@ function visit(node: ts.Node): void {
   const written = name && checker.getSymbolAtLocation(name);
   if (name && written?.declarations?.length) {
     const symbol = original(checker, written);
-    if (symbol.flags & ts.SymbolFlags.Alias) {
+    if (isAlias(symbol)) {
       // An import that leads nowhere: a package that is not installed, or a file that is absent.
       const [declaration] = symbol.declarations ?? [];
       const specifier = specifierOf(declaration);

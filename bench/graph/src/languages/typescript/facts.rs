@@ -52,6 +52,10 @@ pub struct Facts {
     pub stars: Vec<SpecifierId>,
     /// `declare module "name" { ... }`.
     pub augmentations: Vec<(SpecifierId, TableId)>,
+    /// The types that its comments define. `import("./file").Name` finds them, and no value does.
+    pub typedefs: Option<TableId>,
+    /// The keys under which its objects hold code that is named otherwise.
+    pub keys_of_code: Vec<Name>,
     /// What the file declares for all others to see.
     pub globals: Vec<(Name, DeclId)>,
     /// The file neither imports nor exports. Only the page that loads it knows who sees its globals.
@@ -84,6 +88,8 @@ pub enum Term {
     // Types and values that are written out.
     /// The type that a name stands for, with its arguments.
     Type(TermId, Terms),
+    /// The same in a comment, where a constructor function is a type too.
+    Documented(TermId, Terms),
     /// An instance of a class value, with its type arguments.
     InstanceOf(TermId, Terms),
     /// An object, a type literal, or `this`.
@@ -107,6 +113,8 @@ pub enum Term {
     /// `super`, whose methods are not dispatched.
     Super(TermId),
     Narrowed(TermId, GuardId),
+    /// The first, unless it is unknown.
+    Otherwise(TermId, TermId),
 
     // What the surroundings expect of a value.
     /// The type of the parameter that an argument fills.
@@ -182,6 +190,19 @@ pub struct Signature {
     pub returns: TermId,
     /// `subject is Type`.
     pub predicate: Option<(Subject, TermId)>,
+}
+
+impl Signature {
+    pub const UNKNOWN: Self = Self {
+        symbol: None,
+        type_parameters: Run::EMPTY,
+        parameters: Run::EMPTY,
+        required: 0,
+        has_rest: false,
+        has_body: false,
+        returns: UNKNOWN,
+        predicate: None,
+    };
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

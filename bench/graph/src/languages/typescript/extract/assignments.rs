@@ -2,7 +2,7 @@
 
 use super::symbols::code_kind;
 use super::*;
-use crate::source::SymbolKind;
+use crate::source::{Id, SymbolKind};
 
 /// What an assignment adds a property to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -10,8 +10,15 @@ pub enum Holder {
     Table(TableId),
     /// The variable or function that a name stands for in a scope.
     Variable(ScopeId, Name),
-    /// The prototype of such a function.
-    Prototype(ScopeId, Name),
+    /// A property of another holder, such as its prototype.
+    Property(Id<Holder>, Name),
+}
+
+/// The tables that holders have been given, and the declarations that make those of variables visible.
+#[derive(Default)]
+struct Attached {
+    tables: FxHashMap<(Holder, Option<Name>), TableId>,
+    bindings: Vec<(ScopeId, Name, DeclId)>,
 }
 
 impl<'t> Extractor<'t> {
@@ -24,16 +31,32 @@ impl<'t> Extractor<'t> {
         }
         if left.text() == "module.exports" {
             self.is_module = true;
-            return self.export_value(WHOLE_MODULE, left, node, right);
+            let is_chain = right.field("left").is_some_and(|also| also.text() == "exports");
+            return self.export_value(
+                WHOLE_MODULE,
+                left,
+                node,
+                right.field("right").filter(|_| is_chain).unwrap_or(right),
+            );
         }
-        if let (Some(object), Some(name)) = (left.field("object"), left.field("property")) {
-            return self.property_assignment(node, object, name, right);
+        match (left.field("object"), left.field("property")) {
+            (Some(object), Some(name)) => self.property_assignment(node, left, object, name, right),
+            (Some(object), None) => {
+                let receiver = self.expression(object, Expected::Operand);
+                let wanted = self.index(receiver, left.field("index"));
+                self.nested(|this| {
+                    this.enter_assigned(right, receiver, None);
+                    this.expression(right, Expected::Type(wanted))
+                })
+            }
+            _ => {
+                let is_name = left.kind() == "identifier";
+                let wanted = if is_name { self.path(left) } else { self.expression(left, Expected::Operand) };
+                let value = self.expression(right, Expected::Type(wanted));
+                self.assign(left, value);
+                value
+            }
         }
-        let wanted =
-            if left.kind() == "identifier" { self.path(left) } else { self.expression(left, Expected::Operand) };
-        let value = self.expression(right, Expected::Type(wanted));
-        self.assign(left, value);
-        value
     }
 
     pub(super) fn assign(&mut self, left: Node<'t>, value: TermId) {
@@ -43,39 +66,54 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    fn property_assignment(&mut self, node: Node<'t>, object: Node<'t>, name: Node<'t>, value: Node<'t>) -> TermId {
+    /// In a function that is assigned to a property, `this` is the object.
+    fn enter_assigned(&mut self, value: Node, receiver: TermId, holder: Option<Holder>) {
+        if is_function(value) && value.kind() != "arrow_function" {
+            (self.at.this, self.at.holder) = (receiver, holder.filter(|&holder| holder != Holder::Table(EXPORTS)));
+        }
+    }
+
+    fn property_assignment(
+        &mut self,
+        node: Node<'t>,
+        left: Node<'t>,
+        object: Node<'t>,
+        name: Node<'t>,
+        value: Node<'t>,
+    ) -> TermId {
         let receiver = self.expression(object, Expected::Operand);
-        let expected = Expected::Type(self.term(Term::Member(receiver, name.name())));
-        let code = code_kind(value, SymbolKind::Method);
-        // `this.name = this.name.bind(this)` declares nothing.
-        let is_rebinding =
-            node.field("left").is_some_and(|left| value.text().starts_with(&format!("{}.bind(", left.text())));
+        // `this.name = this.name.bind(this)` declares nothing, and neither does a write to a declared field.
+        let is_rebinding = value.text().strip_prefix(left.text()).is_some_and(|rest| rest.starts_with(".bind("));
         let holder = self.holder(object).filter(|_| !is_rebinding);
         let earlier = holder.and_then(|holder| self.assigned.get(&(holder, name.name())).copied());
         let holder = holder.filter(|_| earlier != Some(None));
 
         let is_export = holder == Some(Holder::Table(EXPORTS));
-        let is_alias = is_export && (last_name(value).is_some() || calls::required(value).is_some());
-        let is_member = holder.is_some() && (object.kind() == "this" || self.is_top_level()) && !is_alias;
-        let is_prototype = name.name() == PROTOTYPE;
+        let is_alias = is_export && last_name(value).is_some();
+        let is_member =
+            holder.is_some() && (object.kind() == "this" || self.is_top_level()) && name.name() != PROTOTYPE;
+        let code = code_kind(value, if is_export { SymbolKind::Function } else { SymbolKind::Method });
         let symbol = match (earlier.flatten(), code) {
             (Some(symbol), None) => Some(symbol),
-            (_, None) if !is_member || is_prototype => None,
-            _ if is_export => {
-                let kind = code_kind(value, SymbolKind::Function).unwrap_or(SymbolKind::Value);
-                Some(self.symbol(kind, name, node, None))
+            (_, None) if !is_member || is_alias => None,
+            _ => {
+                let owner = self.owner_of(object).filter(|_| !is_export);
+                Some(self.symbol(code.unwrap_or(SymbolKind::Value), name, node, owner))
             }
-            _ => Some(self.symbol(code.unwrap_or(SymbolKind::Value), name, node, self.owner_of(object))),
         };
 
-        let expected = if holder.is_some() && self.is_javascript { Expected::Anything } else { expected };
+        let documented = self.documented(self.comment(node), &["type"]);
+        let expected = match documented {
+            _ if is_alias => Expected::Operand,
+            Some(documented) => Expected::Type(documented),
+            None if holder.is_some() && self.is_javascript => Expected::Anything,
+            None => Expected::Type(self.term(Term::Member(receiver, name.name()))),
+        };
         let term = self.nested(|this| {
-            if uncast(value).kind() != "arrow_function" && code.is_some() {
-                (this.at.this, this.at.holder) = (receiver, holder.filter(|_| !is_export));
-            }
+            this.enter_assigned(value, receiver, holder);
             match symbol.filter(|_| code.is_some() || this.at.within.is_none()) {
                 Some(symbol) => this.defining(symbol, value, expected),
-                None => this.expression(value, if is_alias { Expected::Operand } else { expected }),
+                None => this.expression(value, expected),
             }
         });
         if let Some(symbol) = symbol.filter(|_| code.is_some()) {
@@ -83,25 +121,35 @@ impl<'t> Extractor<'t> {
         }
         if let Some(holder) = holder {
             self.is_module |= is_export;
-            let decl = self.decl(if is_alias { DeclKind::Alias(term) } else { DeclKind::Value(term) }, symbol);
+            let kind =
+                if is_alias { DeclKind::Alias(term) } else { DeclKind::Value(self.or_inferred(documented, term)) };
+            let decl = self.decl(kind, symbol);
             self.properties.push((holder, name.name(), decl));
             symbol.map(|symbol| self.assigned.entry((holder, name.name())).or_insert(Some(symbol)));
         }
-        node.field("left").into_iter().for_each(|left| self.note_assigned(left, term));
+        self.note_assigned(left, term);
         term
     }
 
-    fn holder(&self, object: Node) -> Option<Holder> {
-        let scope = self.at.scope;
+    fn holder(&mut self, object: Node) -> Option<Holder> {
         match object.kind() {
             _ if self.is_own_module(object) => Some(Holder::Table(EXPORTS)),
             "this" if self.is_javascript => self.at.holder,
-            "identifier" if self.is_javascript || self.is_top_level() => Some(Holder::Variable(scope, object.name())),
+            "identifier" if self.is_javascript || self.is_top_level() => {
+                Some(Holder::Variable(self.at.scope, object.name()))
+            }
             "member_expression" if self.is_javascript => {
-                constructor_of(object).map(|f| Holder::Prototype(scope, f.name()))
+                let name = object.field("property")?.name();
+                let outer = object.field("object").filter(|_| name == PROTOTYPE || self.is_top_level())?;
+                let outer = self.holder(outer)?;
+                Some(self.property_holder(outer, name))
             }
             _ => None,
         }
+    }
+
+    pub(super) fn property_holder(&mut self, outer: Holder, name: Name) -> Holder {
+        Holder::Property(*self.holder_ids.entry(outer).or_insert_with(|| self.holders.add(outer)), name)
     }
 
     /// The `Type` of `Type.name`, for a property of `object`.
@@ -110,64 +158,72 @@ impl<'t> Extractor<'t> {
             let within = &self.outline.symbols[self.at.within?];
             return within.owner.clone().or_else(|| Some(within.name.clone()));
         }
-        constructor_of(object).or_else(|| last_name(object)).map(|name| name.text().into())
+        last_name(constructor_of(object).unwrap_or(object)).map(|name| name.text().into())
     }
 
     pub(super) fn is_own_module(&self, node: Node) -> bool {
         self.is_javascript && matches!(node.text(), "exports" | "module.exports")
     }
 
-    /// `inherits(Child, Base)` or `Object.setPrototypeOf(Child.prototype, Base.prototype)`.
+    /// `inherits(Child, Base)` or `Object.setPrototypeOf` or `Object.assign` on `Child.prototype`.
     pub(super) fn note_inheritance(&mut self, node: Node<'t>, call: CallId) -> Option<()> {
         let base = self.facts.list(self.facts.calls[call].arguments).nth(1).filter(|_| self.is_javascript)?;
         let child = node.field("arguments")?.children().next()?;
         let (child, base) = match last_name(node.field("function")?)?.text() {
             "inherits" => (child, self.term(Term::InstanceOf(base, Run::EMPTY))),
-            "setPrototypeOf" => (constructor_of(child)?, base),
+            "setPrototypeOf" | "assign" => (constructor_of(child)?, base),
             _ => return None,
         };
-        let decl = self.decl(DeclKind::Value(base), None);
-        self.properties.push((Holder::Variable(self.at.scope, child.name()), PROTOTYPE, decl));
+        let (child, decl) = (self.holder(child)?, self.decl(DeclKind::Value(base), None));
+        self.properties.push((child, PROTOTYPE, decl));
         Some(())
     }
 
-    /// Gives each variable that is assigned properties a namespace of them, which merges with it.
+    /// Gives each variable or property that is assigned properties a namespace of them, which merges with it.
     pub(super) fn attach_properties(&mut self) {
-        let mut tables: FxHashMap<Holder, TableId> = FxHashMap::default();
-        let mut bindings = Vec::new();
-        let mut properties = std::mem::take(&mut self.properties);
-        // A prototype's own methods come before those that it is made from.
-        properties.sort_by_key(|(holder, ..)| !matches!(holder, Holder::Prototype(..)));
-        for (holder, property, decl) in properties {
-            let (Holder::Variable(from, name) | Holder::Prototype(from, name)) = holder else {
-                if let Holder::Table(table) = holder {
-                    self.facts.tables.bind(table, property, decl);
-                }
-                continue;
-            };
-            let Some(scope) = self.extensible(from, name) else { continue };
-            let mut table = *tables.entry(Holder::Variable(scope, name)).or_insert_with(|| {
-                let table = self.table();
-                bindings.push((scope, name, self.decl(DeclKind::Namespace(table), None)));
-                table
-            });
-            if matches!(holder, Holder::Prototype(..)) {
-                table = *tables.entry(Holder::Prototype(scope, name)).or_insert_with(|| {
-                    let prototype = self.table();
-                    self.add_member(table, PROTOTYPE, DeclKind::Namespace(prototype), None);
-                    prototype
-                });
-            }
-            self.facts.tables.bind(table, property, decl);
+        let mut attached = Attached::default();
+        let properties = std::mem::take(&mut self.properties);
+        // All namespaces first, so that a prototype's own methods come before those that it is made from.
+        let tables: Vec<_> = properties.iter().map(|&(holder, ..)| self.table_of(holder, &mut attached)).collect();
+        for (table, (_, name, decl)) in tables.into_iter().zip(properties) {
+            table.into_iter().for_each(|table| self.facts.tables.bind(table, name, decl));
         }
-        if !bindings.is_empty() {
-            bindings.into_iter().for_each(|(scope, name, decl)| self.scopes.bind(scope, name, decl));
+        if !attached.bindings.is_empty() {
+            attached.bindings.into_iter().for_each(|(scope, name, decl)| self.scopes.bind(scope, name, decl));
             self.scopes.seal();
         }
     }
 
-    /// The scope of `name`, if this file made its value: a parameter's or an import's properties are declared elsewhere.
-    fn extensible(&self, from: ScopeId, name: Name) -> Option<ScopeId> {
+    fn table_of(&mut self, holder: Holder, attached: &mut Attached) -> Option<TableId> {
+        let key = match holder {
+            Holder::Table(table) => return Some(table),
+            Holder::Variable(from, name) => match self.extensible(from, name)? {
+                (_, DeclKind::Value(term)) if self.facts.terms[term] == Term::OwnModule => return Some(EXPORTS),
+                (scope, _) => (Holder::Variable(scope, name), None),
+            },
+            Holder::Property(outer, name) => {
+                if let (Holder::Variable(from, class), PROTOTYPE) = (self.holders[outer], name)
+                    && let DeclKind::Class(shape) = self.extensible(from, class)?.1
+                {
+                    return Some(self.facts.shapes[shape].members);
+                }
+                (Holder::Table(self.table_of(self.holders[outer], attached)?), Some(name))
+            }
+        };
+        Some(*attached.tables.entry(key).or_insert_with(|| {
+            let table = self.table();
+            let decl = self.decl(DeclKind::Namespace(table), None);
+            match key {
+                (Holder::Variable(scope, name), _) => attached.bindings.push((scope, name, decl)),
+                (Holder::Table(outer), Some(name)) => self.facts.tables.bind(outer, name, decl),
+                _ => {}
+            }
+            table
+        }))
+    }
+
+    /// The declaration of `name`, if this file made its value: a parameter or an import has its properties from elsewhere.
+    fn extensible(&self, from: ScopeId, name: Name) -> Option<(ScopeId, DeclKind)> {
         let (scope, mut decls) = self.visible(from, name, Meaning::Value)?;
         let decl = self.facts.decls[decls.next()?];
         let is_made_here = match decl.kind {
@@ -179,14 +235,14 @@ impl<'t> Extractor<'t> {
             },
             _ => false,
         };
-        is_made_here.then_some(scope)
+        is_made_here.then_some((scope, decl.kind))
     }
 }
 
 /// The `Type` of `Type.prototype`.
 fn constructor_of(node: Node) -> Option<Node> {
     node.field("property").filter(|property| property.text() == "prototype")?;
-    node.field("object").filter(|object| object.kind() == "identifier")
+    node.field("object")
 }
 
 /// Whether a chain of assignments includes `module.exports = ...`.

@@ -12,12 +12,18 @@ impl<'t> Extractor<'t> {
             return self.module(specifier);
         }
         if let (true, Some(specifier)) = (function.kind() == "import", first_string(node)) {
-            let module = self.module(specifier);
+            let specifier = self.specifier(specifier);
+            if node.parent().is_some_and(is_function) {
+                // `() => import("./page")` hands the default export to a lazy loader.
+                let default = self.term(Term::DefaultOf(specifier));
+                self.site(SiteKind::Reference, function, default);
+            }
+            let module = self.term(Term::Module(specifier));
             return self.term(Term::Promise(module));
         }
-        // The grammar reads `await f<T>()` as `(await f)<T>()`, and `!f<T>()` likewise.
-        let misread = matches!(function.kind(), "await_expression" | "unary_expression");
-        let callee = function.children().next().filter(|_| misread).unwrap_or(function);
+        // The grammar reads `await f<T>()` as `(await f)<T>()`.
+        let function = self.last_operand(function);
+        let callee = function.children().next().filter(|_| function.kind() == "await_expression").unwrap_or(function);
 
         let call = self.open_call(callee, node);
         let arguments = match node.field("arguments") {

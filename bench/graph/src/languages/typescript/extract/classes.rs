@@ -10,6 +10,24 @@ impl<'t> Extractor<'t> {
         let symbol = self.declared_symbol(SymbolKind::Type, name, node);
         let shape = self.class(node, Some(symbol));
         self.declare(name, DeclKind::Class(shape), Some(symbol));
+        self.classes.push((self.at.scope, name.name(), shape));
+    }
+
+    /// An interface with the name of a class adds its members to the class.
+    pub(super) fn merge_interfaces(&mut self) {
+        for (scope, name, shape) in std::mem::take(&mut self.classes) {
+            let is_interface = |&decl: &DeclId| matches!(self.facts.decls[decl].kind, DeclKind::Interface(_));
+            let interfaces: Vec<_> = self.scopes.get(scope, name).copied().filter(is_interface).collect();
+            for interface in interfaces {
+                let class = self.facts.shapes[shape];
+                let arguments: Vec<_> =
+                    class.type_parameters.ids().map(|decl| self.type_named(decl, Run::EMPTY)).collect();
+                let arguments = self.list(arguments);
+                let bases: Vec<_> =
+                    [self.type_named(interface, arguments)].into_iter().chain(self.facts.list(class.bases)).collect();
+                self.facts.shapes[shape].bases = self.list(bases);
+            }
+        }
     }
 
     pub(super) fn class_expression(&mut self, node: Node<'t>) -> TermId {
@@ -49,8 +67,12 @@ impl<'t> Extractor<'t> {
         let mut base = (UNKNOWN, UNKNOWN);
         for clause in class.child("class_heritage").into_iter().flat_map(Node::children) {
             if let Some(value) = clause.field("value") {
+                let documented = self.documented(self.comment(class), &["extends", "augments"]);
+                let arguments = match documented.map(|base| self.facts.terms[base]) {
+                    Some(Term::Documented(_, arguments)) => arguments,
+                    _ => self.type_arguments(clause),
+                };
                 let class = self.expression(value, Expected::Anything);
-                let arguments = self.type_arguments(clause);
                 base = (class, self.term(Term::InstanceOf(class, arguments)));
                 self.facts.shapes[shape].bases = self.list([base.1]);
             } else {
@@ -169,7 +191,9 @@ impl<'t> Extractor<'t> {
         let declared = node.field("type").map(|annotation| self.type_term(annotation));
         let expected = declared.map_or(Expected::Anything, Expected::Type);
         let initial = value.map(|value| self.defining(symbol, value, expected));
-        let decl = self.decl(DeclKind::Value(declared.or(initial).unwrap_or(UNKNOWN)), Some(symbol));
+        let documented = self.documented(self.comment(node), &["type"]);
+        let term = self.or_inferred(documented, declared.or(initial).unwrap_or(UNKNOWN));
+        let decl = self.decl(DeclKind::Value(term), Some(symbol));
         self.facts.decls[decl].is_code |= code.is_some();
         self.facts.tables.bind(table, key(name), decl);
         if self.is_javascript && value.is_none() {

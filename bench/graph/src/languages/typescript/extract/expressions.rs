@@ -33,9 +33,16 @@ impl<'t> Extractor<'t> {
                 self.jsx_tag(node);
                 PRIMITIVE
             }
-            "parenthesized_expression" | "non_null_expression" | "jsx_expression" | "instantiation_expression" => {
-                first(self, expected)
+            "jsx_expression" | "instantiation_expression" => first(self, expected),
+            "parenthesized_expression" => {
+                let documented = self.documented(self.comment_just_before(node), &["type"]);
+                let inner = first(self, expected);
+                self.or_inferred(documented, inner)
             }
+            "non_null_expression" => node.children().next().map_or(UNKNOWN, |inner| {
+                let operand = self.last_operand(inner);
+                self.expression(operand, expected)
+            }),
             "await_expression" => {
                 let promise = first(self, Expected::Operand);
                 self.term(Term::Await(promise))
@@ -66,6 +73,17 @@ impl<'t> Extractor<'t> {
                 UNKNOWN
             }
         }
+    }
+
+    /// The grammar reads `a + b!.c` as `(a + b)!.c`, and `!f<T>()` as `(!f)<T>()`. This walks all but the `b` or `f`.
+    pub(super) fn last_operand(&mut self, mut node: Node<'t>) -> Node<'t> {
+        while matches!(node.kind(), "binary_expression" | "unary_expression")
+            && let Some(last) = node.children().last()
+        {
+            node.field("left").map(|left| self.expression(left, Expected::Operand));
+            node = last;
+        }
+        node
     }
 
     /// A name or a member, before any narrowing of the whole.

@@ -22,7 +22,7 @@ impl<'t> Extractor<'t> {
         if self.is_javascript && name.text().starts_with(char::is_uppercase) {
             let function = self.name(name.name(), Meaning::Value);
             self.at.this = self.term(Term::Member(function, PROTOTYPE));
-            self.at.holder = Some(Holder::Prototype(self.at.scope, name.name()));
+            self.at.holder = Some(self.property_holder(Holder::Variable(self.at.scope, name.name()), PROTOTYPE));
         }
     }
 
@@ -68,20 +68,19 @@ impl<'t> Extractor<'t> {
             let mut signature = Signature {
                 symbol,
                 type_parameters: this.type_parameters(node),
-                parameters: Run::EMPTY,
-                required: 0,
-                has_rest: false,
                 has_body: body.is_some(),
-                returns: UNKNOWN,
-                predicate: None,
+                ..Signature::UNKNOWN
             };
-            this.parameters(node, context, &mut signature);
+            let comment = this.comment(node);
+            this.at.this = this.documented(comment, &["this"]).unwrap_or(this.at.this);
+            this.parameters(node, comment, context, &mut signature);
+            let documented = this.documented(comment, &["returns", "return"]);
 
             let annotation = node.field("return_type").or_else(|| node.field("type"));
             signature.predicate = annotation.and_then(|annotation| this.predicate(node, annotation));
             let declared = annotation.map(|annotation| this.type_term(annotation));
             let is_async = node.child("async").is_some();
-            this.at.returned = match declared {
+            this.at.returned = match declared.or(documented) {
                 Some(declared) if is_async => Expected::Type(this.term(Term::Await(declared))),
                 Some(declared) => Expected::Type(declared),
                 None => Expected::Returned(context),
@@ -103,6 +102,7 @@ impl<'t> Extractor<'t> {
                 inferred if is_async => this.term(Term::Promise(inferred)),
                 inferred => inferred,
             });
+            signature.returns = this.or_inferred(documented, signature.returns);
             signature
         })
     }
@@ -116,7 +116,7 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    fn parameters(&mut self, function: Node<'t>, context: TermId, signature: &mut Signature) {
+    fn parameters(&mut self, function: Node<'t>, comment: Option<&str>, context: TermId, signature: &mut Signature) {
         let mut types = Vec::new();
         for parameter in parameters_of(function) {
             self.decorators(parameter);
@@ -135,9 +135,11 @@ impl<'t> Extractor<'t> {
                 _ if is_rest => UNKNOWN,
                 _ => self.term(Term::Parameter(context, types.len() as u32)),
             };
+            let documented = comment.and_then(|comment| self.documented_parameter(comment, pattern, types.len()));
+            let term = self.or_inferred(documented, term);
             self.local_pattern(pattern, term);
             self.parameter_property(parameter, pattern, term);
-            types.push(declared.unwrap_or(UNKNOWN));
+            types.push(declared.or(documented).unwrap_or(UNKNOWN));
             signature.has_rest |= is_rest;
             if !is_rest && default.is_none() && parameter.kind() != "optional_parameter" {
                 signature.required = types.len() as u32;

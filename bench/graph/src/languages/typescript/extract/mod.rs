@@ -7,6 +7,8 @@ mod expressions;
 mod functions;
 mod guards;
 mod imports;
+mod jsdoc;
+mod jsdoc_types;
 mod names;
 mod objects;
 mod statements;
@@ -18,19 +20,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries;
 use super::facts::*;
-use crate::source::{Name, Node, Outline, ScopeId, Scopes, SiteKind, SymbolId};
+use crate::source::{Arena, Id, Name, Node, Outline, ScopeId, Scopes, SiteKind, SymbolId};
 use assignments::Holder;
 use guards::Known;
 use names::Meaning;
 
 pub fn extract(path: &str, root: Node) -> (Outline, Facts) {
     let mut extractor = Extractor::new(path, root);
+    if extractor.is_javascript {
+        extractor.documented_declarations();
+    }
     extractor.statements(root);
     extractor.finish()
 }
 
 struct Extractor<'t> {
     path: &'t str,
+    root: Node<'t>,
     is_javascript: bool,
     is_module: bool,
     outline: Outline,
@@ -44,12 +50,16 @@ struct Extractor<'t> {
     reassignments: Vec<(ScopeId, Name, TermId)>,
     properties: Vec<(Holder, Name, DeclId)>,
     global_tables: Vec<TableId>,
+    classes: Vec<(ScopeId, Name, ShapeId)>,
+    keys: Vec<(Name, TermId)>,
 
     exported: FxHashSet<(TableId, Name)>,
     /// The scope and the exports of each namespace, which all of its blocks share.
     namespaces: FxHashMap<(ScopeId, Name), (ScopeId, TableId)>,
     /// The symbol of each property that is declared by assigning to it. `None` where a class declares it itself.
     assigned: FxHashMap<(Holder, Name), Option<SymbolId>>,
+    holders: Arena<Holder>,
+    holder_ids: FxHashMap<Holder, Id<Holder>>,
     /// What the enclosing functions return, innermost last.
     returns: Vec<TermId>,
     known: Vec<Known<'t>>,
@@ -111,6 +121,7 @@ impl<'t> Extractor<'t> {
         let is_module = root.children().any(|child| matches!(child.kind(), "import_statement" | "export_statement"));
         Self {
             path,
+            root,
             is_javascript: path.ends_with("js") || path.ends_with("jsx"),
             is_module,
             outline,
@@ -135,6 +146,10 @@ impl<'t> Extractor<'t> {
             reassignments: Vec::new(),
             properties: Vec::new(),
             global_tables: Vec::new(),
+            classes: Vec::new(),
+            keys: Vec::new(),
+            holders: Arena::default(),
+            holder_ids: FxHashMap::default(),
             exported: FxHashSet::default(),
             namespaces: FxHashMap::default(),
             assigned: FxHashMap::default(),
@@ -148,6 +163,7 @@ impl<'t> Extractor<'t> {
     fn finish(mut self) -> (Outline, Facts) {
         self.scopes.seal();
         self.attach_properties();
+        self.merge_interfaces();
         self.widen_reassigned();
         self.tie_names();
         self.facts.tables.seal();
@@ -158,6 +174,8 @@ impl<'t> Extractor<'t> {
                 self.facts.sites.push(site.term);
             }
         }
+        let keys = self.keys.iter().filter(|&&(_, value)| self.may_be_code(value));
+        self.facts.keys_of_code = keys.map(|&(key, _)| key).collect();
         self.facts.shrink_to_fit();
         (self.outline, self.facts)
     }

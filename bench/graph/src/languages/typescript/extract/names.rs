@@ -31,9 +31,10 @@ impl<'t> Extractor<'t> {
     }
 
     /// A function, or the result of a call that is given one.
-    fn holds_code(&self, term: TermId) -> bool {
+    pub(super) fn holds_code(&self, term: TermId) -> bool {
         let is_written_out = |term| matches!(self.facts.terms[term], Term::Function(_) | Term::Class(_));
         match self.facts.terms[term] {
+            Term::Otherwise(_, inferred) => self.holds_code(inferred),
             Term::Call(call) => self.facts.list(self.facts.calls[call].arguments).any(is_written_out),
             _ => is_written_out(term),
         }
@@ -75,10 +76,16 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn tie_names(&mut self) {
+        // What such a file declares is global, and merges with what others declare.
+        let is_ambient = !self.is_module && is_declaration_file(self.path);
         let mut found = Vec::new();
         for ((scope, name, meaning), term) in std::mem::take(&mut self.uses) {
             found.clear();
-            found.extend(self.visible(scope, name, meaning).into_iter().flat_map(|(_, decls)| decls));
+            let visible =
+                self.visible(scope, name, meaning).filter(|&(scope, _)| !(is_ambient && scope == ScopeId::ROOT));
+            found.extend(visible.into_iter().flat_map(|(_, decls)| decls));
+            // A class's own namespace comes before the static members that the class inherits.
+            found.sort_by_key(|&decl| !matches!(self.facts.decls[decl].kind, DeclKind::Namespace(_)));
             self.facts.terms[term] = match found[..] {
                 [] => continue,
                 [decl] => Term::Local(decl),
@@ -108,7 +115,7 @@ impl<'t> Extractor<'t> {
                 let decl = self.facts.decls[decl];
                 matches!(decl.kind, DeclKind::Alias(_)) || decl.is_code && decl.symbol.is_some()
             }
-            Term::Merged(_) | Term::Member(..) => true,
+            Term::Merged(_) | Term::Member(..) | Term::DefaultOf(_) => true,
             _ => false,
         }
     }

@@ -16,6 +16,7 @@ impl<'t> Extractor<'t> {
                 "shorthand_property_identifier" => {
                     let value = self.name(member.name(), Meaning::Value);
                     self.site(SiteKind::Reference, member, value);
+                    self.keys.push((member.name(), value));
                     let value = self.narrowed(member, value);
                     self.add_member(table, member.name(), DeclKind::Alias(value), None);
                 }
@@ -61,6 +62,7 @@ impl<'t> Extractor<'t> {
         let kind = code.or_else(|| (may_be_callable(value) && self.is_constant(node)).then_some(SymbolKind::Value));
         let Some(kind) = kind.filter(|_| member != INDEX) else {
             let term = self.expression(value, wanted);
+            self.keys.extend((value.kind() == "identifier").then_some((member, term)));
             return self.add_member(table, member, DeclKind::Value(term), None);
         };
         let symbol = self.symbol(kind, name, node, self.owner());
@@ -71,7 +73,9 @@ impl<'t> Extractor<'t> {
             this.defining(symbol, value, wanted)
         });
         self.add_member(table, member, DeclKind::Value(term), Some(symbol));
-        self.note_handler(name, symbol);
+        if self.holds_code(term) || code.is_some() {
+            self.note_handler(name, symbol);
+        }
     }
 
     fn note_handler(&mut self, name: Node<'t>, symbol: SymbolId) {
@@ -81,11 +85,13 @@ impl<'t> Extractor<'t> {
 
     /// Whether `pair` is a member of a module-level constant, an export or a field, at any depth.
     fn is_constant(&self, pair: Node) -> bool {
-        let is_nesting = |node: &Node| {
-            matches!(
-                node.kind(),
-                "object" | "pair" | "as_expression" | "satisfies_expression" | "parenthesized_expression"
-            )
+        let is_nesting = |node: &Node| match node.kind() {
+            "object" | "pair" | "as_expression" | "satisfies_expression" | "parenthesized_expression" | "arguments" => {
+                true
+            }
+            _ => node
+                .field("function")
+                .is_some_and(|function| matches!(function.text(), "Object.assign" | "Object.freeze")),
         };
         let holder = std::iter::successors(Some(pair), |node| node.parent()).find(|node| !is_nesting(node));
         holder.is_some_and(|holder| match holder.kind() {

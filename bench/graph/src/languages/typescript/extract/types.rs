@@ -31,16 +31,20 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn type_parameters(&mut self, node: Node<'t>) -> Run<Decl> {
-        let Some(list) = node.field("type_parameters") else { return Run::EMPTY };
-        let mut decls = Vec::new();
-        for parameter in list.children() {
+        let mut parameters = self.comment(node).map(|comment| self.templates(comment)).unwrap_or_default();
+        for parameter in node.field("type_parameters").into_iter().flat_map(Node::children) {
             let mut part = |field| parameter.field(field).map_or(UNKNOWN, |part| self.type_term(part));
             let kind = DeclKind::TypeParameter { constraint: part("constraint"), default: part("value") };
-            decls.push(Decl { kind, symbol: None, is_local: true, is_code: false });
+            parameters.push((parameter.field("name").unwrap_or(parameter).name(), kind));
         }
+        self.bind_type_parameters(parameters)
+    }
+
+    pub(super) fn bind_type_parameters(&mut self, parameters: Vec<(Name, DeclKind)>) -> Run<Decl> {
+        let decls = parameters.iter().map(|&(_, kind)| Decl { kind, symbol: None, is_local: true, is_code: false });
         let decls = Run::add(&mut self.facts.decls, decls);
-        for (parameter, decl) in list.children().zip(decls.ids()) {
-            self.scopes.bind(self.at.scope, parameter.field("name").unwrap_or(parameter).name(), decl);
+        for ((name, _), decl) in parameters.into_iter().zip(decls.ids()) {
+            self.scopes.bind(self.at.scope, name, decl);
         }
         decls
     }
@@ -172,7 +176,9 @@ impl<'t> Extractor<'t> {
         let Some(name) = node.field("name") else { return };
         let annotation = node.field("type");
         let is_function = annotation.is_some_and(is_function_type);
-        let owner = self.at.within.map(|symbol| self.outline.symbols[symbol].kind);
+        let symbols = &self.outline.symbols;
+        let owners = std::iter::successors(self.at.within, |&symbol| symbols[symbol].parent);
+        let owner = owners.map(|symbol| symbols[symbol].kind).find(|&kind| kind != SymbolKind::Value);
         let symbol = (is_function || matches!(owner, Some(SymbolKind::Type | SymbolKind::Interface))).then(|| {
             self.symbol(if is_function { SymbolKind::Method } else { SymbolKind::Value }, name, node, self.owner())
         });
@@ -197,8 +203,12 @@ impl<'t> Extractor<'t> {
             self.decl(DeclKind::TypeParameter { constraint, default: UNKNOWN }, None)
         });
         self.facts.shapes[shape].this = Some(decl);
+        self.type_named(decl, Run::EMPTY)
+    }
+
+    pub(super) fn type_named(&mut self, decl: DeclId, arguments: Terms) -> TermId {
         let name = self.term(Term::Local(decl));
-        self.term(Term::Type(name, Run::EMPTY))
+        self.term(Term::Type(name, arguments))
     }
 
     /// A dotted name where no code runs. `meaning` is that of the whole: its prefixes are namespaces or values.

@@ -35,12 +35,17 @@ impl<'t> Extractor<'t> {
             .then(|| self.declared_symbol(code.unwrap_or(SymbolKind::Value), name, definition));
 
         let declared = annotation.map(|annotation| self.annotation_of(symbol, annotation));
-        let expected = declared.map_or(Expected::Anything, Expected::Type);
+        let documented = self.documented(self.comment(declarator), &["type"]).filter(|_| !is_import);
+        let expected = declared.or(documented).map_or(Expected::Anything, Expected::Type);
         let initial = value.map(|value| match symbol {
             Some(symbol) => self.defining(symbol, value, expected),
             None => self.expression(value, if is_import { Expected::Operand } else { expected }),
         });
-        let term = declared.or(initial).unwrap_or(NOTHING);
+        let constant = value
+            .filter(|_| is_symbol && definition.kind() == "lexical_declaration")
+            .and_then(|value| constant(name, value));
+        let constant = constant.map(|text| self.term(Term::Literal(text)));
+        let term = self.or_inferred(documented, declared.or(constant).or(initial).unwrap_or(NOTHING));
 
         if value.is_some_and(assignments::assigns_whole_module) {
             self.export_name(name.name(), WHOLE_MODULE);
@@ -131,6 +136,14 @@ impl<'t> Extractor<'t> {
             let union = self.union(group.iter().map(|&(_, term)| term).collect());
             self.facts.decls[group[0].0].kind = DeclKind::Value(union);
         }
+    }
+}
+
+/// What a constant stands for as a key or a tag. Members that a symbol keys are known by how they write it.
+fn constant(name: Node, value: Node) -> Option<Name> {
+    match value.field("function").map(Node::text) {
+        Some("Symbol" | "Symbol.for") => Some(Name::new(&format!("[{}]", name.text()))),
+        _ => (value.kind() == "string").then(|| key(value)),
     }
 }
 

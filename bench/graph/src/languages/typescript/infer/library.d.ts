@@ -1,4 +1,4 @@
-// As much of the standard library and of React as it takes to follow a project's own types through them.
+// As much of the standard library, of React and of Angular as it takes to follow a project's own types through them.
 // A member that is not listed is still known to be the library's. `Awaited`, `AwaitedEach`, `InstanceType`, `Omit`,
 // `Parameters`, `Pick` and `ReturnType` are built into the evaluator.
 
@@ -127,14 +127,36 @@ interface String {
   split(): string[];
 }
 
-/** Scripts hang their own values on it. */
+/** Scripts hang their own functions on it, so only what is listed is certainly the browser's. */
 interface Window {
   [name: string]: unknown;
+  addEventListener(): void;
+  removeEventListener(): void;
+  dispatchEvent(): void;
+  postMessage(): void;
+  fetch(): unknown;
+  open(): unknown;
+  close(): void;
+  focus(): void;
+  confirm(): boolean;
+  setTimeout(): number;
+  setInterval(): number;
+  clearTimeout(): void;
+  clearInterval(): void;
+  document: Document;
+  history: History;
+  location: Location;
+  localStorage: Storage;
+  sessionStorage: Storage;
 }
 declare const window: Window;
 declare const self: Window;
 declare const global: Window;
 declare const globalThis: Window;
+
+declare module "@angular/core" {
+  function inject<T>(token: new () => T): T;
+}
 
 declare module "react" {
   type FC<P> = (props: P) => unknown;

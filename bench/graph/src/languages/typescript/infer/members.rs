@@ -37,6 +37,7 @@ impl Infer<'_> {
     fn member_or_missing(&mut self, this: Ty, ty: Ty, name: Name) -> Option<Ty> {
         match ty {
             Ty::Nothing => Some(ty),
+            Ty::Class(shape, env) if name == PROTOTYPE => Some(self.instantiate(shape, env, &[])),
             Ty::Union(arms) => {
                 let arms = self.types.parts(arms);
                 let members: Vec<_> = arms.iter().filter_map(|&arm| self.member_or_missing(arm, arm, name)).collect();
@@ -46,8 +47,9 @@ impl Infer<'_> {
                 let parts = self.types.parts(parts);
                 let mut members: Vec<_> =
                     parts.iter().filter_map(|&part| self.member_or_missing(this, part, name)).collect();
-                if members.iter().any(|member| !matches!(member, Ty::Unknown | Ty::Foreign | Ty::Nothing)) {
-                    members.retain(|member| !matches!(member, Ty::Unknown | Ty::Foreign));
+                let is_vague = |member: &Ty| matches!(member, Ty::Unknown | Ty::Foreign | Ty::Nothing | Ty::Primitive);
+                if !members.iter().all(is_vague) {
+                    members.retain(|member| !is_vague(member));
                 }
                 (!members.is_empty()).then(|| self.types.all(&members))
             }
@@ -86,7 +88,7 @@ impl Infer<'_> {
                 let ShapeKind::Class { statics } = shape.kind else { return Found::Unknown };
                 self.in_table(Table { file: at.file, id: statics }, name, env).or(|| {
                     let facts = self.facts(at.file);
-                    match facts.list(shape.bases).next().map(|base| facts.terms[base]) {
+                    match facts.list(shape.bases).last().map(|base| facts.terms[base]) {
                         _ if self.program.is_library(at.file) => Found::Foreign,
                         Some(Term::InstanceOf(base, _)) => {
                             let base = self.eval(Frame { file: at.file, env }, base);

@@ -36,7 +36,25 @@ impl Infer<'_> {
         }
     }
 
+    pub(super) fn documented_type(&mut self, frame: Frame, name: TermId, arguments: &[Ty]) -> Ty {
+        let ty = match self.named_type(frame, name, arguments) {
+            Ty::Nothing | Ty::Unknown => {
+                let constructor = self.eval(frame, name);
+                self.instance_of(constructor, arguments)
+            }
+            ty => ty,
+        };
+        // No compiler has checked the name: it may be one of the project's that the file does not import.
+        if matches!(ty, Ty::Foreign | Ty::Nothing) { Ty::Unknown } else { ty }
+    }
+
     fn exported_type(&mut self, namespace: Ty, name: Name, arguments: &[Ty]) -> Ty {
+        if let Ty::Module(Link::File(file)) = namespace
+            && let Some(id) = self.facts(file).typedefs
+            && let Some(typedef) = self.program.declared(Table { file, id }, name).next()
+        {
+            return self.type_of(typedef, Env::EMPTY, arguments);
+        }
         let mut parts = Vec::new();
         let mut is_foreign = false;
         self.each_export(namespace, name, &mut |this, found| match found {

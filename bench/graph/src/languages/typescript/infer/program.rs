@@ -131,7 +131,7 @@ fn member_names(project: &Project<Facts>) -> NameSet {
     for file in &project.files {
         let symbols = file.outline.symbols.iter().map(|(_, symbol)| Name::new(&symbol.name));
         let exports = file.facts.tables.all_in(EXPORTS).map(|(name, _)| name);
-        names.extend(symbols.chain(exports));
+        names.extend(symbols.chain(exports).chain(file.facts.keys_of_code.iter().copied()));
     }
     names
 }

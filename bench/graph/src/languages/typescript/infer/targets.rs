@@ -5,6 +5,9 @@ use super::*;
 use crate::languages::{Definition, Target};
 use crate::source::{SiteId, SiteKind, SymbolKind};
 
+/// The alternatives of a larger union are not compared with each other.
+const MAX_COMPARED: usize = 6;
+
 /// What a name leads to.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Origin {
@@ -47,6 +50,7 @@ impl Infer<'_> {
                 decls.into_iter().filter_map(|d| self.definition(d)).map(Target::Possible).for_each(add)
             }
             Origin::Unnamed => match self.held_functions(frame, term)[..] {
+                [] if matches!(self.facts(frame.file).terms[term], Term::Member(..)) => {}
                 [] => add(Target::Foreign),
                 ref functions => functions.iter().copied().map(Target::Possible).for_each(add),
             },
@@ -137,7 +141,8 @@ impl Infer<'_> {
     }
 
     fn is_taken_from_module(&mut self, frame: Frame, part: TermId) -> bool {
-        matches!(self.facts(frame.file).terms[part], Term::Member(whole, _) if matches!(self.eval(frame, whole), Ty::Module(_)))
+        let Term::Member(source, _) = self.facts(frame.file).terms[part] else { return false };
+        matches!(self.eval(frame, source), Ty::Module(module) if self.whole(module).is_none())
     }
 
     pub(super) fn member_origin(&mut self, receiver: Ty, name: Name) -> Origin {
@@ -149,7 +154,6 @@ impl Infer<'_> {
         match self.find(receiver, receiver, name) {
             Found::Unknown => Origin::Unknown,
             Found::Foreign => Origin::Foreign,
-            Found::Missing if self.has_member(receiver, INDEX) => Origin::Unnamed,
             Found::Missing if is_built_in(name) => Origin::Foreign,
             Found::Missing => Origin::Unknown,
             Found::Declared(table, _) => {
@@ -173,6 +177,13 @@ impl Infer<'_> {
     fn union_origin(&mut self, arms: &[Ty], name: Name) -> Origin {
         let (mut decls, mut fallback) = (Vec::new(), None);
         for &arm in arms {
+            // A method of a subtype is one of the implementations of its supertype's.
+            let is_covered = |this: &mut Self, &other: &Ty| {
+                this.is_subtype(arm, other) && !this.is_subtype(other, arm) && this.has_member(other, name)
+            };
+            if arms.len() <= MAX_COMPARED && arms.iter().any(|other| is_covered(self, other)) {
+                continue;
+            }
             match self.member_origin(arm, name) {
                 Origin::Symbol { decl, .. } if !decls.contains(&decl) => decls.push(decl),
                 Origin::Symbol { .. } => {}

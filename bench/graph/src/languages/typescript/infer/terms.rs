@@ -57,6 +57,14 @@ impl Infer<'_> {
                 let arguments = self.eval_all(frame, arguments);
                 self.named_type(frame, name, &arguments)
             }
+            Term::Documented(name, arguments) => {
+                let arguments = self.eval_all(frame, arguments);
+                self.documented_type(frame, name, &arguments)
+            }
+            Term::Otherwise(first, second) => match self.eval(frame, first) {
+                Ty::Unknown => self.eval(frame, second),
+                first => first,
+            },
             Term::Call(call) => self.result(frame, call),
             Term::Argument(call, position) => self.expected_argument(frame, call, position as usize),
             Term::Member(operand, _)

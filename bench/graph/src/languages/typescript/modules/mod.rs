@@ -91,7 +91,8 @@ impl<'p> Modules<'p> {
         let Some((stem, _)) = split_extension(path) else { return self.by_stem.get(path).map(|&(_, file)| file) };
         // `./a.js` names `a.ts` where there is one.
         let twin = self.by_stem.get(stem).or_else(|| self.by_stem.get(path));
-        let source = twin.filter(|&&(rank, _)| matches!(EXTENSIONS[rank], ".ts" | ".tsx") && path.ends_with(".js"));
+        let source =
+            twin.filter(|&&(rank, _)| matches!(EXTENSIONS[rank], ".ts" | ".tsx" | ".d.ts") && path.ends_with(".js"));
         source.map(|&(_, file)| file).or_else(|| self.by_path.get(path).copied()).or(twin.map(|&(_, file)| file))
     }
 

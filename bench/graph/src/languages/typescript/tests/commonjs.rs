@@ -94,8 +94,18 @@ fn knows_objects_that_grow_by_assignment() {
 var app = (exports = module.exports = {});
 app.start = function () { this.listen(); }; //> app.start -> app.listen
 app.listen = function () {};
+app[Symbol.dispose] = function () { this.listen(); }; //> - -> app.listen
+//- util.js
+exports.array = {};
+exports.array.flatten = function () {};
+//- chained.js
+function make() {}
+module.exports = exports = make;
 //- main.js
 require("./app").start(); //> - -> app.js:app.start
+require("./util").array.flatten(); //> - -> util.js:array.flatten
+const build = require("./chained");
+build(); //> - -> chained.js:make
 "#,
     );
 }
@@ -116,6 +126,23 @@ module.exports = class Job {
 //- main.js
 const Job = require("./job");
 new Job().run(); //> - -> job.js:Job; - -> job.js:Job.run
+"#,
+    );
+}
+
+#[test]
+fn prefers_an_assigned_static_to_an_inherited_one() {
+    check(
+        r#"
+//- a.js
+class Base {}
+Base.Part = class {};
+class Child extends Base {} //> Child &> Base
+Child.Part = class {};
+new Child.Part(); //> - -> Child.Part
+const own = module.exports;
+own.run = () => {};
+require("./a").run(); //> - -> own.run
 "#,
     );
 }

@@ -169,3 +169,18 @@ register({ //> - -> register
 "#,
     );
 }
+
+#[test]
+fn corrects_the_grammar_on_precedence() {
+    check(
+        r#"
+declare function get<T>(): T;
+async function f(cat?: Cat) {
+    1 + 2 === cat!.feed(); //> f -> Cat.feed
+    !!get<Dog>(); //> f -> get
+    const dog = await get<Promise<Dog>>(); //> f -> get
+    dog.feed(); //> f -> Dog.feed
+}
+"#,
+    );
+}

@@ -5,12 +5,15 @@ fn reaches_injected_services() {
     check(
         r#"
 //- controller.ts
+import * as angular from "@angular/core";
 import { Mailer, Users } from "./services";
 export class Controller {
+    other = angular.inject(Users); //> Controller.other &> services.ts:Users
     @inject(Mailer) protected readonly mailer: Mailer; //> Controller.mailer &> services.ts:Mailer
     constructor(private readonly users: Users) {} //> Controller &> Controller.constructor
     register() {
         this.users.save(); //> Controller.register -> services.ts:Users.save
+        this.other.save(); //> Controller.register -> services.ts:Users.save
         this.mailer?.save(); //> Controller.register -> services.ts:Mailer.save
     }
 }
@@ -206,6 +209,50 @@ function page() {
 }
 const alias = page; //> alias &> page
 alias(); //> - -> alias; - ~> page
+"#,
+    );
+}
+
+#[test]
+fn finds_members_that_are_declared_apart() {
+    check(
+        r#"
+//- a.ts
+class Log { write() {} }
+const kLog = Symbol("log");
+interface Emitter<T> { emit(): T }
+class Emitter<T> { [kLog]: Log; }
+declare global { interface Window { log: Log } }
+export const Tabs = Object.assign(() => {}, { Item: wrap() });
+new Emitter<Log>().emit().write(); //> - -> Emitter; - -> Emitter.emit; - -> Log.write
+new Emitter()[kLog].write(); //> - -> Emitter; - -> Log.write
+Log.prototype.write(); //> - -> Log.write
+window.log.write(); //> - -> Log.write
+Tabs.Item(); //> - -> Tabs.Item
+"#,
+    );
+}
+
+#[test]
+fn dispatches_on_the_supertype_in_a_union() {
+    check(
+        r#"
+//- a.ts
+interface Sink { next(): void }
+class Pipe implements Sink { next() {} }
+function f(to: Pipe | Sink) { to.next(); } //> f -> Sink.next; f ~> Pipe.next
+"#,
+    );
+}
+
+#[test]
+fn hands_a_lazy_import_on() {
+    check(
+        r#"
+//- a.ts
+const Page = lazy(() => import("./page")); //> Page &> page.ts:View
+//- page.ts
+export default function View() {}
 "#,
     );
 }

@@ -1,5 +1,6 @@
 mod commonjs;
 mod inference;
+mod jsdoc;
 mod members;
 mod modules;
 mod outline;
