@@ -51,7 +51,7 @@ impl Infer<'_> {
             }
             Origin::Unnamed => match self.held_functions(frame, term)[..] {
                 [] if matches!(self.facts(frame.file).terms[term], Term::Member(..)) => {}
-                [] => add(Target::Foreign),
+                [] => self.called_local(frame, term, add),
                 ref functions => functions.iter().copied().map(Target::Possible).for_each(add),
             },
             Origin::Symbol { decl, is_virtual } => {
@@ -63,6 +63,24 @@ impl Infer<'_> {
                 }
             }
         }
+    }
+
+    /// After `const { run } = tasks`, a call of `run` is as good as one of `tasks.run`, or as little known.
+    fn called_local(&mut self, frame: Frame, term: TermId, add: &mut impl FnMut(Target)) {
+        let facts = self.facts(frame.file);
+        if let Term::Local(decl) = facts.terms[term]
+            && let DeclKind::Part(part) = facts.decls[decl].kind
+            && let Term::Member(_, name) = facts.terms[part]
+            && self.program.member_names.contains(&name)
+        {
+            match self.origin(frame, part) {
+                Origin::Unknown => return,
+                Origin::Symbol { decl, .. } => return self.called(frame, part, Origin::Several(vec![decl]), add),
+                several @ Origin::Several(_) => return self.called(frame, part, several, add),
+                _ => {}
+            }
+        }
+        add(Target::Foreign);
     }
 
     fn referred(&mut self, origin: Origin, add: &mut impl FnMut(Target)) {

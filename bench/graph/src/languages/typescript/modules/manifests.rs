@@ -8,6 +8,7 @@ use crate::languages::Manifest;
 
 /// How far a chain of `extends` is followed, which also ends a loop.
 const MAX_EXTENDS: usize = 8;
+const DEPENDENCIES: [&str; 3] = ["dependencies", "devDependencies", "peerDependencies"];
 
 pub fn is_manifest(path: &str) -> bool {
     // A shared configuration is often `base.json` in a folder or package that is named for it.
@@ -105,6 +106,10 @@ impl<'p> Manifests<'p> {
         self.packages.get(self.folders_by_name.get(name)?)
     }
 
+    pub fn is_dependency(&self, name: &str) -> bool {
+        self.packages.values().any(|package| DEPENDENCIES.iter().any(|key| package.json[key].get(name).is_some()))
+    }
+
     pub fn package_in(&self, folder: &str) -> Option<&Package<'p>> {
         self.packages.get(folder)
     }
@@ -164,8 +169,7 @@ impl Package<'_> {
     /// Whether this package asks for a release of `name` that `namesake`, which lies in the repository, is not.
     pub fn wants_another(&self, name: &str, namesake: &Self) -> bool {
         let major = |version: &Value| version.as_str()?.trim_start_matches(['^', '~']).split('.').next()?.parse().ok();
-        let wanted: Option<u32> =
-            ["dependencies", "devDependencies"].iter().find_map(|key| major(&self.json[key][name]));
+        let wanted: Option<u32> = DEPENDENCIES.iter().find_map(|key| major(&self.json[key][name]));
         // A workspace whose versions are set on release says 0.0.0.
         wanted.is_some() && wanted != major(&namesake.json["version"]) && namesake.json["version"] != "0.0.0"
     }

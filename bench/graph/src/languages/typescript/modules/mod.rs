@@ -3,7 +3,7 @@
 mod manifests;
 mod paths;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::languages::{FileId, Manifest};
 use crate::source::Name;
@@ -30,6 +30,7 @@ pub struct Modules<'p> {
     by_path: FxHashMap<&'p str, FileId>,
     /// By its path without the extension, the preferred file and the rank of its extension.
     by_stem: FxHashMap<&'p str, (usize, FileId)>,
+    folder_names: FxHashSet<&'p str>,
     manifests: Manifests<'p>,
 }
 
@@ -43,7 +44,9 @@ impl<'p> Modules<'p> {
                 *preferred = (*preferred).min((rank, file));
             }
         }
-        Self { by_path, by_stem, manifests: Manifests::read(manifests) }
+        let folders: FxHashSet<_> = by_path.keys().map(|&path| folder_of(path)).collect();
+        let folder_names = folders.into_iter().flat_map(|folder| folder.split('/')).collect();
+        Self { by_path, by_stem, folder_names, manifests: Manifests::read(manifests) }
     }
 
     /// What each of a file's specifiers leads to.
@@ -74,8 +77,14 @@ impl<'p> Modules<'p> {
                 link(self.first(&package.exported(subpath)))
             }
             _ if is_alias || !name.trim_start_matches('@').starts_with(char::is_alphanumeric) => Link::Missing,
+            _ if self.starts_at_folder(specifier) && !self.manifests.is_dependency(name) => Link::Missing,
             _ => Link::Package(Name::new(specifier)),
         }
+    }
+
+    /// `components/button` or `@components/button`, where the repository has such a folder: a bundler's alias.
+    fn starts_at_folder(&self, specifier: &str) -> bool {
+        specifier.trim_start_matches('@').split_once('/').is_some_and(|(first, _)| self.folder_names.contains(first))
     }
 
     /// The first of `paths` that is a module, or else the source of the first that is build output.

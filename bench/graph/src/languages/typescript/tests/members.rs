@@ -256,3 +256,19 @@ export default function View() {}
 "#,
     );
 }
+
+#[test]
+fn follows_a_member_into_a_pattern() {
+    check(
+        r#"
+//- a.ts
+interface Props { close: () => void }
+function known({ close }: Props) { close(); } //> known ~> Props.close
+function unknown() {
+    const { close, other } = load();
+    close(); //> unknown -> ?close
+    other();
+}
+"#,
+    );
+}

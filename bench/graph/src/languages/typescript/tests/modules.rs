@@ -287,3 +287,22 @@ export function ship() {}
 "#,
     );
 }
+
+#[test]
+fn leaves_a_bundlers_alias_unresolved() {
+    check(
+        r#"
+//- package.json
+{ "dependencies": { "next": "15" } }
+//- src/main.js
+import { button } from "components/button";
+import { link } from "next/link";
+button(); //> - -> ?button
+link();
+//- src/components/button.js
+export function button() {}
+//- src/next/link.js
+export function link() {}
+"#,
+    );
+}
