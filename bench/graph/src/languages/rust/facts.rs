@@ -80,7 +80,11 @@ pub enum ItemKind {
     /// A struct, union or variant. One with positional fields is a function too.
     Record(Option<List<Type>>),
     Enum,
-    Field(TypeId),
+    Field {
+        ty: TypeId,
+        /// Marked `#[pin]`, for pin-project.
+        is_pinned: bool,
+    },
     Alias(TypeId),
     Trait,
     Impl {

@@ -178,7 +178,7 @@ impl Extractor {
     fn typed_name(&mut self, node: Node, attributes: &Attributes) -> Option<()> {
         let ty = self.type_in(node, "type");
         let (shown, kind) = match node.kind() {
-            "field_declaration" => (SymbolKind::Value, ItemKind::Field(ty)),
+            "field_declaration" => (SymbolKind::Value, ItemKind::Field { ty, is_pinned: attributes.has("pin") }),
             _ => (SymbolKind::Type, ItemKind::Alias(ty)),
         };
         self.define(node, attributes, shown, kind).map(drop)

@@ -183,6 +183,7 @@ impl Inference<'_> {
     }
 
     pub(super) fn method_call(&mut self, path: PathId, arguments: List<Expr>, site: SiteId) -> Ty {
+        const PROJECT: Name = Name::of("project");
         let mut rest = self.facts.list(arguments);
         let receiver = rest.next().map_or(UNKNOWN, |receiver| self.infer(receiver));
         self.fulfil_obligations();
@@ -193,7 +194,11 @@ impl Inference<'_> {
             Some(callee) => self.invoke(callee, arguments, 1, UNKNOWN),
             None => {
                 rest.for_each(|argument| _ = self.infer(argument));
-                UNKNOWN
+                let is_pinned = self.table.head(receiver) == self.library_head(library::get().known.pin);
+                match self.table.referent(self.table.argument(receiver, 0)) {
+                    Some(pinned) if is_pinned && name == PROJECT => self.table.make(Head::PinProjection, &[pinned]),
+                    _ => UNKNOWN,
+                }
             }
         }
     }

@@ -60,9 +60,7 @@ impl Inference<'_> {
             Expr::Call(callee, arguments) => self.call(callee, arguments, expected),
             Expr::Method(path, arguments, site) => self.method_call(path, arguments, site),
             Expr::Macro(path, arguments, site) => self.macro_call(path, arguments, site),
-            Expr::Field(value, name) => {
-                self.through_derefs(value, |this, ty| this.fields_of(ty).and_then(|record| this.field(record, name)))
-            }
+            Expr::Field(value, name) => self.through_derefs(value, |this, ty| this.field_of(ty, name)),
             Expr::Position(value, position) => {
                 self.through_derefs(value, |this, ty| this.position(ty, position as usize))
             }
@@ -233,9 +231,22 @@ impl Inference<'_> {
         matches!(self.modules.item(item).kind, ItemKind::Record(_)).then(|| self.instance(item, ty, ty))
     }
 
+    fn field_of(&mut self, ty: Ty, name: Name) -> Option<Ty> {
+        if self.table.head(ty) != Head::PinProjection {
+            return self.fields_of(ty).and_then(|record| self.field(record, name));
+        }
+        let record = self.fields_of(self.table.argument(ty, 0))?;
+        let field = self.field(record, name)?;
+        let borrowed = self.table.make(Head::Unique, &[field]);
+        Some(match self.modules.item(self.modules.member(record.item, name)?).kind {
+            ItemKind::Field { is_pinned: true, .. } => self.library_type(library::get().known.pin, &[borrowed]),
+            _ => borrowed,
+        })
+    }
+
     pub(super) fn field(&mut self, record: Instance, name: Name) -> Option<Ty> {
         let field = self.modules.member(record.item, name)?;
-        let ItemKind::Field(ty) = self.modules.item(field).kind else { return None };
+        let ItemKind::Field { ty, .. } = self.modules.item(field).kind else { return None };
         let viewer = self.body.item.with(self.modules.item(self.body.item).scope);
         let is_visible = self.modules.owner(record.item).is_some() || self.modules.is_visible(field, viewer);
         is_visible.then(|| self.lower(ty, record))

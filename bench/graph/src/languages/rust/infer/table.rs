@@ -33,6 +33,8 @@ pub enum Head {
     /// The inputs, then the output.
     Function,
     Future,
+    /// What pin-project's `project` gives: a borrow of each field of its argument.
+    PinProjection,
     /// Any type that meets the bounds in its arguments.
     Bounded,
     /// The argument `Name = T` of a bound.

@@ -182,12 +182,13 @@ impl Inference<'_> {
 
     /// Whether `ty` may have impls of a trait that we cannot see, next to those that we can.
     fn is_open_ended(&self, ty: Ty, of: Head) -> bool {
-        const FROM_ITERATOR: Name = Name::of("FromIterator");
-        let is_described = matches!(self.table.head(ty), Head::Item(_));
-        !self.is_own(of)
-            && !self.is_own(self.table.head(ty))
-            && !(is_described
-                && matches!(of, Head::Item(of) if [FROM_ITERATOR, Name::of("AsRef"), Name::of("AsMut")].contains(&self.modules.item(of).name)))
+        const DESCRIBED_IN_FULL: [Name; 3] = [Name::of("FromIterator"), Name::of("AsRef"), Name::of("AsMut")];
+        let head = self.table.head(ty);
+        match (head, of) {
+            _ if self.is_own(head) || self.is_own(of) => false,
+            (Head::Item(_), Head::Item(of)) => !DESCRIBED_IN_FULL.contains(&self.modules.item(of).name),
+            _ => true,
+        }
     }
 
     pub(super) fn is_own(&self, head: Head) -> bool {
@@ -217,6 +218,10 @@ impl Inference<'_> {
                     self.table.undo(mark);
                 }
             }
+        }
+        // A foreign type that is asked to be `Clone` nearly always is.
+        if matches!(self.table.head(ty), Head::Foreign(_)) && head == self.library_head(library::get().known.clone) {
+            return Holds::Yes;
         }
         let sees_all = match head {
             Head::Item(of) if of.file == self.modules.library() => {
@@ -270,7 +275,7 @@ impl Inference<'_> {
             match found {
                 _ if holds == Holds::No => {}
                 None => found = Some((member, owner)),
-                Some((first, _)) if member.file == modules.library() || !modules.is_built(member) => _ = first,
+                Some(_) if member.file == modules.library() || !modules.is_built(member) => {}
                 Some(_) => return UNKNOWN,
             }
         }

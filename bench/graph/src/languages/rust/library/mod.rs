@@ -34,6 +34,7 @@ pub struct Library {
 
 /// The items that the language itself uses.
 pub struct Known {
+    pub clone: ItemId,
     pub deref: ItemId,
     pub display: ItemId,
     pub from: ItemId,
@@ -41,6 +42,7 @@ pub struct Known {
     pub index: ItemId,
     pub into_iterator: ItemId,
     pub option: ItemId,
+    pub pin: ItemId,
     pub poll: ItemId,
     pub range: ItemId,
     pub result: ItemId,
@@ -67,6 +69,7 @@ pub fn get() -> &'static Library {
             crates,
             elsewhere: module(crates, "elsewhere"),
             known: Known {
+                clone: root("Clone"),
                 deref: root("Deref"),
                 display: item(module(ScopeId::ROOT, "fmt"), "Display"),
                 from: root("From"),
@@ -74,6 +77,7 @@ pub fn get() -> &'static Library {
                 index: root("Index"),
                 into_iterator: root("IntoIterator"),
                 option: root("Option"),
+                pin: root("Pin"),
                 poll: root("Poll"),
                 range: root("Range"),
                 result: root("Result"),

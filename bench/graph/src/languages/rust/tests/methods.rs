@@ -146,6 +146,10 @@ impl Sink for File { fn put(&self) {} }
 impl<S: Sink> Sink for &S {
     fn put(&self) { (**self).put() } //> S.put -> Sink.put; S.put ~> File.put; S.put ~> S.put
 }
+trait Take { fn take(self); }
+impl Take for std::path::PathBuf { fn take(self) {} }
+impl<T: Take + Clone> Take for &T { fn take(self) {} }
+fn borrowed(path: &std::path::PathBuf) { path.take() } //> borrowed -> T.take
 fn run(once: &File, twice: &&File) {
     once.put(); //> run -> File.put
     twice.put(); //> run -> S.put

@@ -114,6 +114,24 @@ fn pointers_and_locks() {
 }
 
 #[test]
+fn pin_projections() {
+    check(
+        "
+//- src/lib.rs
+use std::pin::Pin;
+struct Job;
+impl Job { fn go(&self) {} fn poll(self: Pin<&mut Self>) {} }
+pin_project! { struct Task { #[pin] running: Job, waiting: Job } }
+fn run(task: Pin<&mut Task>) {
+    let this = task.as_mut().project();
+    this.running.poll(); //> run -> Job.poll
+    this.waiting.go(); //> run -> Job.go
+}
+",
+    );
+}
+
+#[test]
 fn closures_take_their_parameters_from_the_callee() {
     check(
         "
