@@ -203,7 +203,7 @@ impl Tool for Toy {
     async fn call(&self, arguments: Arguments) -> Result<String, ToolError> {
         match self.spec.name.as_str() {
             // The second to arrive leaves first.
-            "meet" => drop(self.meeting.wait().await),
+            "meet" => _ = self.meeting.wait().await,
             "refuse" => return Err(ToolError::Refused("not so".into())),
             "break" => return Err(ToolError::Broken("the server died".into())),
             "panic" => std::panic::resume_unwind(Box::new("a bug")),

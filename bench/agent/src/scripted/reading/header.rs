@@ -146,7 +146,7 @@ fn typescript(code: &str) -> Option<Header> {
     let top_level = [(re!(r"^(?:const|let|var) ([\w$]+)"), Kind::Value)];
     let members = [
         (re!(r"^#?([\w$]+)(?:: .*?)? = (?:\w+\()?(?:async )?(?:\w+|\(.*\).*) =>"), Kind::Method),
-        (re!(r"^([\w$]+): (?:async )?\(.*\).* => \{$"), Kind::Method),
+        (re!(r"^([\w$]+): (?:async )?\(.*\).* =>"), Kind::Method),
         (
             re!(r"^[*#]?([\w$]+)\??(?:<.*>)?\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?:: .*[;{}]| \{(?:.*\})?)$"),
             Kind::Method,

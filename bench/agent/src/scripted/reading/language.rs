@@ -76,7 +76,7 @@ impl Language {
             Rust => r"^\s*(pub\S* )?(\w+ )?(fn|impl|mod|trait)\b|^(pub\S* )?(static|const|macro)",
             Go => r"^(func|var|type) ",
             TypeScript => concat!(
-                r"^[^\s*/}i@]|^ +((function|async) \w+\(|[\w ]+(:| =) (\w+\()?(async|\().*[{(]$)",
+                r"^[^\s*/}i@]|^ +(export |(function|async) \w+\(|[\w ]+(:| =) (\w+\()?(async|\().*[{(]$)",
                 r"|^\s{1,4}(p\w+ |static |override |async |get )*[\w$]+(<.*>)?\((.*\{)?$"
             ),
         }

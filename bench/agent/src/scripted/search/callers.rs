@@ -129,6 +129,10 @@ impl Search<'_> {
         }
         // A common name. Only files that name its type or its module are likely to mean this one.
         let scopes = self.outer_scopes(&target.line).await;
+        if scopes.0.first().is_some_and(|outer| re!(r"\b(trait|interface)\b").is_match(&outer.line.text)) {
+            // The others then implement this one, and their calls may well be its own.
+            return self.to_the_end(found).await.lines;
+        }
         let (pattern_of_users, home) = match scopes.owner() {
             Some(owner) => ("NAME", owner),
             None => (target.language.module_use_pattern(), module_name(target.path())),
@@ -197,10 +201,13 @@ impl Search<'_> {
             }
         }
         let searches = aliases.iter().map(|(line, alias)| async move {
-            let is_passed_on = re!(r"^\s*(export|pub)\b").is_match(&line.text) || line.path.ends_with("__init__.py");
+            let import = self.import_of(line, alias).await;
+            let above = self.seen(&line.path, 1..=line.number);
+            let statement = above.iter().rev().find(|line| re!(r"\b(use|import|export) ").is_match(&line.text));
+            let is_passed_on = statement.is_some_and(|start| re!(r"^\s*(export|pub)\b").is_match(&start.text))
+                || line.path.ends_with("__init__.py");
             let within = if is_passed_on { Within::Language(target.language) } else { Within::file(&line.path) };
-            let found = self.grep_all(Grep::new(r"\bNAME\b", alias, within));
-            let (found, import) = futures::join!(found, self.import_of(line, alias));
+            let found = self.grep_all(Grep::new(r"\bNAME\b", alias, within)).await;
             let fit = |path: &str| likeness(target.language, &import.as_ref()?.module, &line.path, path);
             let rivals = definitions(target.name(), mentions);
             let is_another = rivals.iter().any(|rival| !rival.is_inner() && fit(rival.path()) > fit(target.path()));

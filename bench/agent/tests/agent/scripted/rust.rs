@@ -10,7 +10,9 @@ name = "loom"
 mod bobbin;
 mod thread;
 mod weave;
-pub use thread::knot as fasten;
+pub use thread::{
+    knot as fasten,
+};
 == src/thread.rs
 pub const MAX_TENSION: u32 = 40;
 

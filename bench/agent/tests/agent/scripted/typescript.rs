@@ -23,6 +23,12 @@ export default function discount(cents: number) {
 }
 == lib/shape.ts
 export function round(corner: string) {}
+
+export namespace Shape {
+    export function soften(): void {
+        round("all");
+    }
+}
 == lib/basket.ts
 import halve, {
   round as toCents,
@@ -76,7 +82,7 @@ async fn calls_are_told_by_imports_and_types() {
     repo.check(Callers, "Basket.total", &["Basket.sale: this.total(0)", "Page: basket.total(5)"]).await;
     repo.check(Callees, "Basket.sale", &["discount: export default", "total: total("]).await;
     repo.check(Chain, "Page > price.ts:round", &["Page", "total", "round"]).await;
-    repo.check(Impact, "lib/shape.ts:round", &["Badge: round(", "Page: <Badge"]).await;
+    repo.check(Impact, "lib/shape.ts:round", &["Badge: round(", "Page: <Badge", "Shape.soften: all"]).await;
 }
 
 #[tokio::test]
