@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use gvg_agent::Task;
 use gvg_session::{Ending, Failure, FailureKind, Outcome, Usage};
-use gvg_study::{CacheMode, FORMAT, Record, Status, Transcript};
+use gvg_study::{CacheMode, FORMAT, Key, Record, Status, Transcript};
 use jiff::Timestamp;
 
-use crate::Crew;
 use crate::briefing::Briefing;
+use crate::equipment::Equipment;
 use crate::schedule::Slot;
+use crate::{Crew, Redactor, Workshop};
 
 pub struct Attempt<'a> {
     pub slot: Slot<'a>,
@@ -21,14 +22,17 @@ pub struct Attempt<'a> {
 impl Attempt<'_> {
     pub async fn make(&self, crew: &Crew<'_>) -> (Record, Transcript) {
         let (started, clock) = (Timestamp::now(), Instant::now());
-        let outcome = self.session(crew, started).await.unwrap_or_else(|message| Outcome {
-            ending: Ending::Failed(Failure { kind: FailureKind::Tool, message }),
+        let run = &self.slot.run;
+        let question = run.question;
+        let mut outcome = self.session(crew, started).await.unwrap_or_else(|ending| Outcome {
+            ending,
             model_calls: Vec::new(),
             tool_calls: Vec::new(),
             conversation: Vec::new(),
         });
-        let run = &self.slot.run;
-        let question = run.question;
+        let mut redactor = crew.workshop.redactor.clone();
+        crew.agents.of(run.model).secrets().iter().for_each(|secret| redactor.hide_secret(secret));
+        redact(&mut outcome, &redactor, &question.key);
         let record = Record {
             format: FORMAT,
             run: run.id(),
@@ -58,29 +62,25 @@ impl Attempt<'_> {
             premium_requests: None,
             started,
             wall_ms: clock.elapsed().as_millis() as u64,
+            index_ms: crew.workshop.index_time(&question.repo, run.arm).map(|time| time.as_millis() as u64),
             versions: self.briefing.versions.clone(),
         };
         let transcript = Transcript {
             format: FORMAT,
             run: run.id(),
             attempt: self.number,
-            system: self.briefing.system.clone(),
+            system: redactor.text(&format!("{}{}", self.briefing.system, self.briefing.instruction_file)),
             tools: self.briefing.tools.clone(),
             messages: outcome.conversation,
         };
         (record, transcript)
     }
 
-    async fn session(&self, crew: &Crew<'_>, started: Timestamp) -> Result<Outcome, String> {
+    /// An error is how a session ended that left no outcome.
+    async fn session(&self, crew: &Crew<'_>, started: Timestamp) -> Result<Outcome, Ending> {
         let run = &self.slot.run;
         let agent = crew.agents.of(run.model);
-        let mut equipment = crew.workshop.equip(&run.question.repo, run.arm).await?;
-        if equipment.specs() != self.briefing.tools || equipment.versions() != self.briefing.versions {
-            return Err("the arm's tools changed during the batch; was gvg replaced?".to_owned());
-        }
-        if agent.mounts_servers() {
-            equipment.hand_over().await;
-        }
+        let equipment = self.equip(crew.workshop, agent.mounts_servers()).await.map_err(Ending::Invalid)?;
         let (recorder, id, number) = (Arc::clone(&crew.recorder), run.id(), self.number);
         let task = Task {
             system: equipment.system.clone(),
@@ -94,7 +94,37 @@ impl Attempt<'_> {
             site: equipment.site.clone(),
         };
         let outcome = tokio::spawn(async move { agent.run(task).await }).await;
-        equipment.put_away().await;
-        outcome.map_err(|fault| format!("the agent broke, and what it spent is unknown: {fault}"))
+        let fault = equipment.put_away().await;
+        let outcome = outcome.map_err(|panic| {
+            let message = format!("the agent broke, and what it spent is unknown: {panic}");
+            Ending::Failed(Failure { kind: FailureKind::Tool, message })
+        })?;
+        Ok(Outcome { ending: fault.unwrap_or(outcome.ending), ..outcome })
+    }
+
+    async fn equip(&self, workshop: &Workshop, agent_mounts_servers: bool) -> Result<Equipment, String> {
+        let (repo, arm) = (&self.slot.run.question.repo, self.slot.run.arm);
+        if agent_mounts_servers {
+            let servers = self.briefing.servers.clone();
+            return workshop.equip_without_starting(repo, arm, servers).map_err(|problem| problem.cause);
+        }
+        let mut equipment = workshop.equip(repo, arm).await.map_err(|problem| problem.cause)?;
+        if !self.briefing.foretold(&equipment, &workshop.redactor) {
+            return Err("the arm's tools changed during the batch; was a server or gvg replaced?".to_owned());
+        }
+        equipment.system.push_str(&self.briefing.instruction_file);
+        Ok(equipment)
+    }
+}
+
+/// Reports grade the stored answer, so one that redaction has made wrong must not count.
+fn redact(outcome: &mut Outcome, redactor: &Redactor, key: &Key) {
+    let is_right = |outcome: &Outcome| matches!(&outcome.ending, Ending::Answered(text) if key.grade(text).correct);
+    let was_right = is_right(outcome);
+    redactor.outcome(outcome);
+    if is_right(outcome) != was_right {
+        let reason = "the answer's grade depends on a variable's value or a path, which no record may hold; \
+                      if that value is no secret, write it in the plan";
+        outcome.ending = Ending::Invalid(reason.to_owned());
     }
 }

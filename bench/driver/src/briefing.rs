@@ -4,20 +4,26 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use gvg_session::ToolSpec;
+use gvg_session::{Server, ToolSpec};
 use gvg_study::{Digest, Model, Plan, Problem, Prompt, Result, Run, Versions};
 
-use crate::Workshop;
+use crate::equipment::Equipment;
+use crate::{Redactor, Workshop, prompt};
 
 /// One briefing for each model, arm and repository.
 pub struct Briefings(BTreeMap<[String; 3], Arc<Briefing>>);
 
+/// Its prompt, tools and versions are redacted, and so the same on every machine.
 pub(crate) struct Briefing {
     pub system: String,
     pub tools: Vec<ToolSpec>,
     pub versions: Versions,
     /// Of all the above, and of the tree.
     digest: Digest,
+    /// For an agent that starts them itself.
+    pub servers: Vec<Server>,
+    /// What follows `system` for an agent that does not. It is the repository's text, so no seal holds it.
+    pub instruction_file: String,
 }
 
 impl Briefings {
@@ -53,14 +59,29 @@ fn key(run: &Run) -> [String; 3] {
 impl Briefing {
     async fn rehearse(workshop: &Workshop, run: &Run<'_>) -> Result<Self> {
         let repo = &run.question.repo;
-        let equipment = workshop.equip(repo, run.arm).await.map_err(|cause| {
-            let cause = format!("the tools of arm `{}` do not start on `{}`: {cause}", run.arm.name, repo.name);
-            Problem::new(cause, "`gvg repo sync` restores the checkouts")
+        let (checkout, redactor) = (workshop.checkout(repo), &workshop.redactor);
+        let equipment = workshop.equip(repo, run.arm).await.map_err(|problem| {
+            let cause = format!("arm `{}` does not work on `{}`: {}", run.arm.name, repo.name, problem.cause);
+            Problem { cause: redactor.text(&cause), ..problem }
         })?;
-        let (system, tools, versions) = (equipment.system.clone(), equipment.specs(), equipment.versions());
+        let (system, servers) = (redactor.text(&equipment.system), equipment.site.servers.clone());
+        let (tools, versions) = (equipment.specs(redactor), equipment.versions(redactor));
         equipment.put_away().await;
-        let digest = Digest::of(&(&workshop.checkout(repo).tree.digest, &system, &tools, &versions));
-        Ok(Self { system, tools, versions, digest })
+        let digest = Digest::of(&(&checkout.tree.digest, &system, &tools, &versions));
+        let instruction_file = run.arm.instruction_files.then(|| prompt::instruction_file(&checkout.path));
+        Ok(Self {
+            system,
+            tools,
+            versions,
+            digest,
+            servers,
+            instruction_file: instruction_file.flatten().unwrap_or_default(),
+        })
+    }
+
+    /// Whether servers that were started again are what they were at the rehearsal.
+    pub fn foretold(&self, equipment: &Equipment, redactor: &Redactor) -> bool {
+        equipment.specs(redactor) == self.tools && equipment.versions(redactor).servers == self.versions.servers
     }
 
     /// A record can stand for `run` only if it has this digest.

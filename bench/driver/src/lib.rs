@@ -1,8 +1,8 @@
 //! Runs a plan.
 //!
 //! `schedule` orders its runs, and a `batch` is those that the `past` lacks. The `crew` works through
-//! it within the `budget`. Each `attempt` gives one of the `agents` its arm's `equipment`, as the
-//! `briefing` foretold, and ends as a record.
+//! it within the `budget`. Each `attempt` gives one of the `agents` its arm's `equipment` from the
+//! `workshop`, as the `briefing` foretold, and ends as a record once it has passed `redaction`.
 
 mod agents;
 mod attempt;
@@ -12,11 +12,15 @@ mod budget;
 mod crew;
 mod equipment;
 mod past;
+mod prompt;
+mod redaction;
 mod schedule;
+mod workshop;
 
 pub use agents::Agents;
 pub use batch::Batch;
 pub use briefing::Briefings;
 pub use budget::Spend;
 pub use crew::{Crew, Halt, Summary};
-pub use equipment::Workshop;
+pub use redaction::Redactor;
+pub use workshop::Workshop;

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use gvg_driver::Redactor;
+
 /// Writes `text` to stdout, ending in one newline.
 pub fn data(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", text.to_string().trim_end_matches('\n'))
@@ -12,9 +14,10 @@ pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
     data(serde_json::to_string_pretty(value)?)
 }
 
+/// A message may end up in a public log, so it names the home folder `~`.
 pub fn note(message: impl Display) {
     // With stderr closed there is nobody left to tell.
-    let _ = writeln!(io::stderr().lock(), "{}", harmless(message));
+    let _ = writeln!(io::stderr().lock(), "{}", harmless(Redactor::of_home().text(&message.to_string())));
 }
 
 /// Text that may quote users' files, with its control characters shown instead of obeyed.

@@ -27,6 +27,11 @@ impl Preparation {
             workshop.add(repo, checkout, &plan.arms)?;
             drop(waiting);
             output::note(description);
+            for arm in &plan.arms {
+                if let Some(time) = workshop.index_time(repo, arm) {
+                    output::note(format_args!("arm {} indexed {} in {:.1} s", arm.name, repo.name, time.as_secs_f64()));
+                }
+            }
         }
         let runtime = Runtime::new()?;
         let briefings = runtime.block_on(Briefings::rehearse(plan, models, &workshop))?;

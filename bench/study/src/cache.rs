@@ -28,6 +28,11 @@ impl Cache {
         self.0.join("indexes")
     }
 
+    /// The copies of checkouts in which arms run their commands.
+    pub fn arms(&self) -> PathBuf {
+        self.0.join("arms")
+    }
+
     /// Exported trees, each under its digest.
     pub(crate) fn trees(&self) -> PathBuf {
         self.0.join("trees")

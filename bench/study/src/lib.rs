@@ -27,6 +27,7 @@ pub use digest::Digest;
 pub use grade::{Grade, Key};
 pub use lock::{Lock, Pin, Repo, Size, Source};
 pub use overrides::Overrides;
+pub use plan::{Address, McpServer, Template};
 pub use plan::{
     AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Decision, Direction, Exclusion, Hypothesis, Measure,
     Metric, Model, Plan, Prices, Provider, Run, Test, ToolName,

@@ -49,6 +49,9 @@ pub struct Record {
     pub premium_requests: Option<f64>,
     pub started: Timestamp,
     pub wall_ms: u64,
+    /// How long the arm's indexing commands took on this repository, before the batch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub index_ms: Option<u64>,
     pub versions: Versions,
 }
 

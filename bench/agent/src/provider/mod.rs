@@ -89,6 +89,10 @@ impl Agent for Builtin {
     async fn run(&self, task: Task) -> Outcome {
         converse(self, self.retries, task).await
     }
+
+    fn secrets(&self) -> Vec<String> {
+        Vec::from_iter(self.endpoint.key().map(String::from))
+    }
 }
 
 /// A call's name and arguments as they go back to the provider, which rejects a history that holds a malformed call.

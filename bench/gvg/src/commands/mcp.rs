@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gvg_graph::{Freshness, Index};
-use gvg_study::Cache;
-use gvg_tools::{graph, mcp};
+use gvg_study::{Cache, OrProblem, ToolName};
+use gvg_tools::{files, graph, mcp};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,15 +15,28 @@ pub struct Args {
     /// Trust an existing index without looking for edits: only for a tree that never changes
     #[arg(long)]
     pinned: bool,
+    /// The tools to serve, of view, grep, glob and graph
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "graph", value_parser = tool_name)]
+    tools: Vec<ToolName>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let freshness = if args.pinned { Freshness::Pinned } else { Freshness::Live };
-    let tools = graph::tools(Index::new(&args.repo, &Cache::locate()?.indexes(), freshness)?);
+    let mut tools = files::tools(&args.repo).or_problem("read", &args.repo)?;
+    tools.retain(|tool| args.tools.iter().any(|name| name.to_string() == tool.spec().name));
+    let mut instructions = "";
+    if args.tools.contains(&ToolName::Graph) {
+        let freshness = if args.pinned { Freshness::Pinned } else { Freshness::Live };
+        tools.extend(graph::tools(Index::new(&args.repo, &Cache::locate()?.indexes(), freshness)?));
+        instructions = graph::INSTRUCTIONS;
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(mcp::serve_stdio("gvg", graph::INSTRUCTIONS, tools));
+    let served = runtime.block_on(mcp::serve_stdio("gvg", instructions, tools));
     // The client has gone, so nobody waits for an index that is still being built.
     runtime.shutdown_background();
     served?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn tool_name(name: &str) -> Result<ToolName, serde_json::Error> {
+    serde_json::from_value(name.into())
 }

@@ -1,5 +1,6 @@
 //! Tests through the real binary. One module a command, all sharing one [`context::Context`].
 
+mod arms;
 mod bad_input;
 mod budgets;
 mod context;

@@ -118,6 +118,12 @@ pub(super) fn notes(results: &Results, runs: &[Attempts]) -> Vec<String> {
                 "The runs on {name} saw {trees} different trees of files, so they may not be comparable."
             ));
         }
+        for (arm, records) in group(records.iter().copied(), |record| &record.arm) {
+            if let Some(ms) = records.iter().filter_map(|record| record.index_ms).max() {
+                let seconds = ms as f64 / 1000.0;
+                notes.push(format!("The arm {arm} took up to {seconds:.1} s to index {name}, which is in no cost."));
+            }
+        }
     }
     let earlier = runs.iter().flat_map(|attempts| attempts.0.iter().rev().skip(1));
     if let replaced @ 1.. = earlier.filter(|stored| stored.record.failure().is_none()).count() {

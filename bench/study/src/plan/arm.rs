@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::server::{McpServer, ServerSettings, ServerTable};
 use crate::document::{Document, Text};
 use crate::{Problem, Result};
 
@@ -14,6 +15,18 @@ pub struct Arm {
     pub tools: BTreeSet<ToolName>,
     /// Added to the system prompt. Without one, an arm that has the graph gets the graph's own rule.
     pub routing: Option<String>,
+    /// The MCP servers that the plan describes, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub servers: BTreeMap<String, McpServer>,
+    /// Whether the agent is given the repository's instruction files. All arms of a plan agree in this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub instruction_files: bool,
+}
+
+impl Arm {
+    pub fn is_closed_book(&self) -> bool {
+        self.tools.is_empty() && self.servers.is_empty()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
@@ -32,6 +45,17 @@ pub enum ToolName {
 pub struct ArmTable {
     tools: Option<Vec<ToolName>>,
     routing: Option<String>,
+    mcp_config: Option<Text>,
+    servers: Option<Spanned<Vec<Text>>>,
+    #[serde(default)]
+    server: BTreeMap<Text, ServerTable>,
+}
+
+impl ArmTable {
+    fn servers(&self, document: &Document) -> Result<BTreeMap<String, McpServer>> {
+        let (config, chosen) = (self.mcp_config.as_ref(), self.servers.as_ref());
+        ServerSettings { tables: &self.server, config, chosen }.servers(document)
+    }
 }
 
 /// What a plan's file says of its arms.
@@ -39,6 +63,7 @@ pub struct ArmSettings<'a> {
     pub names: &'a Spanned<Vec<Text>>,
     pub tables: &'a BTreeMap<Text, ArmTable>,
     pub baseline: Option<&'a Text>,
+    pub instruction_files: bool,
 }
 
 impl ArmSettings<'_> {
@@ -59,20 +84,30 @@ impl ArmSettings<'_> {
     fn arm(&self, document: &Document, name: &Text) -> Result<Arm> {
         use ToolName::{Glob, Graph, Grep, View};
         let table = self.tables.get(name);
+        let servers = table.map(|table| table.servers(document)).transpose()?.unwrap_or_default();
         let tools = match (table.and_then(|table| table.tools.as_deref()), name.get_ref().as_str()) {
             (Some(tools), _) => tools,
+            (None, _) if !servers.is_empty() => &[View, Grep, Glob],
+            (None, "closed-book") => &[],
             (None, "grep") => &[View, Grep, Glob],
             (None, "graph") => &[View, Grep, Glob, Graph],
             (None, other) => {
-                let mut problem = Problem::unknown("arm", other, ["grep", "graph"]);
-                problem.remedy.push_str(&format!(" (an arm of your own needs `tools` under [arm.{other}])"));
+                let mut problem = Problem::unknown("arm", other, ["grep", "graph", "closed-book"]);
+                problem
+                    .remedy
+                    .push_str(&format!(" (an arm of your own needs `tools` or a server under [arm.{other}])"));
                 return Err(document.place(name.span(), problem));
             }
         };
+        if let Some(server) = servers.get(&Graph.to_string()).filter(|_| tools.contains(&Graph)) {
+            return Err(server.place.problem("the arm has gvg's graph, whose server has this name", "rename this one"));
+        }
         Ok(Arm {
             name: name.get_ref().clone(),
             tools: tools.iter().copied().collect(),
             routing: table.and_then(|table| table.routing.as_ref()).map(|rule| rule.trim().replace("\r\n", "\n")),
+            servers,
+            instruction_files: self.instruction_files,
         })
     }
 

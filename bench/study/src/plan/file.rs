@@ -31,6 +31,8 @@ struct PlanFile {
     #[serde(default)]
     cache: CacheMode,
     #[serde(default)]
+    instruction_files: bool,
+    #[serde(default)]
     model: Vec<ModelTable>,
     #[serde(default)]
     arm: BTreeMap<Text, ArmTable>,
@@ -52,7 +54,12 @@ impl Plan {
         let file: PlanFile = document.parse()?;
         let questions = file.questions(document, study)?;
         let models = file.models(document, &questions)?;
-        let arms = ArmSettings { names: &file.arms, tables: &file.arm, baseline: file.baseline.as_ref() };
+        let arms = ArmSettings {
+            names: &file.arms,
+            tables: &file.arm,
+            baseline: file.baseline.as_ref(),
+            instruction_files: file.instruction_files,
+        };
         let mut plan = Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             path: path.to_owned(),

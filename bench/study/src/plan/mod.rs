@@ -9,10 +9,14 @@ mod budget;
 mod cell;
 mod file;
 mod hypothesis;
+mod launch;
+mod mcp_config;
 mod model;
 mod prices;
 mod run;
+mod server;
 mod subset;
+mod template;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -25,9 +29,12 @@ pub use arm::{Arm, ToolName};
 pub use budget::{Budget, Measure};
 pub use cell::Cell;
 pub use hypothesis::{Direction, Hypothesis, Metric};
+pub use launch::Address;
 pub use model::{AgentKind, Connection, Model, Provider};
 pub use prices::Prices;
 pub use run::Run;
+pub use server::McpServer;
+pub use template::Template;
 
 use crate::{Question, Repo};
 

@@ -61,7 +61,15 @@ fn design(plan: &Plan) -> Vec<String> {
     for arm in &plan.arms {
         let role = if arm.name == plan.baseline { ", the baseline" } else { "" };
         let tools: Vec<_> = arm.tools.iter().map(ToString::to_string).collect();
-        lines.push(format!("- Arm {}{role}, with the built-in tools [{}].", text(&arm.name), tools.join(", ")));
+        let servers = match Vec::from_iter(arm.servers.keys().map(|name| text(name))).join(", ") {
+            names if names.is_empty() => names,
+            names => format!(" and the MCP servers [{names}]"),
+        };
+        let (name, tools) = (text(&arm.name), tools.join(", "));
+        lines.push(format!("- Arm {name}{role}, with the built-in tools [{tools}]{servers}."));
+    }
+    if plan.arms.iter().any(|arm| arm.instruction_files) {
+        lines.push("- Each arm is given the repository's instruction files.".to_owned());
     }
     let limits = plan.limits;
     lines

@@ -1,6 +1,8 @@
-//! Tools over the Model Context Protocol, on standard input and output. No other module knows the protocol.
+//! Tools over the Model Context Protocol. No other module knows the protocol.
 
 mod client;
+mod http;
+mod process;
 mod server;
 #[cfg(test)]
 mod tests;

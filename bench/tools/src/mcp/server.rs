@@ -11,6 +11,13 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+/// The `data` of an error by which a tool of ours says that it no longer works.
+const BROKEN: &str = "gvg: broken tool";
+
+pub(super) fn says_broken(error: &ErrorData) -> bool {
+    error.data.as_ref().is_some_and(|data| data == BROKEN)
+}
+
 /// Serves `tools`, which must only read, until the client closes standard input.
 pub async fn serve_stdio(name: &str, instructions: &str, tools: Vec<Arc<dyn Tool>>) -> io::Result<()> {
     let mut config = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -62,7 +69,7 @@ impl ServerHandler for Server {
         match call.await.unwrap_or_else(|panic| Err(ToolError::Broken(panic.to_string()))) {
             Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
             Err(ToolError::Refused(text)) => Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into()),
-            Err(ToolError::Broken(cause)) => Err(ErrorData::internal_error(cause, None)),
+            Err(ToolError::Broken(cause)) => Err(ErrorData::internal_error(cause, Some(BROKEN.into()))),
         }
     }
 }

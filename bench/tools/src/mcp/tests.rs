@@ -14,6 +14,7 @@ use super::{Client, serve_stdio};
 use crate::arguments;
 
 const AS_SERVER: &str = "GVG_TEST_AS_SERVER";
+const LIMIT: Duration = Duration::from_secs(120);
 
 /// Does as its argument says.
 struct Actor(ToolSpec);
@@ -38,6 +39,9 @@ impl Tool for Actor {
                 std::process::exit(3)
             }
             "pid" => Ok(std::process::id().to_string()),
+            "fork" => {
+                Ok(Command::new("sleep").arg("600").stdout(Stdio::null()).spawn().unwrap().id().unwrap().to_string())
+            }
             line => Ok(line.into()),
         }
     }
@@ -66,7 +70,7 @@ async fn a_client_sees_what_the_server_offers() {
         println!();
         return serve_stdio("stage", "Ask the actor.", vec![Arc::new(actor())]).await.unwrap();
     }
-    let client = Client::spawn(server()).await.unwrap();
+    let client = Client::spawn(server(), LIMIT).await.unwrap();
     assert_eq!((client.name(), client.version()), ("stage", env!("CARGO_PKG_VERSION")));
     assert_eq!(client.instructions(), Some("Ask the actor."));
     let tool = &client.tools()[0];
@@ -84,7 +88,7 @@ async fn a_client_sees_what_the_server_offers() {
 
 #[tokio::test]
 async fn a_dead_server_is_broken_and_its_last_words_are_kept() {
-    let client = Client::spawn(server()).await.unwrap();
+    let client = Client::spawn(server(), LIMIT).await.unwrap();
     for role in ["die", "again"] {
         let cause = broken(act(&client.tools()[0], role).await);
         assert!(cause.ends_with("out of memory") && cause.len() < 3000, "{cause}");
@@ -97,9 +101,9 @@ async fn a_failed_start_says_why() {
     let failure = async |program: &str, script: &str, limit| {
         let mut command = Command::new(program);
         command.args(["-c", script]);
-        Client::spawn_within(command, Duration::from_millis(limit)).await.err().unwrap().to_string()
+        Client::spawn(command, Duration::from_millis(limit)).await.err().unwrap().to_string()
     };
-    assert!(failure("./no-such-server", "", 60_000).await.contains("cannot start the MCP server `./no-such-server`"));
+    assert!(failure("./no-such-server", "", 60_000).await.contains("cannot be started: `./no-such-server`"));
     let crash = failure("sh", "echo no licence >&2; exit 7", 60_000).await;
     assert!(crash.contains("exit status: 7") && crash.ends_with("no licence"), "{crash}");
     assert!(failure("sh", "while read line; do :; done", 50).await.contains("no answer within 50ms"));
@@ -107,19 +111,26 @@ async fn a_failed_start_says_why() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn the_server_dies_with_its_client() {
-    let client = Client::spawn(server()).await.unwrap();
-    let tool = client.tools().remove(0);
-    let status = format!("/proc/{}/status", act(&tool, "pid").await.unwrap());
-    let is_alive = || std::fs::read_to_string(&status).is_ok_and(|status| !status.contains("zombie"));
-    assert!(is_alive());
-    drop(client);
-    let end = async {
-        while is_alive() {
-            tokio::time::sleep(Duration::from_millis(10)).await;
+async fn the_server_and_what_it_started_die_with_its_client() {
+    for is_orderly in [true, false] {
+        let client = Client::spawn(server(), LIMIT).await.unwrap();
+        let tool = client.tools().remove(0);
+        let pids = [act(&tool, "pid").await.unwrap(), act(&tool, "fork").await.unwrap()];
+        let is_alive =
+            |pid| std::fs::read_to_string(format!("/proc/{pid}/status")).is_ok_and(|status| !status.contains("zombie"));
+        assert!(pids.iter().all(is_alive));
+        if is_orderly {
+            client.shutdown().await
+        } else {
+            drop(client)
         }
-    };
-    tokio::time::timeout(Duration::from_secs(60), end).await.unwrap();
+        let end = async {
+            while pids.iter().any(is_alive) {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        tokio::time::timeout(LIMIT, end).await.unwrap();
+    }
 }
 
 /// Sends each request in turn to a new server, and returns its answers.

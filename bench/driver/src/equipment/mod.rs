@@ -1,0 +1,86 @@
+//! What an arm gives one session: its tools, its MCP servers and its system prompt.
+
+mod mount;
+mod rerooted;
+
+use std::sync::Arc;
+
+use gvg_agent::Site;
+use gvg_session::{Ending, Server, Tool, ToolSpec};
+use gvg_study::{Arm, Problem, Repo, Result, Versions};
+
+use crate::{Redactor, Workshop, prompt};
+use mount::Mount;
+use rerooted::Rerooted;
+
+pub(crate) struct Equipment {
+    pub system: String,
+    pub tools: Vec<Arc<dyn Tool>>,
+    pub site: Site,
+    mounts: Vec<Mount>,
+}
+
+impl Workshop {
+    /// Each session gets servers of its own, as it would from an agent that a person uses.
+    pub(crate) async fn equip(&self, repo: &Repo, arm: &Arm) -> Result<Equipment> {
+        let mut equipment = self.equip_without_starting(repo, arm, Vec::new())?;
+        for offer in &self.station(repo, arm).offers {
+            let mount = Mount::start(offer).await?;
+            for tool in &mount.tools {
+                let name = &tool.spec().name;
+                if equipment.tools.iter().any(|other| other.spec().name == *name) {
+                    let cause = format!("the arm has a tool `{name}` already, and server `{}` brings one", offer.name);
+                    return Err(offer.problem(cause, "leave one of the two out, with `tools`"));
+                }
+                equipment.tools.push(Arc::clone(tool));
+            }
+            equipment.site.servers.push(mount.server.clone());
+            equipment.mounts.push(mount);
+        }
+        let instructions = equipment.mounts.iter().filter_map(|mount| mount.client.instructions());
+        equipment.system = prompt::system(repo, arm, instructions);
+        Ok(equipment)
+    }
+
+    /// For an agent that starts `servers` itself.
+    pub(crate) fn equip_without_starting(&self, repo: &Repo, arm: &Arm, servers: Vec<Server>) -> Result<Equipment> {
+        let root = &self.checkout(repo).path;
+        let mut tools = gvg_tools::files::tools(root).map_err(|error| {
+            Problem::new(format!("its checkout cannot be read: {error}"), "`gvg repo sync` restores the checkouts")
+        })?;
+        tools.retain(|tool| arm.tools.iter().any(|name| name.to_string() == tool.spec().name));
+        if let Some(alias) = self.station(repo, arm).own_tree() {
+            tools = tools.into_iter().map(|tool| Rerooted::wrap(tool, alias)).collect();
+        }
+        let site = Site {
+            root: root.clone(),
+            gvg: self.program.clone(),
+            file_tools: tools.iter().map(|tool| tool.spec().name.clone()).collect(),
+            servers,
+            guidance: prompt::system(repo, arm, std::iter::empty()),
+            instruction_files: arm.instruction_files,
+        };
+        Ok(Equipment { system: site.guidance.clone(), tools, site, mounts: Vec::new() })
+    }
+}
+
+impl Equipment {
+    pub fn specs(&self, redactor: &Redactor) -> Vec<ToolSpec> {
+        self.tools.iter().map(|tool| redactor.spec(tool.spec())).collect()
+    }
+
+    pub fn versions(&self, redactor: &Redactor) -> Versions {
+        let servers = self.mounts.iter().map(|mount| {
+            let (name, version) = mount.identity();
+            (redactor.text(name), redactor.text(version))
+        });
+        Versions { gvg: env!("CARGO_PKG_VERSION").to_owned(), servers: servers.collect() }
+    }
+
+    /// Ends the servers. If one broke during the session, that is how the session ended.
+    pub async fn put_away(self) -> Option<Ending> {
+        let fault = self.mounts.iter().find_map(Mount::fault);
+        futures::future::join_all(self.mounts.into_iter().map(|mount| mount.client.shutdown())).await;
+        fault.map(Ending::Invalid)
+    }
+}

@@ -1,0 +1,43 @@
+//! A file tool that also takes the absolute paths which a server reports of its own copy of the checkout.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use gvg_session::{Arguments, Tool, ToolError, ToolSpec};
+use serde_json::Value;
+
+pub(super) struct Rerooted {
+    tool: Arc<dyn Tool>,
+    alias: PathBuf,
+}
+
+impl Rerooted {
+    pub fn wrap(tool: Arc<dyn Tool>, alias: &Path) -> Arc<dyn Tool> {
+        Arc::new(Self { tool, alias: alias.to_owned() })
+    }
+
+    fn reroot(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                if let Ok(path) = Path::new(text).strip_prefix(&self.alias) {
+                    *text = if path == Path::new("") { ".".to_owned() } else { path.display().to_string() };
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.reroot(item)),
+            _ => {}
+        }
+    }
+}
+
+#[async_trait]
+impl Tool for Rerooted {
+    fn spec(&self) -> &ToolSpec {
+        self.tool.spec()
+    }
+
+    async fn call(&self, mut arguments: Arguments) -> Result<String, ToolError> {
+        arguments.values_mut().for_each(|value| self.reroot(value));
+        self.tool.call(arguments).await
+    }
+}

@@ -1,0 +1,70 @@
+//! The system prompt of an arm.
+
+use std::fs;
+use std::path::Path;
+
+use gvg_study::{Arm, Repo, Source, ToolName};
+
+/// The same for every arm that has tools. It asks for economy and says nothing of any tool.
+const WITH_TOOLS: &str = "You answer a question about the code repository that your tools can read. \
+    Rely on what the tools show, not on memory. Make independent tool calls together, and read no more than you need. \
+    When you know the answer, give it in the form that the question asks for, with paths relative to the repository.";
+
+/// In the order in which they are looked for.
+const INSTRUCTION_FILES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
+
+/// With what the arm's servers want the model to be told, if `instructions` has that.
+pub(crate) fn system<'a>(repo: &Repo, arm: &Arm, instructions: impl Iterator<Item = &'a str>) -> String {
+    let opening = if arm.is_closed_book() { from_memory(repo) } else { WITH_TOOLS.to_owned() };
+    let usual = arm.tools.contains(&ToolName::Graph).then_some(gvg_tools::graph::ROUTING_RULE);
+    let mut parts = vec![opening.as_str()];
+    for text in instructions {
+        parts.push(text);
+    }
+    parts.extend(arm.routing.as_deref().or(usual));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
+}
+
+/// A model that is not told the repository, or is told to distrust its memory, would hide what it knows by heart.
+fn from_memory(repo: &Repo) -> String {
+    let name = match &repo.source {
+        Source::Url(url) => owner_and_name(url),
+        Source::Path(_) => None,
+    };
+    format!(
+        "You answer a question about the code repository `{}`. You have no tools and cannot read it. \
+         Answer from what you remember, and give your best guess if you are not sure. \
+         Give the answer in the form that the question asks for, with paths relative to the repository.",
+        name.as_deref().unwrap_or(&repo.name)
+    )
+}
+
+/// The last two steps of a URL's path, so nothing of its host or its user.
+fn owner_and_name(url: &str) -> Option<String> {
+    let (_, path) = url.split_once("://").map_or(url.split_once(':'), |(_, rest)| rest.split_once('/'))?;
+    let mut steps = path.trim_end_matches('/').trim_end_matches(".git").rsplit('/');
+    let name = steps.next()?;
+    Some(format!("{}/{name}", steps.next()?))
+}
+
+/// What the built-in agent adds to its system prompt when a plan lets the repository's instructions in.
+pub(crate) fn instruction_file(root: &Path) -> Option<String> {
+    INSTRUCTION_FILES.into_iter().find_map(|name| {
+        let bytes = fs::read(root.join(name)).ok()?;
+        Some(format!("\n\nThe repository's {name} says:\n\n{}", String::from_utf8_lossy(&bytes).trim()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repository_is_named_without_its_host_or_user() {
+        for url in ["https://me:pass@example.com/acme/shed", "git@example.com:acme/shed.git", "ssh://h/x/acme/shed/"] {
+            assert_eq!(owner_and_name(url).as_deref(), Some("acme/shed"));
+        }
+        assert_eq!(owner_and_name("https://me:pass@example.com/shed"), None);
+    }
+}

@@ -1,0 +1,91 @@
+//! An arm's own copy of a checkout, in which its servers may write. It lasts for one batch, so no index is stale.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// Locked for as long as the copy is in use.
+const LOCK: &str = "lock";
+/// Its name until it is locked, so that no other batch takes the copy for abandoned.
+const NEW_LOCK: &str = "new";
+
+pub(super) struct OwnCopy {
+    pub tree: PathBuf,
+    /// Empty at first.
+    pub home: PathBuf,
+    _folder: TempDir,
+    _lock: File,
+}
+
+impl OwnCopy {
+    /// Copies `checkout` to a new folder in `parent`. Tools name a project after its folder, so that is `name`.
+    pub fn of(checkout: &Path, name: &str, parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        let parent = parent.canonicalize()?;
+        sweep(&parent);
+        let folder = tempfile::Builder::new().prefix("").tempdir_in(&parent)?;
+        let unnamed = folder.path().join(NEW_LOCK);
+        let lock = File::create(&unnamed)?;
+        if lock.lock().is_ok() {
+            fs::rename(unnamed, folder.path().join(LOCK))?;
+        }
+        let (tree, home) = (folder.path().join("repo").join(name), folder.path().join("home"));
+        fs::create_dir(&home)?;
+        copy_folder(checkout, &tree)?;
+        Ok(Self { tree, home, _folder: folder, _lock: lock })
+    }
+}
+
+/// Removes what killed batches have left, and what a daemon wrote after its copy was gone.
+/// What cannot be removed only takes room.
+fn sweep(parent: &Path) {
+    for folder in fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let was_used = ["home", "repo"].iter().any(|part| folder.join(part).exists());
+        let is_free = match File::options().write(true).open(folder.join(LOCK)) {
+            Ok(lock) => lock.try_lock().is_ok(),
+            Err(error) => error.kind() == io::ErrorKind::NotFound && was_used && !folder.join(NEW_LOCK).exists(),
+        };
+        if is_free {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+fn copy_folder(source: &Path, target: &Path) -> io::Result<()> {
+    fs::create_dir_all(target)?;
+    for entry in fs::read_dir(source)? {
+        let entry = entry?;
+        let (kind, from, to) = (entry.file_type()?, entry.path(), target.join(entry.file_name()));
+        if kind.is_dir() {
+            copy_folder(&from, &to)?;
+        } else if kind.is_symlink() {
+            std::os::unix::fs::symlink(fs::read_link(from)?, to)?;
+        } else {
+            fs::copy(from, to)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_copy_sweeps_away_only_those_that_nobody_holds() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (checkout, parent) = (scratch.path().join("checkout"), scratch.path().join("arms"));
+        for file in [checkout.join("src/a.py"), parent.join("left").join(LOCK), parent.join("late/home/log")] {
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, "old").unwrap();
+        }
+        let [first, second] = [(); 2].map(|()| OwnCopy::of(&checkout, "shed", &parent).unwrap());
+        fs::write(first.tree.join("src/a.py"), "new").unwrap();
+        let texts = [&checkout, &second.tree].map(|root| fs::read_to_string(root.join("src/a.py")).unwrap());
+        assert_eq!(texts, ["old", "old"]);
+        drop((first, second));
+        assert_eq!(fs::read_dir(parent).unwrap().count(), 0);
+    }
+}

@@ -1,0 +1,70 @@
+//! What a batch prepares once: each checkout, and for each arm its `station` there.
+
+mod copy;
+mod index;
+mod station;
+mod variables;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use gvg_graph::{Freshness, Index};
+use gvg_study::{Arm, Cache, Checkout, Problem, Repo, Result, ToolName};
+
+use crate::Redactor;
+pub(crate) use station::{Offer, Station};
+
+/// The checkouts of a plan, and the means to equip a session on one.
+pub struct Workshop {
+    /// The `gvg` program, which serves the graph.
+    pub(crate) program: PathBuf,
+    pub(crate) redactor: Redactor,
+    cache: Cache,
+    checkouts: HashMap<String, Checkout>,
+    /// By repository and arm.
+    stations: HashMap<[String; 2], Station>,
+}
+
+impl Workshop {
+    pub fn new(program: PathBuf, cache: Cache) -> Self {
+        Self { program, redactor: Redactor::of_home(), cache, checkouts: HashMap::new(), stations: HashMap::new() }
+    }
+
+    /// Takes in a checkout, and makes the indexes of `arms` now, so that no session waits for that.
+    pub fn add(&mut self, repo: &Repo, checkout: Checkout, arms: &[Arm]) -> Result<()> {
+        self.redactor.hide_path(self.cache.folder(), "[cache]");
+        self.redactor.hide_path(&checkout.path, "[repo]");
+        if arms.iter().any(|arm| arm.tools.contains(&ToolName::Graph)) {
+            Index::new(&checkout.path, &self.cache.indexes(), Freshness::Live)
+                .and_then(|index| index.graph())
+                .map_err(|error| Problem::new(format!("cannot index `{}`: {error}", repo.name), "check the cache"))?;
+        }
+        for arm in arms {
+            let mut station = Station::set_up(repo, &checkout.path, arm, &self.cache, &mut self.redactor)?;
+            if arm.tools.contains(&ToolName::Graph) {
+                station.offers.insert(0, Offer::graph(&self.program, &checkout.path, &self.cache));
+            }
+            self.stations.insert(key(repo, arm), station);
+        }
+        self.checkouts.insert(repo.name.clone(), checkout);
+        Ok(())
+    }
+
+    /// How long the indexing commands of `arm` took, if it has any.
+    pub fn index_time(&self, repo: &Repo, arm: &Arm) -> Option<Duration> {
+        self.station(repo, arm).index_time
+    }
+
+    pub(crate) fn checkout(&self, repo: &Repo) -> &Checkout {
+        &self.checkouts[&repo.name]
+    }
+
+    pub(crate) fn station(&self, repo: &Repo, arm: &Arm) -> &Station {
+        &self.stations[&key(repo, arm)]
+    }
+}
+
+fn key(repo: &Repo, arm: &Arm) -> [String; 2] {
+    [repo.name.clone(), arm.name.clone()]
+}

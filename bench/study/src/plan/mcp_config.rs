@@ -1,0 +1,68 @@
+//! A user's own `.mcp.json`. It may hold keys, so no message quotes a value of it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::launch::{Address, Launch, Settings};
+use super::template::Template;
+use crate::document::Document;
+use crate::{Problem, Result};
+
+/// To pass over one of these would make another server of it.
+const UNSUPPORTED: [&str; 4] = ["cwd", "envFile", "headersHelper", "oauth"];
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(rename = "mcpServers", alias = "servers")]
+    servers: BTreeMap<String, Entry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Entry {
+    #[serde(rename = "type")]
+    transport: Option<String>,
+    command: Option<Template>,
+    args: Vec<Template>,
+    env: Settings,
+    url: Option<Template>,
+    headers: Settings,
+    /// Copilot's list of allowed tools, in which `*` is all.
+    tools: Option<Vec<String>>,
+    pub disabled: bool,
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
+}
+
+/// The file's servers, by name.
+pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Entry>> {
+    let file: File = serde_json::from_str(&Document::read(path)?.text).map_err(|error| {
+        let problem = if error.is_data() {
+            let remedy = "write {\"mcpServers\": {\"name\": {...}}}, with text for each argument, variable and header";
+            Problem::new("this is not a list of MCP servers", remedy)
+        } else {
+            Problem::new("not valid JSON", "mend the syntax here")
+        };
+        problem.at(path, error.line())
+    })?;
+    Ok(file.servers)
+}
+
+impl Entry {
+    pub fn tools(&self) -> Option<Vec<String>> {
+        self.tools.clone().filter(|tools| !tools.iter().any(|tool| tool == "*"))
+    }
+
+    /// An error says what is wrong with the entry.
+    pub fn launch(self) -> std::result::Result<Launch, String> {
+        if self.transport.as_deref().is_some_and(|transport| ["sse", "ws"].contains(&transport)) {
+            return Err("is neither on stdio nor on streamable HTTP".into());
+        }
+        if let Some(key) = UNSUPPORTED.into_iter().find(|key| self.others.contains_key(*key)) {
+            return Err(format!("has `{key}`, which gvg does not support"));
+        }
+        Ok(Launch { address: Address::new((self.command, self.args), (self.url, self.headers))?, env: self.env })
+    }
+}

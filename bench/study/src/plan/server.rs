@@ -1,0 +1,183 @@
+//! The MCP servers of an arm, from the plan or from a user's `.mcp.json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::launch::{Address, Launch, Settings, literal_secrets_in};
+use super::mcp_config::{self, Entry};
+use super::template::Template;
+use crate::document::{Document, Text};
+use crate::{Digest, OrProblem, Place, Problem, Result};
+
+/// What is serialized here is part of a run's setup and of the seal.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct McpServer {
+    #[serde(skip)]
+    pub launch: Launch,
+    #[serde(flatten)]
+    sealed: Sealed,
+    /// Those that the arm allows, or else all.
+    pub tools: Option<BTreeSet<String>>,
+    /// A program and its arguments, or nothing.
+    pub index: Vec<Template>,
+    /// Of the file that has the launch. A relative `command` starts there.
+    #[serde(skip)]
+    pub folder: PathBuf,
+    #[serde(skip)]
+    pub plan_folder: PathBuf,
+    #[serde(skip)]
+    pub place: Place,
+}
+
+/// A plan is public, but `.mcp.json` may not be. Its digest leaves out the secrets, so that a new key costs no runs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+enum Sealed {
+    Written(Launch),
+    Imported { entry: Digest },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ServerTable {
+    command: Option<Template>,
+    args: Vec<Template>,
+    env: Settings,
+    url: Option<Template>,
+    headers: Settings,
+    tools: Option<Vec<String>>,
+    index: Vec<Template>,
+}
+
+/// What an arm's table says of its servers.
+pub struct ServerSettings<'a> {
+    pub tables: &'a BTreeMap<Text, ServerTable>,
+    pub config: Option<&'a Text>,
+    /// Which of the servers in `config` are meant, if not all.
+    pub chosen: Option<&'a Spanned<Vec<Text>>>,
+}
+
+/// A server before its table adds `tools` and `index`.
+struct Found {
+    launch: Launch,
+    sealed: Sealed,
+    tools: Option<Vec<String>>,
+    folder: PathBuf,
+    place: Place,
+}
+
+impl ServerSettings<'_> {
+    pub fn servers(&self, document: &Document) -> Result<BTreeMap<String, McpServer>> {
+        let plan_folder = folder_of(&document.path)?;
+        let mut found = self.imported(document, &plan_folder)?;
+        for (name, table) in self.tables {
+            let (name, place) = (name.get_ref(), document.place_of(name.span()));
+            match found.get_mut(name) {
+                Some(server) => table.amend(name, server, place)?,
+                None => drop(found.insert(name.clone(), table.written(name, &plan_folder, place)?)),
+            }
+        }
+        let plain = ServerTable::default();
+        let complete = |(name, server): (String, Found)| {
+            let table = self.tables.iter().find(|(key, _)| *key.get_ref() == name).map_or(&plain, |(_, table)| table);
+            table.complete(&name, server, &plan_folder).map(|server| (name, server))
+        };
+        found.into_iter().map(complete).collect()
+    }
+
+    fn imported(&self, document: &Document, plan_folder: &Path) -> Result<BTreeMap<String, Found>> {
+        let Some(config) = self.config else {
+            return self.chosen.map_or(Ok(BTreeMap::new()), |chosen| {
+                let remedy = "add `mcp_config`, or describe each server under [arm.NAME.server.NAME]";
+                Err(document.problem(chosen.span(), "`servers` chooses from a file, and none is named", remedy))
+            });
+        };
+        let path = plan_folder.join(document.filled("mcp_config", config)?);
+        let mut entries = mcp_config::read(&path)?;
+        if let Some(chosen) = self.chosen.map(Spanned::get_ref) {
+            if let Some(unknown) = chosen.iter().find(|name| !entries.contains_key(name.get_ref())) {
+                let problem = Problem::unknown("server", unknown.get_ref(), entries.keys().map(String::as_str));
+                return Err(document.place(unknown.span(), problem));
+            }
+            entries.retain(|name, _| chosen.iter().any(|chosen| chosen.get_ref() == name));
+        } else {
+            entries.retain(|_, entry| !entry.disabled);
+        }
+        let (folder, place) = (folder_of(&path)?, document.place_of(config.span()));
+        if entries.is_empty() {
+            return Err(place.problem("this gives the arm no server", "check the file and `servers`"));
+        }
+        let import = |(name, entry): (String, Entry)| {
+            let tools = entry.tools();
+            let launch = entry.launch().map_err(|fault| {
+                let remedy = "mend it, or leave it out by listing the others in `servers`";
+                place.problem(format!("server `{name}` of {} {fault}", config.get_ref()), remedy)
+            })?;
+            let sealed = Sealed::Imported { entry: digest_without_secrets(&launch) };
+            Ok((name, Found { launch, sealed, tools, folder: folder.clone(), place: place.clone() }))
+        };
+        entries.into_iter().map(import).collect()
+    }
+}
+
+impl ServerTable {
+    fn written(&self, name: &str, folder: &Path, place: Place) -> Result<Found> {
+        let address = Address::new((self.command.clone(), self.args.clone()), (self.url.clone(), self.headers.clone()))
+            .map_err(|fault| {
+                place.problem(format!("server `{name}` {fault}"), "give `command` and `args`, or `url` and `headers`")
+            })?;
+        if self.url.is_some() && !self.env.is_empty() && self.index.is_empty() {
+            let cause = format!("server `{name}` runs no command, so `env` has no effect");
+            return Err(place.problem(cause, "remove it; `url` and `headers` read your own variables"));
+        }
+        let launch = Launch { address, env: self.env.clone() };
+        refuse_secrets(name, &launch.literal_secrets(), &place)?;
+        Ok(Found { sealed: Sealed::Written(launch.clone()), launch, tools: None, folder: folder.to_owned(), place })
+    }
+
+    fn amend(&self, name: &str, server: &mut Found, place: Place) -> Result<()> {
+        let is_silent = self.args.is_empty() && self.env.is_empty() && self.headers.is_empty();
+        if self.command.is_some() || self.url.is_some() || !is_silent {
+            let cause = format!("server `{name}` is already described in `mcp_config`");
+            return Err(place.problem(cause, "keep only `tools` and `index` here, or leave it out of `servers`"));
+        }
+        server.place = place;
+        Ok(())
+    }
+
+    fn complete(&self, name: &str, server: Found, plan_folder: &Path) -> Result<McpServer> {
+        let Found { launch, sealed, tools, folder, place } = server;
+        if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter)) {
+            let remedy = "use letters, digits, `-` and `_`: agents make tool names of it";
+            return Err(place.problem(format!("`{name}` cannot be a server's name"), remedy));
+        }
+        let tools = self.tools.clone().or(tools).map(BTreeSet::from_iter);
+        if tools.as_ref().is_some_and(BTreeSet::is_empty) {
+            return Err(place.problem(format!("server `{name}` is allowed no tool"), "remove `tools` to allow all"));
+        }
+        refuse_secrets(name, &literal_secrets_in(&self.index), &place)?;
+        let (index, plan_folder) = (self.index.clone(), plan_folder.to_owned());
+        Ok(McpServer { launch, sealed, tools, index, folder, plan_folder, place })
+    }
+}
+
+fn refuse_secrets(name: &str, secrets: &[String], place: &Place) -> Result<()> {
+    if secrets.is_empty() {
+        return Ok(());
+    }
+    let cause = format!("server `{name}` has a key, token or password written out, which the seal would publish");
+    Err(place.problem(cause, "put it in a variable and write `${NAME}`; if it is no secret, write `${NAME:-value}`"))
+}
+
+fn digest_without_secrets(launch: &Launch) -> Digest {
+    let json = serde_json::json!(launch).to_string();
+    Digest::of(&launch.literal_secrets().iter().fold(json, |json, secret| json.replace(secret, "")))
+}
+
+fn folder_of(file: &Path) -> Result<PathBuf> {
+    let file = std::path::absolute(file).or_problem("locate", file)?;
+    Ok(file.parent().unwrap_or(&file).to_owned())
+}
