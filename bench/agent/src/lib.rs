@@ -3,6 +3,7 @@
 //! This crate knows no study and no key. The driver hands it a [`Task`] and gets an [`Outcome`].
 
 mod conversation;
+pub mod meter;
 mod model;
 mod nonce;
 mod provider;

@@ -74,6 +74,10 @@ pub(super) fn response(body: &Value) -> Result<Response, ModelError> {
     assemble(body, field(body, "usage").and_then(Counts::usage), |_| Ok((reply(body)?, stop(body)?)))
 }
 
+pub(crate) fn usage(counts: &Value) -> Result<Usage, String> {
+    Counts::deserialize(counts).map_err(|cause| cause.to_string())?.usage()
+}
+
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Block {

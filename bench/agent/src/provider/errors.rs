@@ -43,7 +43,7 @@ const STATUS_OF_TYPE: [(&str, u16); 7] = [
 const MOST_CHARACTERS: usize = 600;
 
 /// An error as a provider sent it.
-pub(super) struct Complaint {
+pub(crate) struct Complaint {
     status: u16,
     message: String,
     /// All of it in lower case: providers put the telling word in different fields.

@@ -28,23 +28,7 @@ pub(super) struct Client {
 impl Client {
     pub fn new(endpoint: &Endpoint) -> Result<Self, EndpointError> {
         let url = endpoint.url()?;
-        // This fails only if a provider is installed already, which serves as well.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without cmake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("gvg/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers(endpoint)?)
-            .connect_timeout(CONNECT_TIMEOUT)
-            // A redirect would take the key and the source code to wherever it points.
-            .redirect(Policy::none());
-        if is_loopback(&url) {
-            builder = builder.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // Loading the system's certificates fails on a machine that has none.
-            builder = builder.tls_certs_only([]);
-        }
-        let http = builder.build().map_err(|error| EndpointError::Tls(causes(error)))?;
+        let http = client(&url, headers(endpoint)?)?;
         Ok(Self { http, url })
     }
 
@@ -97,6 +81,27 @@ impl Client {
     }
 }
 
+/// A client for the provider at `url`, which sends `headers` with every request.
+pub(crate) fn client(url: &Url, headers: HeaderMap) -> Result<reqwest::Client, EndpointError> {
+    // This fails only if a provider is installed already, which serves as well.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without cmake")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("gvg/", env!("CARGO_PKG_VERSION")))
+        .default_headers(headers)
+        .connect_timeout(CONNECT_TIMEOUT)
+        // A redirect would take the key and the source code to wherever it points.
+        .redirect(Policy::none());
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // Loading the system's certificates fails on a machine that has none.
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().map_err(|error| EndpointError::Tls(causes(error)))
+}
+
 fn headers(endpoint: &Endpoint) -> Result<HeaderMap, EndpointError> {
     let mut headers = HeaderMap::new();
     let (name, scheme) = match endpoint.dialect {
@@ -123,7 +128,7 @@ fn is_loopback(url: &Url) -> bool {
 }
 
 /// An error with its causes, and without the URL, whose query may hold a secret.
-fn causes(error: reqwest::Error) -> String {
+pub(crate) fn causes(error: reqwest::Error) -> String {
     let error = error.without_url();
     let chain = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")

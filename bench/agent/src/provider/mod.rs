@@ -1,10 +1,10 @@
 //! The built-in agent: the loop over a model that a provider serves by HTTP.
 
-mod anthropic;
+pub(crate) mod anthropic;
 mod endpoint;
-mod errors;
-mod http;
-mod openai;
+pub(crate) mod errors;
+pub(crate) mod http;
+pub(crate) mod openai;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

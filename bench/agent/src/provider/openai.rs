@@ -84,6 +84,11 @@ pub(super) fn response(endpoint: &Endpoint, body: &Value) -> Result<Response, Mo
     })
 }
 
+/// Cache writes count as five-minute ones, since this format does not tell.
+pub(crate) fn usage(counts: &Value) -> Result<Usage, String> {
+    Counts::deserialize(counts).map_err(|cause| cause.to_string())?.usage(false)
+}
+
 /// A reply that failed after it was charged is not asked for again, since that would add to the arm's cost.
 fn broke_off(complaint: Complaint) -> Stop {
     match complaint.into_error("the model, part-way through a reply", None) {

@@ -8,6 +8,8 @@ mod forecast;
 mod graph;
 mod init;
 mod interruptions;
+mod meter;
+mod model_server;
 mod provider;
 mod repo;
 mod report;

@@ -56,10 +56,7 @@ impl Provider {
                 )
             }
         };
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        runtime.spawn(axum::serve(listener, Router::new().fallback(handle)).into_future());
+        let (url, runtime) = serve(Router::new().fallback(handle));
         Self { url, requests, permits, _runtime: runtime }
     }
 
@@ -81,6 +78,15 @@ impl Provider {
         }
         panic!("request {count} never came");
     }
+}
+
+/// Serves `router` on loopback for as long as the runtime lives, and returns its address.
+pub fn serve(router: Router) -> (String, Runtime) {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    runtime.spawn(axum::serve(listener, router).into_future());
+    (url, runtime)
 }
 
 pub const KEY: &str = "dummy-key-4711";

@@ -1,0 +1,140 @@
+//! The four formats in which a model is called, as far as the meter must read them.
+
+use gvg_session::Usage;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::ModelError;
+use crate::provider::errors::Complaint;
+use crate::provider::{anthropic, openai};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wire {
+    Anthropic,
+    OpenAiChat,
+    OpenAiResponses,
+    Gemini,
+}
+
+/// A reply with status 200, as far as it came.
+pub(super) struct Reply {
+    pub usage: Result<Usage, String>,
+    pub model: Option<String>,
+    /// The model said that it had finished.
+    pub is_whole: bool,
+    pub error: Option<ModelError>,
+}
+
+/// Gemini's `usageMetadata`. The prompt includes what was cached, and thoughts come on top of the candidates.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GeminiCounts {
+    prompt_token_count: u64,
+    #[serde(default)]
+    cached_content_token_count: u64,
+    #[serde(default)]
+    tool_use_prompt_token_count: u64,
+    #[serde(default)]
+    candidates_token_count: u64,
+    #[serde(default)]
+    thoughts_token_count: u64,
+}
+
+impl Wire {
+    pub fn of(path: &str) -> Option<Self> {
+        let routes = [
+            ("/messages", Self::Anthropic),
+            ("/chat/completions", Self::OpenAiChat),
+            ("/responses", Self::OpenAiResponses),
+            ("/responses/compact", Self::OpenAiResponses),
+            (":generateContent", Self::Gemini),
+            (":streamGenerateContent", Self::Gemini),
+        ];
+        routes.into_iter().find(|(route, _)| path.trim_end_matches('/').ends_with(route)).map(|(_, wire)| wire)
+    }
+
+    /// The names of a request's tools. One in a namespace is `namespace__name`, and a provider's own is its type.
+    pub fn tools(self, request: &Value) -> Vec<String> {
+        let name = |tool: &Value| {
+            let names = [&tool["name"], &tool["function"]["name"], &tool["custom"]["name"], &tool["type"]];
+            names.into_iter().find_map(Value::as_str).map_or_else(|| tool.to_string(), String::from)
+        };
+        let names = |tool: &Value| -> Vec<String> {
+            match (tool["functionDeclarations"].as_array(), tool["tools"].as_array()) {
+                (Some(functions), _) => functions.iter().map(name).collect(),
+                (_, Some(inner)) if self == Self::OpenAiResponses => {
+                    inner.iter().map(|inner| format!("{}__{}", name(tool).trim_end_matches('_'), name(inner))).collect()
+                }
+                _ => vec![name(tool)],
+            }
+        };
+        request["tools"].as_array().into_iter().flatten().flat_map(names).collect()
+    }
+
+    /// Reads a body of server-sent events, or of plain JSON.
+    pub fn read(self, body: &str) -> Reply {
+        let (events, is_one_document) = match serde_json::from_str(body) {
+            Ok(Value::Array(events)) => (events, false),
+            Ok(document) => (vec![document], true),
+            Err(_) => (sent_events(body), false),
+        };
+        // Anthropic and the Responses API wrap the message in some of their events.
+        let parts = || events.iter().flat_map(|event| [event, &event["message"], &event["response"]]);
+        let key = if self == Self::Gemini { "usageMetadata" } else { "usage" };
+        // Counts are running totals, and a later event may repeat only some of them.
+        let counts = parts().filter_map(|part| part[key].as_object()).flatten().filter(|(_, count)| !count.is_null());
+        let counts: Map<_, _> = counts.map(|(name, count)| (name.clone(), count.clone())).collect();
+        let model = parts().find_map(|part| part["model"].as_str().or(part["modelVersion"].as_str()));
+        Reply {
+            usage: if counts.is_empty() { Err("it has no usage".to_owned()) } else { self.usage(counts) },
+            model: model.map(String::from),
+            is_whole: is_one_document || events.iter().any(|event| self.is_last(event)),
+            error: parts().find_map(Complaint::anywhere_in).map(|complaint| complaint.into_error("the provider", None)),
+        }
+    }
+
+    fn is_last(self, event: &Value) -> bool {
+        match self {
+            Self::Anthropic => event["type"] == "message_stop",
+            Self::OpenAiChat => !event["choices"][0]["finish_reason"].is_null(),
+            Self::OpenAiResponses => event["type"] == "response.completed" || event["type"] == "response.incomplete",
+            Self::Gemini => {
+                !event["candidates"][0]["finishReason"].is_null() || !event["promptFeedback"]["blockReason"].is_null()
+            }
+        }
+    }
+
+    fn usage(self, counts: Map<String, Value>) -> Result<Usage, String> {
+        let counts = Value::Object(counts);
+        match self {
+            Self::Anthropic => anthropic::usage(&counts),
+            Self::OpenAiChat => openai::usage(&counts),
+            // The same counts as in a chat, under other names.
+            Self::OpenAiResponses => openai::usage(&json!({
+                "prompt_tokens": counts["input_tokens"],
+                "prompt_tokens_details": counts["input_tokens_details"],
+                "completion_tokens": counts["output_tokens"],
+            })),
+            Self::Gemini => GeminiCounts::deserialize(counts).map_err(|cause| cause.to_string())?.usage(),
+        }
+    }
+}
+
+impl GeminiCounts {
+    fn usage(self) -> Result<Usage, String> {
+        let (prompt, cache_read) = (self.prompt_token_count, self.cached_content_token_count);
+        let uncached = prompt.checked_sub(cache_read).ok_or_else(|| format!("{cache_read} of {prompt} are cached"))?;
+        Ok(Usage {
+            input: uncached.saturating_add(self.tool_use_prompt_token_count),
+            cache_read,
+            output: self.candidates_token_count.saturating_add(self.thoughts_token_count),
+            ..Usage::default()
+        })
+    }
+}
+
+/// The JSON of each server-sent event. An event that was cut off, and `[DONE]`, are none.
+fn sent_events(body: &str) -> Vec<Value> {
+    let data = |event: &str| Vec::from_iter(event.lines().filter_map(|line| line.strip_prefix("data:"))).join("\n");
+    body.replace("\r\n", "\n").split("\n\n").filter_map(|event| serde_json::from_str(&data(event)).ok()).collect()
+}

@@ -1,0 +1,141 @@
+//! The meter, between a plain HTTP client and the scripted model.
+
+use std::sync::{Arc, Mutex};
+
+use gvg_agent::ModelError;
+use gvg_agent::meter::{Meter, Reading};
+use gvg_session::{FailureKind, Usage};
+use serde_json::{Value, json};
+
+use crate::model_server::{ModelServer, Turn};
+use crate::provider::Provider;
+
+const STREAMED: [&str; 4] = ["messages", "chat/completions", "responses", "models/m:streamGenerateContent?alt=sse"];
+
+fn answer() -> Turn {
+    Turn::Answer("done".into())
+}
+
+/// Runs `session` on a meter, and returns its reading with what the driver was told meanwhile.
+fn metered(upstream: &str, token_limit: u64, session: impl AsyncFnOnce(&Meter)) -> (Reading, Vec<Usage>) {
+    let told = Arc::new(Mutex::new(Vec::new()));
+    let list = Arc::clone(&told);
+    let reading = tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let on_usage = Arc::new(move |usage| list.lock().unwrap().push(usage));
+        let meter = Meter::start(&format!("{upstream}/v1"), token_limit, on_usage).await.unwrap();
+        session(&meter).await;
+        meter.finish().await
+    });
+    (reading, told.lock().unwrap().clone())
+}
+
+async fn send(base: &str, route: &str, body: Value) -> reqwest::Response {
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+    client.post(format!("{base}/{route}")).header("x-api-key", "dummy").json(&body).send().await.unwrap()
+}
+
+async fn stream(meter: &Meter, route: &str) -> reqwest::Result<String> {
+    send(meter.url(), route, json!({"model": "m", "stream": true})).await.text().await
+}
+
+fn usages(reading: &Reading) -> Vec<Usage> {
+    reading.calls.iter().map(|call| call.usage).collect()
+}
+
+#[test]
+fn every_format_passes_unchanged_and_is_counted_as_it_was_sent() {
+    let [server, twin] = [(); 2].map(|()| ModelServer::start(|_| answer()));
+    let (reading, told) = metered(&server.url, u64::MAX, async |meter| {
+        for route in STREAMED {
+            for (route, stream) in [(route, true), (&route.replace("streamG", "g"), false)] {
+                let body = json!({"model": "m", "stream": stream});
+                let through = send(meter.url(), route, body.clone()).await.text().await.unwrap();
+                assert_eq!(through, send(&twin.url, route, body).await.text().await.unwrap());
+            }
+        }
+        assert_eq!(send(meter.url(), "messages/count_tokens", json!({})).await.status(), 200);
+    });
+    assert_eq!((usages(&reading), told.len(), reading.last_failure()), (server.served(), 8, None));
+    assert!(server.asked().iter().all(|asked| asked.headers["x-api-key"] == "dummy"));
+}
+
+#[test]
+fn the_offered_tools_are_read_from_each_format() {
+    let tools = [
+        json!([{"name": "Read"}]),
+        json!([{"type": "function", "function": {"name": "view"}}]),
+        json!([{"type": "web_search"}, {"type": "namespace", "name": "mcp__graph", "tools": [{"name": "graph"}]}]),
+        json!([{"functionDeclarations": [{"name": "glob"}, {"name": "grep"}]}]),
+    ];
+    let server = ModelServer::start(|_| Turn::Calls(vec![("ns/tool".into(), json!({}))]));
+    let (reading, _) = metered(&server.url, u64::MAX, async |meter| {
+        for (route, tools) in STREAMED.into_iter().zip(tools) {
+            send(meter.url(), route, json!({"tools": tools})).await.text().await.unwrap();
+        }
+    });
+    assert_eq!(
+        json!(reading.offered),
+        json!([["Read"], ["view"], ["web_search", "mcp__graph__graph"], ["glob", "grep"]])
+    );
+}
+
+#[test]
+fn a_reply_that_is_cut_or_ends_early_is_a_failure_until_another_is_whole() {
+    for route in STREAMED {
+        for fault in [Turn::Cut, Turn::EndEarly] {
+            let is_cut = matches!(fault, Turn::Cut);
+            let server = ModelServer::start(move |asked| if asked.number < 2 { fault.clone() } else { answer() });
+            let (first, _) =
+                metered(&server.url, u64::MAX, async |meter| assert_eq!(stream(meter, route).await.is_err(), is_cut));
+            assert!(matches!(first.last_failure(), Some(ModelError::Transient { .. })), "{route}");
+            let (second, _) = metered(&server.url, u64::MAX, async |meter| {
+                drop((stream(meter, route).await, stream(meter, route).await));
+            });
+            assert_eq!(second.last_failure(), None);
+            assert_eq!([usages(&first), usages(&second)].concat(), server.served());
+        }
+    }
+}
+
+#[test]
+fn a_stream_reaches_the_cli_as_it_comes_and_a_hanging_one_keeps_what_it_reported() {
+    let server = ModelServer::start(|_| Turn::Hang);
+    let (reading, _) = metered(&server.url, u64::MAX, async |meter| {
+        let mut reply = send(meter.url(), "messages", json!({"stream": true})).await;
+        assert!(reply.chunk().await.unwrap().unwrap().starts_with(b"event: message_start"));
+        tokio::spawn(reply.text());
+    });
+    assert_eq!((usages(&reading), reading.last_failure()), (server.served(), None));
+}
+
+#[test]
+fn a_refused_key_and_a_reply_without_usage_are_failures_of_their_kind() {
+    let kind = |url: &str| match metered(url, u64::MAX, async |meter| drop(stream(meter, "messages").await))
+        .0
+        .last_failure()
+    {
+        Some(ModelError::Fatal(failure)) => failure.kind,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(kind(&ModelServer::start(|_| Turn::Status(401)).url), FailureKind::Credentials);
+    assert_eq!(kind(&Provider::start(|_, _| (200, json!({"content": []}))).url), FailureKind::Protocol);
+    assert_eq!(kind(&Provider::start(|_, _| (307, json!({}))).url), FailureKind::Rejected);
+}
+
+#[test]
+fn no_call_is_forwarded_past_the_token_limit_or_without_the_secret() {
+    let server = ModelServer::start(|_| answer());
+    let (reading, _) = metered(&server.url, 40_000, async |meter| {
+        let origin = meter.url().rsplit_once('/').unwrap().0;
+        for base in [origin, &format!("{}0", meter.url())] {
+            assert_eq!(send(base, "messages", json!({})).await.status(), 404);
+        }
+        for status in [200, 200, 400] {
+            let reply = send(meter.url(), "messages", json!({})).await;
+            assert_eq!(reply.status(), status);
+            reply.text().await.unwrap();
+        }
+        meter.limit_passed().await;
+    });
+    assert_eq!((server.asked().len(), reading.limit_passed), (2, true));
+}
