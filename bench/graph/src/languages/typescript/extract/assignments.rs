@@ -84,7 +84,8 @@ impl<'t> Extractor<'t> {
         let receiver = self.expression(object, Expected::Operand);
         // `this.name = this.name.bind(this)` declares nothing, and neither does a write to a declared field.
         let is_rebinding = value.text().strip_prefix(left.text()).is_some_and(|rest| rest.starts_with(".bind("));
-        let holder = self.holder(object).filter(|_| !is_rebinding);
+        // Nor does the `exports.name = void 0` with which compiled modules start.
+        let holder = self.holder(object).filter(|_| !is_rebinding && !value.text().ends_with("void 0"));
         let earlier = holder.and_then(|holder| self.assigned.get(&(holder, name.name())).copied());
         let holder = holder.filter(|_| earlier != Some(None));
 

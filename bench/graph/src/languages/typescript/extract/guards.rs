@@ -65,8 +65,9 @@ impl<'t> Extractor<'t> {
     pub(super) fn branch(&mut self, node: Node<'t>) {
         let outcomes = self.tested(node);
         let (then, otherwise) = (node.field("consequence").or_else(|| node.field("body")), node.field("alternative"));
-        then.map(|then| self.given(&outcomes.when_true, |this| this.statement(then)));
-        otherwise.map(|otherwise| self.given(&outcomes.when_false, |this| this.statement(otherwise)));
+        for (arm, known) in [(then, &outcomes.when_true), (otherwise, &outcomes.when_false)] {
+            self.given(known, |this| arm.into_iter().for_each(|arm| this.statement(arm)));
+        }
         if node.kind() == "while_statement" || then.is_some_and(leaves) {
             self.known.extend(outcomes.when_false);
         } else if otherwise.is_some_and(leaves) {

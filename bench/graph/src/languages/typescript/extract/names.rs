@@ -85,7 +85,7 @@ impl<'t> Extractor<'t> {
                 self.visible(scope, name, meaning).filter(|&(scope, _)| !(is_ambient && scope == ScopeId::ROOT));
             found.extend(visible.into_iter().flat_map(|(_, decls)| decls));
             // A class's own namespace comes before the static members that the class inherits.
-            found.sort_by_key(|&decl| !matches!(self.facts.decls[decl].kind, DeclKind::Namespace(_)));
+            found.sort_by_key(|&decl| matches!(self.facts.decls[decl].kind, DeclKind::Class(_)));
             self.facts.terms[term] = match found[..] {
                 [] => continue,
                 [decl] => Term::Local(decl),

@@ -57,7 +57,9 @@ impl Infer<'_> {
             Origin::Symbol { decl, is_virtual } => {
                 let Some(definition) = self.definition(decl) else { return };
                 add(if is_virtual { Target::Dispatched(definition) } else { Target::Static(definition) });
-                if !self.decl(decl).is_code && self.kind(definition) == SymbolKind::Value {
+                // A declaration file may describe functions that JavaScript assigns to a variable of its type.
+                let is_described = self.program.project.files[decl.file as usize].path.ends_with(".d.ts");
+                if is_described || !self.decl(decl).is_code && self.kind(definition) == SymbolKind::Value {
                     let held = self.held_functions(frame, term);
                     held.into_iter().filter(|&function| function != definition).map(Target::Possible).for_each(add);
                 }
@@ -152,15 +154,19 @@ impl Infer<'_> {
             DeclKind::Namespace(_) => Origin::NoValue,
             _ if self.program.is_library(at.file) => Origin::Foreign,
             DeclKind::Alias(term) => follow(self, term),
-            DeclKind::Part(term) if self.is_taken_from_module(frame, term) => follow(self, term),
+            DeclKind::Part(term) if let Some(exported) = self.taken_from_module(frame, term) => exported,
             _ if decl.symbol.is_some() => Origin::Symbol { decl: at, is_virtual: false },
             _ => Origin::Unnamed,
         }
     }
 
-    fn is_taken_from_module(&mut self, frame: Frame, part: TermId) -> bool {
-        let Term::Member(source, _) = self.facts(frame.file).terms[part] else { return false };
-        matches!(self.eval(frame, source), Ty::Module(module) if self.whole(module).is_none())
+    /// The export that a pattern takes from a module. Of a module that is one value, only code counts as an export.
+    fn taken_from_module(&mut self, frame: Frame, part: TermId) -> Option<Origin> {
+        let Term::Member(source, _) = self.facts(frame.file).terms[part] else { return None };
+        let Ty::Module(module) = self.eval(frame, source) else { return None };
+        let origin = self.bounded(|this| this.origin(frame, part))?;
+        let is_code = matches!(origin, Origin::Symbol { decl, .. } if self.decl(decl).is_code);
+        (is_code || self.whole(module).is_none()).then_some(origin)
     }
 
     pub(super) fn member_origin(&mut self, receiver: Ty, name: Name) -> Origin {

@@ -25,12 +25,15 @@ pub struct Package<'p> {
     json: Value,
 }
 
+/// A pattern of `paths` and its targets.
+type Alias = (String, Vec<String>);
+
 /// The options of a configuration, with those that it extends. Paths are relative to the repository.
 #[derive(Default)]
 pub struct Config {
     pub base_url: Option<String>,
-    /// The folder of the file that sets `paths`, and the patterns with their targets.
-    paths: Option<(String, Vec<(String, Vec<String>)>)>,
+    /// The folder of the file that sets `paths`, and what it sets.
+    paths: Option<(String, Vec<Alias>)>,
     pub out_dir: Option<String>,
     pub root_dir: Option<String>,
 }

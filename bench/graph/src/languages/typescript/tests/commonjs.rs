@@ -146,3 +146,24 @@ require("./a").run(); //> - -> own.run
 "#,
     );
 }
+
+#[test]
+fn follows_a_pattern_on_a_required_module() {
+    check(
+        r#"
+//- main.js
+const errors = require("./errors");
+const { Fault } = errors;
+new Fault(); //> - -> errors.js:Fault
+require("./compiled").run(); //> - -> compiled.js:run
+//- errors.js
+class Fault {}
+module.exports = { Fault }; //> - &> Fault
+//- compiled.js
+exports.stop = exports.start = void 0;
+exports.run = void 0;
+function run() {}
+exports.run = run;
+"#,
+    );
+}

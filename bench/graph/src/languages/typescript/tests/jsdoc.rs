@@ -88,3 +88,18 @@ each({}, (store) => store.save()); //> - -> each; - -> Store.save
 "#,
     );
 }
+
+#[test]
+fn resolves_to_the_declared_type_and_suggests_what_is_assigned() {
+    check(
+        r#"
+//- a.js
+/** @type {import("./types").Tools} */
+const tools = {};
+tools.check = function () {};
+tools.check(); //> - -> types.d.ts:Tools.check; - ~> tools.check
+//- types.d.ts
+export interface Tools { check(): void }
+"#,
+    );
+}
