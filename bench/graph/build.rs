@@ -17,7 +17,7 @@ fn hash(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
         let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         children.sort();
         children.iter().try_for_each(|child| hash(child, hasher))?;
-    } else if path.extension().is_some_and(|extension| extension == "rs" || extension == "ts") {
+    } else if path.is_file() {
         fs::read(path)?.hash(hasher);
     }
     Ok(())

@@ -6,7 +6,7 @@
 //! - `source` holds what every language shares, and `languages` one module a language.
 //! - `index` runs the languages over the files and keeps the result in a cache.
 //! - `graph` is that result: flat tables in one mapped file.
-//! - `query` answers questions from it.
+//! - `query` answers questions from it, and `score` holds it against a compiler's index.
 
 mod discovery;
 mod error;

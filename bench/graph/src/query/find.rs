@@ -17,7 +17,7 @@ struct Written<'a> {
 
 impl<'a> Written<'a> {
     fn parse(text: &'a str) -> Self {
-        let text = text.trim().trim_matches('`').trim_end_matches("()");
+        let text = text.trim().trim_matches('`');
         // In `Type::name` the colons part names, but in `a.py::name` they end a path.
         let (path, whole) = match text.split_once(':') {
             Some((path, rest)) if !rest.starts_with(':') || path.contains(['/', '.']) => {
@@ -49,8 +49,7 @@ impl Graph {
     /// The symbols that `text` may mean: `name`, `Type.name`, `module.name`, `path:name` or `path:line`.
     /// A path may be a file's end or a folder.
     pub fn find(&self, text: &str) -> Vec<Symbol<'_>> {
-        // The name of an anonymous handler may hold any character.
-        let verbatim: Vec<_> = self.named(text).collect();
+        let verbatim = self.displayed_as(text);
         if !verbatim.is_empty() {
             return verbatim;
         }
@@ -58,7 +57,7 @@ impl Graph {
         if let (Some(path), Ok(line)) = (written.path, written.whole.parse()) {
             return self.find_files(path).into_iter().flat_map(|file| at_line(file, line)).collect();
         }
-        let mut found: Vec<_> = self.named(written.whole).collect();
+        let mut found = self.displayed_as(written.whole);
         if found.is_empty() {
             found = self.named(written.name).filter(|symbol| written.names_owner_of(*symbol)).collect();
         }
@@ -71,6 +70,14 @@ impl Graph {
             narrow(&mut found, |symbol| symbol.file().path() == path);
         }
         found
+    }
+
+    /// Whatever an answer displays can be asked about, though a handler's name may hold any character.
+    fn displayed_as(&self, text: &str) -> Vec<Symbol<'_>> {
+        let members = text.match_indices('.').flat_map(|(dot, _)| {
+            self.named(&text[dot + 1..]).filter(move |symbol| symbol.owner() == Some(&text[..dot]))
+        });
+        self.named(text).chain(members).collect()
     }
 
     /// The file at `path`, or else those whose path ends with it.

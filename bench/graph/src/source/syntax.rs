@@ -132,6 +132,7 @@ impl<'t> Node<'t> {
     }
 
     /// The grammar's name for this node; for a keyword or punctuation, its text.
+    #[inline]
     pub fn kind(self) -> &'t str {
         self.tree.grammar.kind(self.slot().kind).map_or("ERROR", |kind| &kind.name)
     }
@@ -195,6 +196,7 @@ impl<'t> Node<'t> {
     }
 
     /// The first child that fills `field`.
+    #[inline]
     pub fn field(self, field: &str) -> Option<Self> {
         self.fields(field).next()
     }
@@ -204,6 +206,7 @@ impl<'t> Node<'t> {
     }
 
     /// The first child of `kind`, which may be a keyword or punctuation.
+    #[inline]
     pub fn child(self, kind: &str) -> Option<Self> {
         self.tokens().find(|child| child.kind() == kind)
     }

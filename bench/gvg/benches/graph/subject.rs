@@ -20,7 +20,7 @@ pub struct Subject {
     pub name: String,
     pub files: usize,
     pub lines: u64,
-    /// Functions outside tests, evenly spread over the source, as `path:line`.
+    /// Functions outside tests, evenly spread over the source, as `path:name`.
     pub sample: Vec<String>,
     /// The name of a function with some callers.
     pub called: String,
@@ -60,7 +60,7 @@ impl Subject {
             name: repository.file_name().unwrap_or_default().display().to_string(),
             files: files.len(),
             lines: files.iter().map(|file| u64::from(file.lines())).sum(),
-            sample: sample.map(|symbol| format!("{}:{}", symbol.file().path(), symbol.line())).collect(),
+            sample: sample.map(|symbol| format!("{}:{symbol}", symbol.file().path())).collect(),
             called: called.context("no function of it has three callers")?.name().into(),
             third_party: third_party.map(|gap| root.join(&gap.path)).collect(),
             edited: root.join(commonest[commonest.len() / 2].path()),

@@ -161,6 +161,21 @@ fn a_symbol_may_be_written_in_many_ways() {
 }
 
 #[test]
+fn every_name_that_an_outline_shows_can_be_asked_about() {
+    let routes = "import express from 'express';\nexpress().get('/users/:id.json', () => {});\n";
+    let table = "export const table = { 'a.b: c()'() {}, 'x/y': () => {} };\nclass Box { #open() {} }\n";
+    let repository = Repository::new(&format!("//- (web)/[id]/app.ts\n{routes}{table}"));
+    let items = repository.items(json!({"op": "outline", "symbol": "app.ts"}));
+    assert_eq!(items.len(), 6, "{items:#?}");
+    for item in items {
+        let name = item.split(" (web)/").next().unwrap();
+        for symbol in [name.into(), format!("(web)/[id]/app.ts:{name}")] {
+            assert_eq!(repository.items(json!({"op": "def", "symbol": symbol}))[0], item);
+        }
+    }
+}
+
+#[test]
 fn a_miss_says_what_to_write() {
     let shop = Repository::new(&format!("{SHOP}//- App.java\n"));
     for (op, symbol, advice) in [

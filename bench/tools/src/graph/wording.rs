@@ -69,7 +69,7 @@ impl Answer<'_> {
                     site.name()
                 )
             });
-            page.note(format!("may be incomplete; read the {calls} marked unresolved to be sure."));
+            page.note(format!("may be incomplete; {calls} with a matching name stayed unresolved."));
         }
         if self.not_fully_indexed > 0 {
             page.note(format!("{} not fully indexed; overview has the list.", count(self.not_fully_indexed, "file")));
