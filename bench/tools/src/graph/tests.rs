@@ -300,6 +300,21 @@ fn calls_pass_through_a_constructor() {
 }
 
 #[test]
+fn an_inherited_constructor_runs_when_the_subclass_is_called() {
+    let python =
+        "def check(): ...\nclass Base:\n    def __init__(self): check()\nclass Cart(Base): ...\ndef buy(): Cart()";
+    let typescript = "function check() {}\nclass Base {\nconstructor() { check(); } }\nclass Cart extends Base {}\n\
+        function buy() { new Cart(); }";
+    for (path, text, name) in [("m.py", python, "__init__"), ("m.ts", typescript, "constructor")] {
+        let items = Repository::new(&format!("//- {path}\n{text}\n")).items(json!({"op": "impact", "symbol": "check"}));
+        assert_eq!(
+            items[..2],
+            [format!("Base.{name} {path}:3"), format!("buy {path}:5 [through Cart; calls Base.{name}]")]
+        );
+    }
+}
+
+#[test]
 fn many_implementations_are_counted_and_def_lists_them() {
     let classes: String = (0..9).map(|n| format!("class S{n}(Base):\n    def run(self): ...\n")).collect();
     let text = format!("//- m.py\nclass Base:\n    def run(self): ...\ndef go(base: Base): base.run()\n{classes}");

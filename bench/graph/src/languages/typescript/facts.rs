@@ -158,6 +158,8 @@ pub enum DeclKind {
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Shape {
     pub kind: ShapeKind,
+    /// Of a class that has a name.
+    pub symbol: Option<SymbolId>,
     pub members: TableId,
     pub type_parameters: Run<Decl>,
     /// The type `this`, if a member uses it: a type parameter that the receiver fills.

@@ -22,7 +22,7 @@ static PLAIN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_type
 static WITH_JSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
 
 impl Language for TypeScript {
-    const NAME: &'static str = "TypeScript";
+    const NAME: &'static str = "typescript";
 
     type Facts = facts::Facts;
 

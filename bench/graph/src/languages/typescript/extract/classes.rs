@@ -43,6 +43,7 @@ impl<'t> Extractor<'t> {
     fn class(&mut self, node: Node<'t>, symbol: Option<SymbolId>) -> ShapeId {
         let statics = self.table();
         let shape = self.shape(ShapeKind::Class { statics });
+        self.facts.shapes[shape].symbol = symbol;
         self.in_scope(|this| {
             this.at.within = symbol.or(this.at.within);
             let exported = node.parent().filter(|parent| parent.kind() == "export_statement");
@@ -160,10 +161,6 @@ impl<'t> Extractor<'t> {
         let mut signature = self.signature(node, Some(symbol), UNKNOWN);
         signature.type_parameters = self.facts.shapes[shape].type_parameters;
         signature.returns = self.at.this;
-        if signature.has_body {
-            // `new` targets the class, which leads on to its constructor.
-            self.hand_on(name, symbol);
-        }
         self.overloaded = (!signature.has_body).then_some(symbol);
         let signature = self.facts.signatures.add(signature);
         let term = self.term(Term::Function(signature));

@@ -241,7 +241,15 @@ impl<'t> Extractor<'t> {
     fn shape(&mut self, kind: ShapeKind) -> ShapeId {
         let members = self.table();
         let (bases, implements) = (Run::EMPTY, Run::EMPTY);
-        self.facts.shapes.add(Shape { kind, members, type_parameters: Run::EMPTY, this: None, bases, implements })
+        self.facts.shapes.add(Shape {
+            kind,
+            symbol: None,
+            members,
+            type_parameters: Run::EMPTY,
+            this: None,
+            bases,
+            implements,
+        })
     }
 
     fn site(&mut self, kind: SiteKind, name: Node<'t>, term: TermId) {

@@ -13,7 +13,7 @@ impl Infer<'_> {
     /// Those that the classes and objects of `file` provide.
     pub(super) fn implementations(&mut self, file: FileId) -> Vec<Implementation> {
         let facts = self.facts(file);
-        let mut found = Vec::new();
+        let mut found = self.constructors(file);
         for (id, shape) in facts.shapes.iter() {
             let has_members = || facts.tables.all_in(shape.members).any(|(_, &decl)| may_run(&facts.decls[decl]));
             let declared = match shape.kind {
@@ -25,6 +25,27 @@ impl Infer<'_> {
             };
             for ancestor in self.ancestors(declared) {
                 self.implement(At { file, id }, ancestor, &mut found);
+            }
+        }
+        found
+    }
+
+    /// `new` targets the class, which leads on to its own constructor or to the one that it inherits.
+    fn constructors(&mut self, file: FileId) -> Vec<Implementation> {
+        let facts = self.facts(file);
+        let mut found = Vec::new();
+        for (id, _) in facts.shapes.iter().filter(|(_, shape)| matches!(shape.kind, ShapeKind::Class { .. })) {
+            let class = Ty::Class(At { file, id }, Env::EMPTY);
+            if let Some(symbol) = facts.shapes[id].symbol
+                && let Found::Declared(table, _) = self.find(class, class, CONSTRUCT)
+                && let Some(decl) = self.program.declared(table, CONSTRUCT).last()
+                && let DeclKind::Value(term) = self.decl(decl).kind
+                && let Term::Function(signature) = self.facts(decl.file).terms[term]
+                && let Some(constructor) = self.signature(At { file: decl.file, id: signature }).symbol
+                && !self.program.is_library(decl.file)
+            {
+                let by = Definition { file: decl.file, symbol: constructor };
+                found.push(Implementation { declared: Definition { file, symbol }, by });
             }
         }
         found

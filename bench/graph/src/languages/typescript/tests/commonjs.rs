@@ -117,7 +117,7 @@ fn takes_fields_from_assignments_to_this() {
 //- job.js
 class Log { write() {} }
 module.exports = class Job {
-    constructor() { //> Job &> Job.constructor
+    constructor() {
         this.log = new Log(); //> Job.constructor -> Log
         this.run = this.run.bind(this); //> Job.constructor &> Job.run
     }

@@ -67,7 +67,7 @@ fn fills_type_parameters() {
         r#"
 interface Listen<T> { (listener: (event: T) => void): void }
 class Box<T> {
-    constructor(readonly item: T) {} //> Box &> Box.constructor
+    constructor(readonly item: T) {}
     changed: Listen<T>;
     same(): this { return this; }
 }

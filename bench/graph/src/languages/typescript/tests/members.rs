@@ -10,7 +10,7 @@ import { Mailer, Users } from "./services";
 export class Controller {
     other = angular.inject(Users); //> Controller.other &> services.ts:Users
     @inject(Mailer) protected readonly mailer: Mailer; //> Controller.mailer &> services.ts:Mailer
-    constructor(private readonly users: Users) {} //> Controller &> Controller.constructor
+    constructor(private readonly users: Users) {}
     register() {
         this.users.save(); //> Controller.register -> services.ts:Users.save
         this.other.save(); //> Controller.register -> services.ts:Users.save
@@ -53,7 +53,7 @@ fn targets_the_class_for_new_and_super() {
 //- a.ts
 class Base { static make() {} #secret() {} peek() { this.#secret(); } } //> Base.peek -> Base.#secret
 class Child extends Base { //> Child &> Base
-    constructor() { super(); } //> Child &> Child.constructor; Child.constructor -> Base
+    constructor() { super(); } //> Child.constructor -> Base
 }
 new Child; //> - -> Child
 Child.make(); //> - -> Base.make
