@@ -43,7 +43,7 @@ impl Survey {
     /// Reads only the files for which `earlier` cannot vouch.
     pub fn take(root: &Path, earlier: &Survey) -> io::Result<Self> {
         let started = SystemTime::now();
-        let (files, gaps) = walk::walk(root)?;
+        let walk::Listing { files, gaps, .. } = walk::walk(root)?;
         let inputs = files
             .into_par_iter()
             .map(|(path, stamp)| {

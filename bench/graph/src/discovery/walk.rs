@@ -12,14 +12,15 @@ use crate::languages::LANGUAGES;
 use crate::{Gap, Reason};
 
 #[derive(Default)]
-struct Listing {
-    files: Vec<(String, Stamp)>,
+pub struct Listing {
+    pub files: Vec<(String, Stamp)>,
+    /// Not listed yet.
     folders: Vec<String>,
-    gaps: Vec<Gap>,
+    pub gaps: Vec<Gap>,
 }
 
 /// The source files and manifests under `root` by path, and what was left out.
-pub fn walk(root: &Path) -> io::Result<(Vec<(String, Stamp)>, Vec<Gap>)> {
+pub fn walk(root: &Path) -> io::Result<Listing> {
     let ignored = git::ignored(root);
     let git_failed = ignored.is_none().then(|| Gap { reason: Reason::GitFailed, path: ".".into() });
     let ignored = ignored.unwrap_or_default();
@@ -39,7 +40,7 @@ pub fn walk(root: &Path) -> io::Result<(Vec<(String, Stamp)>, Vec<Gap>)> {
     all.files.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
     all.gaps.extend(git_failed);
     all.gaps.sort_unstable();
-    Ok((all.files, all.gaps))
+    Ok(all)
 }
 
 fn left_out(path: String, reason: Reason) -> Listing {

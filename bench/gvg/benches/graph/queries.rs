@@ -21,14 +21,14 @@ pub async fn measure(subject: &Subject, runs: usize, table: &mut Table) -> Resul
     let mut firsts = Vec::new();
     for _ in 0..runs * REPEATS {
         let started = Instant::now();
-        let server = Client::spawn(subject.gvg(&["mcp", "--pinned"]).into()).await?;
+        let server = Client::connect(&subject.server(&["mcp", "--pinned"])).await?;
         milliseconds(&server.tools()[0], &callers).await?;
         firsts.push(started.elapsed().as_secs_f64() * 1e3);
         server.shutdown().await;
     }
     table.add("New `gvg mcp --pinned` to first answer", format!("{:.1} ms", quantile(firsts, 0.5)));
 
-    let server = Client::spawn(subject.gvg(&["mcp", "--pinned"]).into()).await?;
+    let server = Client::connect(&subject.server(&["mcp", "--pinned"])).await?;
     let graph = server.tools().remove(0);
     milliseconds(&graph, &callers).await?;
     for op in ["callers", "callees", "impact"] {
@@ -41,7 +41,7 @@ pub async fn measure(subject: &Subject, runs: usize, table: &mut Table) -> Resul
     }
     server.shutdown().await;
 
-    let server = Client::spawn(subject.gvg(&["mcp"]).into()).await?;
+    let server = Client::connect(&subject.server(&["mcp"])).await?;
     let live = median_milliseconds(&server.tools()[0], &callers, runs * REPEATS).await?;
     table.add("Warm callers on a working tree: median", format!("{live:.0} ms"));
     server.shutdown().await;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use gvg_graph::source::SymbolKind;
 use gvg_graph::{Freshness, Index, Reason};
+use gvg_session::Transport;
 use tempfile::TempDir;
 
 use crate::process;
@@ -81,6 +82,18 @@ impl Subject {
         let mut command = gvg(&self.root(), &self.scratch("cache"));
         command.args(arguments);
         command
+    }
+
+    /// gvg as an MCP server. It needs PATH to find git.
+    pub fn server(&self, arguments: &[&str]) -> Transport {
+        let cache = self.scratch("cache").display().to_string();
+        let env = [("GVG_CACHE_DIR".into(), cache), ("PATH".into(), std::env::var("PATH").unwrap_or_default())];
+        Transport::Stdio {
+            command: env!("CARGO_BIN_EXE_gvg").into(),
+            args: arguments.iter().map(ToString::to_string).collect(),
+            env: env.into(),
+            cwd: self.root(),
+        }
     }
 
     pub fn floor(&self) -> Result<Command> {
