@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use gvg_agent::Task;
 use gvg_session::{Ending, Failure, FailureKind, Outcome, Usage};
-use gvg_study::{CacheMode, FORMAT, Key, Record, Status, Transcript};
+use gvg_study::{CacheMode, FORMAT, Record, Run, Status, Transcript};
 use jiff::Timestamp;
 
 use crate::briefing::Briefing;
@@ -32,7 +32,7 @@ impl Attempt<'_> {
         });
         let mut redactor = crew.workshop.redactor.clone();
         crew.agents.of(run.model).secrets().iter().for_each(|secret| redactor.hide_secret(secret));
-        redact(&mut outcome, &redactor, &question.key);
+        redact(&mut outcome, &redactor, run);
         let record = Record {
             format: FORMAT,
             run: run.id(),
@@ -51,7 +51,7 @@ impl Attempt<'_> {
             seen: self.briefing.seen(run),
             seal: crew.stamp.clone(),
             status: match outcome.ending {
-                Ending::Answered(answer) => Status::Ok { grade: question.key.grade(&answer), answer },
+                Ending::Answered(answer) => Status::Ok { grade: run.grade(&answer), answer },
                 Ending::Limit(limit) => Status::Limit { limit },
                 Ending::Failed(error) => Status::Error { error },
                 Ending::Invalid(reason) => Status::Invalid { reason },
@@ -118,8 +118,8 @@ impl Attempt<'_> {
 }
 
 /// Reports grade the stored answer, so one that redaction has made wrong must not count.
-fn redact(outcome: &mut Outcome, redactor: &Redactor, key: &Key) {
-    let is_right = |outcome: &Outcome| matches!(&outcome.ending, Ending::Answered(text) if key.grade(text).correct);
+fn redact(outcome: &mut Outcome, redactor: &Redactor, run: &Run) {
+    let is_right = |outcome: &Outcome| matches!(&outcome.ending, Ending::Answered(text) if run.grade(text).correct);
     let was_right = is_right(outcome);
     redactor.outcome(outcome);
     if is_right(outcome) != was_right {

@@ -24,7 +24,7 @@ pub use atomic::write_atomic;
 pub use cache::Cache;
 pub use checkout::{Checkout, Checkouts, Origin, State, Tree};
 pub use digest::Digest;
-pub use grade::{Grade, Key};
+pub use grade::{Fault, FaultKind, Grade, Grader, Symbol, has_word};
 pub use lock::{Lock, Pin, Repo, Size, Source};
 pub use overrides::Overrides;
 pub use plan::{Address, McpServer, Template};
@@ -33,7 +33,7 @@ pub use plan::{
     Metric, Model, Plan, Prices, Provider, Run, Test, ToolName,
 };
 pub use problem::{OrProblem, Place, Problem, Result};
-pub use questions::Question;
+pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
 pub use results::{Journal, Recorder, Results, StoredRecord, Trace};
 pub use seal::{Change, Doubt, Entry, Part, Prompt, Seal, Stamp, Standing, Terms, Version};

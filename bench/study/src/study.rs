@@ -27,17 +27,20 @@ impl Study {
 
     /// A plan and its study, from the plan's path or, inside a study, its name.
     pub fn open_plan(plan: &Path) -> Result<(Self, Plan)> {
-        let is_name = plan.components().count() == 1;
-        let (study, path) = if plan.is_file() || !is_name {
-            plan.metadata().or_problem("read", plan)?;
-            (Self::around(&plan.with_file_name("."))?, plan.to_owned())
-        } else {
-            let study = Self::here()?;
-            let path = study.find("plan", Self::PLANS, &plan.to_string_lossy())?;
-            (study, path)
-        };
+        let (study, path) = Self::open("plan", Self::PLANS, plan)?;
         let plan = Plan::read(&path, &study)?;
         Ok((study, plan))
+    }
+
+    fn open(what: &str, folder: &str, file: &Path) -> Result<(Self, PathBuf)> {
+        let is_name = file.components().count() == 1;
+        if file.is_file() || !is_name {
+            file.metadata().or_problem("read", file)?;
+            return Ok((Self::around(&file.with_file_name("."))?, file.to_owned()));
+        }
+        let study = Self::here()?;
+        let path = study.find(what, folder, &file.to_string_lossy())?;
+        Ok((study, path))
     }
 
     fn around(folder: &Path) -> Result<Self> {
@@ -79,6 +82,23 @@ impl Study {
 
     pub fn analysis_folder(&self, plan: &Plan) -> PathBuf {
         self.join(Self::ANALYSIS).join(&plan.name)
+    }
+
+    /// A question set and its study, from the set's path or, inside a study, its name.
+    pub fn open_set(set: &Path) -> Result<(Self, PathBuf)> {
+        Self::open("question set", Self::QUESTIONS, set)
+    }
+
+    pub fn questions_folder(&self) -> PathBuf {
+        self.join(Self::QUESTIONS)
+    }
+
+    /// The files of all question sets, by name.
+    pub fn question_sets(&self) -> Vec<PathBuf> {
+        let files = std::fs::read_dir(self.questions_folder()).into_iter().flatten().flatten().map(|file| file.path());
+        let mut sets = Vec::from_iter(files.filter(|path| path.extension().is_some_and(|it| it == "toml")));
+        sets.sort();
+        sets
     }
 
     pub(crate) fn question_set(&self, name: &str) -> Result<PathBuf> {

@@ -171,10 +171,11 @@ impl Verification {
                 self.find_at(FindingKind::Altered, last, format!("its id belongs to {run}"));
             }
             if let Status::Ok { answer, grade } = &last.record.status
-                && run.question.key.grade(answer) != *grade
+                && run.grade(answer) != *grade
             {
                 match version(last) {
                     Some(version) if version.entry.parts.get(&Part::Keys) != keys.as_ref() => regraded += 1,
+                    _ if last.record.versions.gvg != env!("CARGO_PKG_VERSION") => regraded += 1,
                     _ => self.find_at(FindingKind::Grade, last, "the key gives this answer another grade"),
                 }
             }
@@ -187,7 +188,7 @@ impl Verification {
         extra.iter().for_each(|stored| self.find_at(FindingKind::Extra, stored, "the plan has no such run"));
         self.note("records of runs that an amendment removed", retired.len());
         self.note("runs whose last attempt failed, which are left out", failed);
-        self.note("answers that a later key grades differently", regraded);
+        self.note("answers that a later key or grader grades differently", regraded);
     }
 
     fn check_stamps(&mut self, plan: &Plan, seal: &Seal, results: &Results) {

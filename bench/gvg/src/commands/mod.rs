@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod check;
+mod grade;
 mod graph;
 mod init;
 mod mcp;
@@ -29,6 +30,8 @@ pub enum Command {
     Report(report::Command),
     /// Hold a plan's results against its seal, offline
     Verify(verify::Args),
+    /// Grade an answer on stdin against a question's key, and show why
+    Grade(grade::Args),
     /// Ask the code graph of a repository
     Graph(graph::Args),
     /// Serve the code graph to an agent, over MCP on stdio
@@ -44,6 +47,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
             Self::Verify(args) => verify::run(args),
+            Self::Grade(args) => grade::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Mcp(args) => mcp::run(args),
         }

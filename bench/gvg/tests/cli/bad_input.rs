@@ -67,7 +67,7 @@ fn plans() {
 
 #[test]
 fn questions() {
-    let key = "key = [\"rules.py:11\"]";
+    let key = "key = [{ line = \"shed/rules.py:11#f1208249\" }]";
     check(
         QUESTIONS,
         &[

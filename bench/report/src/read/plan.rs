@@ -29,7 +29,7 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
             arm: scheduled.arm.name.clone(),
             rep: scheduled.repetition.into(),
             failed_attempts: attempts.failed(),
-            result: attempts.result(Some(&question.key)).and_then(|run| admitted(plan, run)),
+            result: attempts.result(Some(&scheduled)).and_then(|run| admitted(plan, run)),
         });
         claimed.push(attempts);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gvg_study::{Key, Origin, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
+use gvg_study::{Origin, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
 
 use super::Reading;
 use super::place::Place;
@@ -40,11 +40,13 @@ impl<'a> Attempts<'a> {
         self.0.iter().filter(|stored| stored.record.failure().is_some()).count()
     }
 
-    /// Graded by `key`, or without one as it was on the day.
-    pub fn result(&self, key: Option<&Key>) -> Result<Measures, Reason> {
+    /// Graded as its plan `scheduled` it, or without one as it was on the day.
+    pub fn result(&self, scheduled: Option<&gvg_study::Run>) -> Result<Measures, Reason> {
         let record = self.last().ok_or(Reason::NotRun)?;
         let answer = match &record.status {
-            Status::Ok { answer, grade } => Answer::graded(key.map_or(grade.correct, |key| key.grade(answer).correct)),
+            Status::Ok { answer, grade } => {
+                Answer::graded(scheduled.map_or(grade.correct, |run| run.grade(answer).correct))
+            }
             Status::Limit { .. } => Answer::Censored,
             Status::Error { .. } => return Err(Reason::Error),
             Status::Invalid { .. } => return Err(Reason::Invalid),

@@ -7,11 +7,12 @@ use toml::Spanned;
 
 use super::Cell;
 use super::cell::CellsTable;
-use crate::Result;
 use crate::document::Document;
+use crate::{Grader, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Analysis {
+    pub grader: Grader,
     pub test: Test,
     /// The family-wise error rate.
     pub alpha: f64,
@@ -26,6 +27,7 @@ pub struct Analysis {
 impl Default for Analysis {
     fn default() -> Self {
         Self {
+            grader: Grader::default(),
             test: Test::LogRatio,
             alpha: 0.05,
             confidence: 0.95,
@@ -74,6 +76,7 @@ impl Default for Decision {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AnalysisTable {
+    grader: Option<Grader>,
     test: Option<Test>,
     alpha: Option<Spanned<f64>>,
     confidence: Option<Spanned<f64>>,
@@ -98,6 +101,7 @@ impl AnalysisTable {
             descriptive.extend(CellsTable::select(filter, document, cells)?);
         }
         Ok(Analysis {
+            grader: self.grader.unwrap_or(usual.grader),
             test: self.test.unwrap_or(usual.test),
             alpha: document.within("alpha", &self.alpha, 0.0001..=0.5)?.unwrap_or(usual.alpha),
             confidence: document.within("confidence", &self.confidence, 0.5..=0.9999)?.unwrap_or(usual.confidence),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Arm, Model, Plan};
-use crate::{Digest, Question, RunId};
+use crate::{Digest, Grade, Question, RunId};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Run<'a> {
@@ -16,6 +16,11 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
+    /// By today's key and the plan's grader.
+    pub fn grade(&self, answer: &str) -> Grade {
+        self.question.grade(answer, self.plan.analysis.grader)
+    }
+
     pub fn id(&self) -> RunId {
         let Self { plan, model, question, arm, repetition } = self;
         let digest = Digest::of(&(&plan.name, model.agent(), &model.name, &question.id, &arm.name, repetition));

@@ -58,6 +58,7 @@ impl Terms {
             },
         });
         terms.add(Part::Plan, &[], settings);
+        terms.add(Part::Keys, &["graded by"], json!(analysis.grader));
         for arm in &plan.arms {
             terms.add(Part::Plan, &["arm", &arm.name], json!(arm));
         }

@@ -74,8 +74,8 @@ fn a_dead_server_makes_its_run_invalid() {
 fn an_answer_that_redaction_would_spoil_does_not_count_as_wrong() {
     let provider = asking_for("late_fee");
     let context = toy_study(&provider, TOY);
-    context.edit(QUESTIONS, "key = [", "key = ['token']\n# ");
-    context.edit(QUESTIONS, "'token'", &format!("'{TOKEN}'"));
+    let set = context.read(QUESTIONS);
+    context.write(QUESTIONS, format!("{}key = ['{TOKEN}']", set.split_once("key = [").unwrap().0));
     run(&context).exits(1).says("the answer's grade depends on a variable's value");
     assert!(records_of(&context, "toy").iter().all(|record| record["status"] == "invalid"));
 }

@@ -1,26 +1,16 @@
-//! Question files: one set of questions on one repository.
+//! Reading a question file, and changing its evidence in place.
 
 use std::path::Path;
 
-use gvg_session::{Kind, QuestionType, Topic};
+use gvg_session::{QuestionType, Topic};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use super::entry::{self, Entries};
+use super::{Checked, Evidence, Flag, Question};
 use crate::document::Document;
-use crate::{Key, Lock, Place, Repo, Result};
-
-#[derive(Debug, Clone)]
-pub struct Question {
-    pub id: String,
-    pub repo: Repo,
-    pub question_type: QuestionType,
-    pub prompt: String,
-    /// Present if the file gives a subject. The scripted agent needs one.
-    pub topic: Option<Topic>,
-    pub key: Key,
-    pub place: Place,
-}
+use crate::{Lock, OrProblem, Repo, Result, write_atomic};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +18,8 @@ struct SetFile {
     #[serde(rename = "format")]
     _format: IgnoredAny,
     repo: Spanned<String>,
+    /// For every question that does not say.
+    checked: Option<Checked>,
     #[serde(default)]
     question: Vec<QuestionTable>,
 }
@@ -42,15 +34,14 @@ struct QuestionTable {
     subject: Option<Spanned<String>>,
     from: Option<Spanned<String>>,
     depth: Option<Spanned<u32>>,
-    key: Spanned<Vec<Spanned<String>>>,
+    checked: Option<Checked>,
+    #[serde(default)]
+    accept: Vec<Flag>,
+    key: Entries,
 }
 
 impl Question {
-    pub fn kind(&self) -> Kind {
-        self.question_type.kind()
-    }
-
-    pub(crate) fn read_set(path: &Path, lock: &Lock) -> Result<Vec<Self>> {
+    pub fn read_set(path: &Path, lock: &Lock) -> Result<Vec<Self>> {
         let document = Document::read(path)?;
         let file: SetFile = document.parse()?;
         let repo = lock.repo(file.repo.get_ref()).map_err(|problem| document.place(file.repo.span(), problem))?;
@@ -58,24 +49,42 @@ impl Question {
             let remedy = "add a [[question]] table with `id`, `type`, `prompt` and `key`";
             return Err(document.problem(file.repo.span(), "the set has no questions", remedy));
         }
-        file.question.iter().map(|table| table.resolve(repo, &document)).collect()
+        file.question.iter().map(|table| table.resolve(repo, file.checked, &document)).collect()
+    }
+
+    /// Replaces each piece of evidence in a set for which `new`, given the question's id, has another.
+    /// Every other byte of the file stays.
+    pub fn replace_evidence(path: &Path, new: impl Fn(&str, &Evidence) -> Option<Evidence>) -> Result<()> {
+        let document = Document::read(path)?;
+        let file: SetFile = document.parse()?;
+        let mut edits = Vec::new();
+        for table in &file.question {
+            for written in table.key.get_ref().iter().flat_map(|entry| entry.get_ref().evidence()) {
+                let moved = new(table.id.get_ref().trim(), &written.get_ref().parse()?);
+                edits.extend(moved.map(|moved| (written.span(), toml_edit::Value::from(moved.to_string()))));
+            }
+        }
+        edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        let mut text = std::fs::read_to_string(path).or_problem("read", path)?;
+        let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+        edits
+            .iter()
+            .for_each(|(span, value)| text.replace_range(mark + span.start..mark + span.end, &value.to_string()));
+        // A set may be a link, which must stay one.
+        write_atomic(&path.canonicalize().or_problem("find", path)?, text.as_bytes())
     }
 }
 
 impl QuestionTable {
-    fn resolve(&self, repo: &Repo, document: &Document) -> Result<Question> {
-        if self.key.get_ref().is_empty() {
-            let remedy = "list what a right answer must contain";
-            return Err(document.problem(self.key.span(), "the key is empty, so any answer would pass", remedy));
-        }
-        let key = self.key.get_ref().iter().map(|entry| document.filled("key", entry)).collect::<Result<_>>()?;
+    fn resolve(&self, repo: &Repo, checked: Option<Checked>, document: &Document) -> Result<Question> {
         Ok(Question {
             id: document.filled("id", &self.id)?,
             repo: repo.clone(),
             question_type: *self.question_type.get_ref(),
             prompt: document.filled("prompt", &self.prompt)?,
             topic: self.topic(document)?,
-            key: Key(key),
+            key: entry::key(&self.key, self.checked.or(checked), document)?,
+            accept: self.accept.clone(),
             place: document.place_of(self.id.span()),
         })
     }

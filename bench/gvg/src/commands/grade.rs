@@ -1,0 +1,62 @@
+//! `gvg grade`
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_study::{Fault, Grade, Grader, Problem, Question, Study};
+
+use crate::output::{self, harmless};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A question set's name, or the path of its file
+    questions: PathBuf,
+    /// The question's id
+    id: String,
+    /// strict or contains
+    #[arg(long, default_value_t, value_parser = grader)]
+    grader: Grader,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (study, path) = Study::open_set(&args.questions)?;
+    let set = Question::read_set(&path, &study.lock()?)?;
+    let question = set.iter().find(|question| question.id == args.id).ok_or_else(|| {
+        Problem::unknown("question", &args.id, set.iter().map(|question| question.id.as_str())).in_file(&path)
+    })?;
+    if std::io::stdin().is_terminal() {
+        output::note("type or paste the answer, then press Ctrl-D");
+    }
+    let mut answer = Vec::new();
+    std::io::stdin().read_to_end(&mut answer)?;
+    let grade = question.grade(String::from_utf8_lossy(&answer).trim_start_matches('\u{feff}'), args.grader);
+    if grade.grader != args.grader {
+        output::note("this key has no evidence, so it is graded by `contains`");
+    }
+    if args.json { output::json(&grade) } else { output::data(harmless(reasoning(question, &grade))) }?;
+    Ok(ExitCode::from(u8::from(!grade.correct)))
+}
+
+fn reasoning(question: &Question, grade: &Grade) -> String {
+    let explain = |Fault { kind, fact, given }: &Fault| match (fact, given) {
+        (Some(fact), Some(given)) => format!("{kind}: {fact} (the answer has {given})"),
+        _ => format!("{kind}: {}", fact.as_ref().or(given.as_ref()).map_or("", String::as_str)),
+    };
+    let of_fact = |fact: String| match grade.faults.iter().find(|fault| fault.fact.as_ref() == Some(&fact)) {
+        Some(fault) => explain(fault),
+        None => format!("given: {fact}"),
+    };
+    let mut lines = Vec::from_iter(question.key.demands().into_iter().map(of_fact));
+    lines.extend(grade.faults.iter().filter(|fault| fault.fact.is_none()).map(explain));
+    let verdict = if grade.correct { "correct" } else { "wrong" };
+    let precision = grade.precision.map(|share| format!("precision {share:.2}, ")).unwrap_or_default();
+    lines.push(format!("{verdict} by {}: {precision}recall {:.2}", grade.grader, grade.recall));
+    lines.join("\n")
+}
+
+fn grader(text: &str) -> Result<Grader, &'static str> {
+    text.parse().map_err(|_| "the graders are strict and contains")
+}

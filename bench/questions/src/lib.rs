@@ -1,0 +1,1 @@
+//! Making, importing and checking questions and their evidence.

@@ -1,0 +1,113 @@
+//! Grading an answer against its key. No model takes part, so stored answers can be graded again.
+
+/// A regular expression that is compiled once.
+macro_rules! re {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*REGEX
+    }};
+}
+
+mod answer;
+mod contains;
+mod strict;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use answer::Symbol;
+pub use contains::has_word;
+
+use crate::{Key, Question};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Grader {
+    /// Each fact with its place, a chain in its order, and nothing wrong added.
+    #[default]
+    Strict,
+    /// Each part of each fact somewhere in the answer, as a whole word in any letter case.
+    Contains,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    pub correct: bool,
+    /// The one that was used: a key without evidence is graded by `contains` whatever the plan says.
+    #[serde(default)]
+    pub grader: Grader,
+    /// The share of the answer's items that are right. Absent if it has none, and for `contains`, which cannot tell.
+    #[serde(default)]
+    pub precision: Option<f64>,
+    /// The share of the key's facts that the answer gives.
+    #[serde(default)]
+    pub recall: f64,
+    /// Empty exactly if the answer is correct. Facts come first, in the key's order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// As in [`Key::demands`]. Absent for an extra item, and for a chain's order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fact: Option<String>,
+    /// What the answer has instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    /// The answer lacks the fact, or names it only to deny it.
+    #[strum(to_string = "missing")]
+    Missing,
+    /// It has the symbol or value, without the file or line that was asked for.
+    #[strum(to_string = "place not given")]
+    NoPlace,
+    #[strum(to_string = "wrong file")]
+    WrongFile,
+    #[strum(to_string = "right file, wrong line")]
+    WrongLine,
+    /// It has the place, without the symbol or with another.
+    #[strum(to_string = "right place, wrong name")]
+    WrongName,
+    /// It has the place, without the value or with another.
+    #[strum(to_string = "right place, wrong value")]
+    WrongValue,
+    #[strum(to_string = "wrong order")]
+    WrongOrder,
+    /// It gives an item that the key does not have.
+    #[strum(to_string = "not in the key")]
+    Extra,
+}
+
+impl Question {
+    pub fn grade(&self, answer: &str, grader: Grader) -> Grade {
+        match (&self.key, grader) {
+            (Key::Facts { .. }, Grader::Strict) => strict::grade(self, answer),
+            _ => contains::grade(&self.key, answer),
+        }
+    }
+}
+
+impl Grade {
+    fn of(grader: Grader, demanded: usize, faults: Vec<Fault>) -> Self {
+        let right = demanded - faults.iter().filter(|fault| fault.fact.is_some()).count();
+        let is_wrong_item =
+            |fault: &&Fault| !matches!(fault.kind, FaultKind::Missing | FaultKind::NoPlace | FaultKind::WrongOrder);
+        let items = right + faults.iter().filter(is_wrong_item).count();
+        Self {
+            correct: faults.is_empty(),
+            grader,
+            precision: (grader == Grader::Strict && items > 0).then(|| right as f64 / items as f64),
+            recall: right as f64 / demanded.max(1) as f64,
+            faults,
+        }
+    }
+}

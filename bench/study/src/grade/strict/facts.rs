@@ -1,0 +1,124 @@
+//! Whether an answer gives a fact, and how it misses if not.
+
+use super::super::answer::{Location, Term};
+use super::{Reading, symbols_of, value};
+use crate::{Asks, Claim, Fault, FaultKind};
+
+impl Reading<'_> {
+    pub(super) fn fault_of(&self, number: usize) -> Option<Fault> {
+        let fact = &self.facts[number];
+        let fault = |kind, given: Option<&Location>| {
+            Some(Fault { kind, fact: Some(fact.to_string()), given: given.map(Location::to_string) })
+        };
+        let is_right = |given: &Location| fact.places().any(|place| given.shows(place, fact.asks));
+        let has_claim = match &fact.claim {
+            Some(Claim::Symbol(_)) => self.names(number),
+            Some(Claim::Value(_)) => fact.spellings().any(|spelling| value::is_given(&self.statements, spelling)),
+            None => true,
+        };
+        let all = self.locations();
+        if !has_claim {
+            return match all.iter().find(|(_, _, given)| fact.asks == Asks::Line && is_right(given)) {
+                Some((.., given)) if fact.is_symbol() => fault(FaultKind::WrongName, Some(given)),
+                Some((.., given)) => fault(FaultKind::WrongValue, Some(given)),
+                None => fault(FaultKind::Missing, None),
+            };
+        }
+        if fact.asks == Asks::NoPlace {
+            return None;
+        }
+        let is_alone = self.facts.iter().all(|other| !other.is_symbol() || other.claim == fact.claim);
+        let is_own = |statement, at| !fact.is_symbol() || is_alone || self.owners(statement, at).contains(&number);
+        let own = Vec::from_iter(all.iter().filter(|&&(statement, at, _)| is_own(statement, at)).map(|it| it.2));
+        if own.iter().any(|given| is_right(given)) {
+            return None;
+        }
+        // What is right for a namesake, or for another place without a name, is no attempt at this fact.
+        let mut siblings = self.facts.iter().filter(|other| {
+            let name = |fact| symbols_of(fact).first().map(|symbol| symbol.name().to_owned());
+            *other != fact && (!fact.is_symbol() || name(other) == name(fact))
+        });
+        let siblings = Vec::from_iter(&mut siblings);
+        let is_taken =
+            |given: &Location| siblings.iter().any(|it| it.places().any(|place| given.shows(place, it.asks)));
+        let tries = Vec::from_iter(own.iter().copied().filter(|given| !is_taken(given)));
+        let in_file = |given: &&&Location| fact.places().any(|place| given.is_in(&place.path));
+        let distance =
+            |given: &&&Location| given.lines.as_ref().map(|lines| lines.start().abs_diff(fact.evidence.line));
+        if let Some(given) = tries.iter().filter(in_file).filter(|given| given.lines.is_some()).min_by_key(distance) {
+            fault(FaultKind::WrongLine, Some(given))
+        } else if let Some(given) = tries.first().filter(|_| !tries.iter().any(|given| in_file(&given))) {
+            fault(FaultKind::WrongFile, Some(given))
+        } else if tries.is_empty() && (fact.claim.is_none() || !own.is_empty()) {
+            fault(FaultKind::Missing, None)
+        } else {
+            fault(FaultKind::NoPlace, None)
+        }
+    }
+
+    /// Where only names are asked for, one bare `save` does not stand for both `Store.save` and `Outbox.save`.
+    fn names(&self, number: usize) -> bool {
+        let fact = &self.facts[number];
+        let mentions = Vec::from_iter(self.mentions().filter(|(.., facts)| facts.contains(&number)));
+        let own = symbols_of(fact);
+        let is_rival = |&other: &usize| !self.facts[other].optional && self.facts[other].claim != fact.claim;
+        let is_told_apart = |&(statement, _, facts): &(usize, usize, &[usize])| {
+            let is_owner =
+                |part: &String| own.iter().filter_map(|it| it.owner()).any(|it| it.eq_ignore_ascii_case(part));
+            !facts.iter().any(is_rival)
+                || self.statements[statement].tokens.iter().any(|token| match &token.term {
+                    Term::Code(symbol) | Term::Word(symbol) => symbol.parts().iter().any(is_owner),
+                    _ => false,
+                })
+        };
+        let is_named_for_each = |&(.., facts): &(usize, usize, &[usize])| {
+            mentions.len() > facts.iter().filter(|other| is_rival(other)).count()
+        };
+        mentions.iter().any(|it| fact.asks != Asks::NoPlace || is_told_apart(it) || is_named_for_each(it))
+    }
+
+    fn locations(&self) -> Vec<(usize, usize, &Location)> {
+        let all =
+            self.statements.iter().enumerate().flat_map(|(number, statement)| {
+                statement.locations().map(move |(at, location)| (number, at, location))
+            });
+        all.filter(|&(statement, at, _)| self.affirms(statement, at)).collect()
+    }
+
+    /// The facts whose symbols a location may belong to.
+    ///
+    /// In its statement those are the names on either side of it, up to the next location. Places that are swapped
+    /// between names still fail, since the first name or the last has only one neighbour.
+    fn owners(&self, statement: usize, at: usize) -> Vec<usize> {
+        let (tokens, named) = (&self.statements[statement].tokens, &self.named[statement]);
+        let names_in = |statement: usize| self.named[statement].concat();
+        let run = |side: &mut dyn Iterator<Item = usize>| -> Vec<usize> {
+            let from_first_name = side.skip_while(|&at| named[at].is_empty());
+            // A remark in parentheses, as in "a (calls b at x.py:3) y.py:8", does not part a name from its place.
+            let run = from_first_name.take_while(|&it| tokens[it].location().is_none() || tokens[it].depth > 0);
+            let run = Vec::from_iter(run);
+            let is_closed = |&it: &usize| tokens[it].location().is_some() && tokens[at].depth > 0;
+            run.into_iter().take_while(|it| !is_closed(it)).flat_map(|at| named[at].clone()).collect()
+        };
+        let mut owners = [run(&mut (0..at).rev()), run(&mut (at + 1..tokens.len()))].concat();
+        let has_place = |statement: usize| self.statements[statement].locations().next().is_some();
+        // A name or a file may head the lines below it.
+        let is_detail = owners.is_empty() || !self.statements[statement].listed;
+        if let Some(above) = (0..statement).rev().find(|&above| !names_in(above).is_empty())
+            && is_detail
+            && (owners.is_empty() || !has_place(above))
+        {
+            owners.extend(names_in(above));
+        }
+        if names_in(statement).is_empty() || self.statements[statement].opens {
+            let names_a_file = |below: usize| {
+                let tokens = &self.statements[below].tokens;
+                tokens.iter().any(|token| token.location().is_some() && !token.text.is_empty())
+            };
+            let below = (statement + 1..self.statements.len()).take_while(|&below| !names_a_file(below));
+            let is_file = tokens[at].location().is_some_and(|location| location.lines.is_none());
+            owners.extend(below.filter(|&below| is_file || !has_place(below)).flat_map(names_in));
+        }
+        owners
+    }
+}

@@ -1,0 +1,103 @@
+//! The default grader: each fact with its place, a chain in its order, and nothing wrong added.
+
+mod extras;
+mod facts;
+mod order;
+mod value;
+
+use gvg_session::QuestionType;
+
+use super::answer::{Answer, Section, Statement, Symbol, Term, Token, Vocabulary, is_denied};
+use super::{Fault, FaultKind, Grade, Grader};
+use crate::{Asks, Claim, Fact, Question};
+
+/// An answer, with the places at which it names the key's symbols.
+struct Reading<'a> {
+    question: &'a Question,
+    facts: &'a [Fact],
+    statements: Vec<Statement>,
+    /// For each statement and token, the facts whose symbol it names.
+    named: Vec<Vec<Vec<usize>>>,
+}
+
+pub(super) fn grade(question: &Question, answer: &str) -> Grade {
+    let reading = Reading::of(question, answer);
+    let demanded = Vec::from_iter((0..reading.facts.len()).filter(|&fact| !reading.facts[fact].optional));
+    let mut faults = Vec::from_iter(demanded.iter().filter_map(|&fact| reading.fault_of(fact)));
+    if question.question_type == QuestionType::Chain {
+        faults.extend(reading.wrong_order().map(|given| Fault {
+            kind: FaultKind::WrongOrder,
+            fact: None,
+            given: Some(given),
+        }));
+    }
+    for extra in reading.extras() {
+        // A fact at the wrong place is one fault, not two.
+        let is_counted = |given: &String| *given == extra.to_string() || extra.place.as_ref() == Some(given);
+        if !faults.iter().any(|fault| fault.given.as_ref().is_some_and(is_counted)) {
+            faults.push(Fault { kind: FaultKind::Extra, fact: None, given: Some(extra.to_string()) });
+        }
+    }
+    Grade::of(Grader::Strict, demanded.len(), faults)
+}
+
+impl<'a> Reading<'a> {
+    fn of(question: &'a Question, answer: &str) -> Self {
+        let facts = question.key.facts();
+        let symbols = Vec::from_iter(facts.iter().map(symbols_of));
+        let file_name = |path: &str| path.rsplit(['/', ' ']).next().unwrap_or(path).to_lowercase();
+        let vocabulary = Vocabulary {
+            file_names: facts.iter().flat_map(Fact::places).map(|place| file_name(&place.path)).collect(),
+            names: symbols.iter().flatten().map(|symbol| symbol.name().to_owned()).collect(),
+            has_values: facts.iter().any(|fact| matches!(fact.claim, Some(Claim::Value(_)))),
+        };
+        let statements = Answer::read(answer, &vocabulary).statements;
+        let named_at = |tokens: &[Token], at: usize| -> Vec<usize> {
+            let Some(given) = tokens[at].symbol().filter(|_| may_be_a_name(tokens, at)) else { return Vec::new() };
+            let with = |fits: &dyn Fn(&Symbol, &Fact) -> bool| {
+                Vec::from_iter((0..facts.len()).filter(|&n| symbols[n].iter().any(|right| fits(right, &facts[n]))))
+            };
+            let exact = with(&|right, _| given.has_name_of(right) && !given.has_other_type_than(right));
+            if !exact.is_empty() {
+                return exact;
+            }
+            // Where the line must be right too, it settles which function is meant.
+            with(&|right, fact| fact.asks == Asks::Line && given.name().eq_ignore_ascii_case(right.name()))
+        };
+        let named = statements.iter().map(|it| (0..it.tokens.len()).map(|at| named_at(&it.tokens, at)).collect());
+        Self { question, facts, named: named.collect(), statements }
+    }
+
+    /// Whether the answer stands by the token `at` of a statement.
+    fn affirms(&self, statement: usize, at: usize) -> bool {
+        let statement = &self.statements[statement];
+        statement.section != Section::Denial && !is_denied(&statement.tokens, at)
+    }
+
+    /// Each naming of a key's symbol that the answer stands by: statement, token and facts.
+    fn mentions(&self) -> impl Iterator<Item = (usize, usize, &[usize])> {
+        let all = self.named.iter().enumerate().flat_map(|(statement, tokens)| {
+            tokens.iter().enumerate().map(move |(at, facts)| (statement, at, facts.as_slice()))
+        });
+        all.filter(|&(statement, at, facts)| !facts.is_empty() && self.affirms(statement, at))
+    }
+}
+
+fn symbols_of(fact: &Fact) -> Vec<Symbol> {
+    fact.spellings().filter(|_| fact.is_symbol()).map(Symbol::parse).collect()
+}
+
+/// `save` is a name in "lend, save and extend", and English in "to save the loan".
+fn may_be_a_name(tokens: &[Token], at: usize) -> bool {
+    const BEFORE: &[&str] = &[
+        "and", "or", "then", "calls", "call", "calling", "invokes", "by", "in", "inside", "within", "from", "to",
+        "via", "through", "is", "are", "function", "method", "class", "the", "reaches", "also", "finally", "only",
+        "of", "as",
+    ];
+    const AFTER: &[&str] = &[
+        "and", "or", "then", "calls", "invokes", "reads", "raises", "throws", "returns", "in", "at", "on", "from",
+        "to", "which", "is", "function", "method", "directly", "also", "does", "via", "defined", "line", "with", "for",
+    ];
+    let fits = |token: Option<&Token>, words| token.is_none_or(|token| !token.is_word() || token.is_any(words));
+    matches!(tokens[at].term, Term::Code(_)) || fits(tokens[..at].last(), BEFORE) && fits(tokens.get(at + 1), AFTER)
+}

@@ -1,0 +1,76 @@
+//! Answers in the forms that models use, model-labelled.
+//!
+//! In `right.txt` and `wrong.txt`, `@@ ID` starts an answer to that question of `questions.toml`. After the id of a
+//! wrong one stand the faults that it has.
+
+use std::path::Path;
+
+use crate::{Grade, Grader, Lock, Question};
+
+fn questions() -> Vec<Question> {
+    let folder = tempfile::tempdir().unwrap();
+    let lock = folder.path().join(Lock::FILE);
+    let repo = format!("[repo.any]\npath = '.'\ndigest = '{}'\nsize = 'small'", "0".repeat(64));
+    std::fs::write(&lock, format!("format = 1\n{repo}")).unwrap();
+    Question::read_set(&here("questions.toml"), &Lock::read(&lock).unwrap()).unwrap()
+}
+
+fn here(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src/grade/tests").join(name)
+}
+
+fn grade(id: &str, answer: &str, grader: Grader) -> Grade {
+    questions().iter().find(|question| question.id == id).unwrap().grade(answer, grader)
+}
+
+fn check(file: &str) {
+    let (questions, text) = (questions(), std::fs::read_to_string(here(file)).unwrap());
+    let mut misgraded = Vec::new();
+    for case in text.split("@@ ").skip(1) {
+        let (head, answer) = case.split_once('\n').unwrap();
+        let (id, expected) = head.split_once(' ').unwrap_or((head, ""));
+        let grade = questions.iter().find(|question| question.id == id).unwrap().grade(answer, Grader::Strict);
+        let kinds = Vec::from_iter(grade.faults.iter().map(|fault| format!("{:?}", fault.kind)));
+        if kinds.join(" ") != expected {
+            misgraded.push(format!("@@ {case}{:?}\n", grade.faults));
+        }
+    }
+    assert!(misgraded.is_empty(), "{}", misgraded.join("\n"));
+}
+
+#[test]
+fn right_answers_pass() {
+    check("right.txt");
+}
+
+#[test]
+fn wrong_answers_fail_for_their_own_faults() {
+    check("wrong.txt");
+}
+
+#[test]
+fn precision_and_recall_count_items() {
+    let answer = "total_owed rules.py:8\ntake_back desk.py:40\nenrol desk.py:17\nlend desk.py:22";
+    let strict = grade("callers", answer, Grader::Strict);
+    assert_eq!((strict.precision, strict.recall), (Some(0.25), 1.0 / 3.0));
+    let empty = grade("callers", "", Grader::Strict);
+    assert_eq!((empty.correct, empty.precision, empty.recall), (false, None, 0.0));
+}
+
+#[test]
+fn contains_sees_neither_pairs_nor_extras() {
+    let answer = "TOTAL_OWED take_back word_reminder enrol rules.py desk.py reminders.py 41 11 8";
+    assert!(grade("callers", answer, Grader::Contains).correct);
+    assert!(!grade("callers", &answer.replace("41", "410"), Grader::Contains).correct);
+    assert!(!grade("callers", answer, Grader::Strict).correct);
+}
+
+#[test]
+fn any_stretch_of_any_answer_can_be_graded() {
+    let text = std::fs::read_to_string(here("right.txt")).unwrap() + "line ٣ a.py:٣ a.py:99999999999-3 ))`(";
+    let (questions, characters) = (questions(), Vec::from_iter(text.chars()));
+    for (piece, question) in characters.rchunks(37).zip(questions.iter().cycle()) {
+        let grade = question.grade(&String::from_iter(piece), Grader::Strict);
+        assert!(grade.correct == grade.faults.is_empty() && (0.0..=1.0).contains(&grade.recall));
+    }
+}
