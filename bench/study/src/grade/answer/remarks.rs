@@ -97,7 +97,7 @@ pub fn excuses(around: &[Token], is_full: bool, is_test: bool) -> bool {
         |token: &Token| if token.is_word() || token.text == "-" { token.text.to_lowercase() } else { "_".into() };
     let words = Vec::from_iter(around.iter().filter(|token| !token.is_any(&["(", ")", ","])).map(word)).join(" ");
     let words = if is_test { words } else { without_scope(&words) };
-    sets_aside(&words) || !is_full && re!(r"\b(?:alias|import|note\b|re ?- ?export|not\b)").is_match(&words)
+    sets_aside(&words) || !is_full && re!(r"\b(?:alias|import|note\b|re ?- ?export|not _)").is_match(&words)
 }
 
 /// Whether the statement says that the token `at` is not the answer.

@@ -25,7 +25,9 @@ pub struct Token {
     pub spaced: bool,
     /// How many parentheses it is in.
     pub depth: usize,
-    /// It is a part of quoted source code.
+    /// It stands in a code span.
+ pub marked: bool,
+ /// It is a part of quoted source code.
     pub quoted: bool,
 }
 
@@ -98,15 +100,13 @@ impl<'a> Scanner<'a> {
 
     fn push(&mut self, term: Term, text: &str) {
         let (spaced, quoted) = (std::mem::take(&mut self.spaced), self.source || self.span == Some(true));
-        self.tokens.push(Token { term, text: text.to_owned(), spaced, depth: self.depth, quoted });
+        self.tokens.push(Token { term, text: text.to_owned(), spaced, depth: self.depth, marked: self.span.is_some(), quoted });
     }
 
     fn file(&mut self) -> bool {
         let window = &self.rest[..self.rest.floor_char_boundary(LONGEST_PATH)];
         // Folders may be written `(group)` and `[slug]`, as web frameworks name routes.
-        let path = re!(
-            r"^(?:(?:[\w.@+~$%-]|\([\w.-]+\)|\[\[?[\w.-]+\]\]?)*[/\\])*(?:\[\[?[\w.-]+\]\]?)?[\w.@+$-]*\w"
-        );
+        let path = re!(r"^(?:(?:[\w.@+~$%-]|\([\w.-]+\)|\[\[?[\w.-]+\]\]?)*[/\\])*(?:\[\[?[\w.-]+\]\]?)?[\w.@+$-]*\w");
         let Some(path) = path.find(window).map(|found| found.as_str()) else { return false };
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -193,7 +193,9 @@ impl<'a> Scanner<'a> {
     }
 
     fn number(&mut self) -> bool {
-        let Some(number) = re!(r"^[0-9]+(?:[,_][0-9]{3}\b|_[0-9]+)*(?:\.[0-9]+)*").find(self.rest) else {
+        let Some(number) =
+            re!(r"^[0-9]+(?:[, \u{a0}\u{202f}]00[0-9]\b|[,\u{202f}][0-9]{3}\b|_[0-9]+)*(?:\.[0-9]+)*").find(self.rest)
+        else {
             return false;
         };
         let text = self.take(number.len());

@@ -29,19 +29,24 @@ impl Reading<'_> {
         }
         let is_alone = self.facts.iter().all(|other| !other.is_symbol() || other.claim == fact.claim);
         let is_own = |statement, at| !fact.is_symbol() || is_alone || self.owners(statement, at).contains(&number);
-        let own = Vec::from_iter(all.iter().filter(|&&(statement, at, _)| is_own(statement, at)).map(|it| it.2));
-        if own.iter().any(|given| is_right(given)) {
+        let own = Vec::from_iter(all.iter().filter(|&&(statement, at, _)| is_own(statement, at)));
+        if own.iter().any(|(.., given)| is_right(given)) {
             return None;
         }
         // What is right for a namesake, or for another place without a name, is no attempt at this fact.
-        let mut siblings = self.facts.iter().filter(|other| {
+        let siblings = self.facts.iter().filter(|other| {
             let name = |fact| symbols_of(fact).first().map(|symbol| symbol.name().to_owned());
             *other != fact && (!fact.is_symbol() || name(other) == name(fact))
         });
-        let siblings = Vec::from_iter(&mut siblings);
+        let siblings = Vec::from_iter(siblings);
         let is_taken =
             |given: &Location| siblings.iter().any(|it| it.places().any(|place| given.shows(place, it.asks)));
-        let tries = Vec::from_iter(own.iter().copied().filter(|given| !is_taken(given)));
+        let is_neighbours = |&(statement, at, given): &(usize, usize, &Location)| {
+ let file = |owner: usize| &self.facts[owner].evidence.path;
+ !given.is_in(file(number)) && self.owners(statement, at).into_iter().any(|owner| given.is_in(file(owner)))
+};
+let own = Vec::from_iter(own.into_iter().filter(|it| !is_neighbours(it)).map(|it| it.2));
+let tries = Vec::from_iter(own.iter().copied().filter(|given| !is_taken(given)));
         let in_file = |given: &&&Location| fact.places().any(|place| given.is_in(&place.path));
         let distance =
             |given: &&&Location| given.lines.as_ref().map(|lines| lines.start().abs_diff(fact.evidence.line));

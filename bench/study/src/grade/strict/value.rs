@@ -21,7 +21,7 @@ pub(super) fn is_given(statements: &[Statement], value: &str) -> bool {
 fn spelling(token: &Token) -> String {
     match (&token.term, token.text.as_str()) {
         (Term::Number, number) => {
-            re!(r"[,_]").replace_all(re!(r"^([^.]*)\.0+$").replace(number, "$1").as_ref(), "").into()
+            re!(r"[,_\s]").replace_all(re!(r"^([^.]*)\.0+$").replace(number, "$1").as_ref(), "").into()
         }
         (Term::Location(location), _) => location.to_string().to_lowercase(),
         (_, "'" | "“" | "”") => "\"".to_owned(),

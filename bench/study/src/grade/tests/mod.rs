@@ -10,7 +10,7 @@ use crate::{Grade, Grader, Lock, Question};
 fn questions() -> Vec<Question> {
     let folder = tempfile::tempdir().unwrap();
     let lock = folder.path().join(Lock::FILE);
-    let repo = format!("[repo.any]\npath = '.'\ndigest = '{}'\nsize = 'small'", "0".repeat(64));
+    let repo = format!("[repo.any]\nsource = './any'\ndigest = '{}'\nsize = 'small'", "0".repeat(64));
     std::fs::write(&lock, format!("format = 1\n{repo}")).unwrap();
     Question::read_set(&here("questions.toml"), &Lock::read(&lock).unwrap()).unwrap()
 }
