@@ -24,9 +24,9 @@ pub(super) fn lines(answer: &str) -> Vec<Line> {
     let raw: Vec<&str> = answer.lines().collect();
     let (mut lines, mut fence, mut columns, mut apart) = (Vec::<Line>::new(), None, Vec::new(), false);
     // A lone "10." is the answer, and no list.
-let is_numbered = |line: &str| re!(r"^\s*\d+\.\s").is_match(line);
-let has_lone_number = raw.iter().filter(|line| is_numbered(line)).count() == 1;
-for (number, text) in raw.iter().enumerate() {
+    let is_numbered = |line: &str| re!(r"^\s*\d+\.\s").is_match(line);
+    let has_lone_number = raw.iter().filter(|line| is_numbered(line)).count() == 1;
+    for (number, text) in raw.iter().enumerate() {
         if let Some(marker) = re!(r"^\s*(?:```+|~~~+)\s*([\w+#-]*)[^`]*$").captures(text) {
             let is_text = re!(r"(?i)^(|text|txt|plain|plaintext|json|ya?ml|md|markdown|csv)$").is_match(&marker[1]);
             fence = fence.is_none().then_some(if is_text { Fence::Text } else { Fence::Source });
@@ -44,7 +44,9 @@ for (number, text) in raw.iter().enumerate() {
             continue;
         }
         let is_row = text.trim_start().starts_with('|') || !columns.is_empty() && text.contains('|');
-        let marker = re!(r"^[\s>│|]*(?:(?:[-*+•]|\d{1,3}[.)]|[├└][─-]*>?)\s+)+").find(text).filter(|_| !(is_row || has_lone_number && is_numbered(text)));
+        let marker = re!(r"^[\s>│|]*(?:(?:[-*+•]|\d{1,3}[.)]|[├└][─-]*>?)\s+)+")
+            .find(text)
+            .filter(|_| !(is_row || has_lone_number && is_numbered(text)));
         let body = if is_row { row(text, &columns) } else { text[marker.map_or(0, |it| it.end())..].to_owned() };
         let listed = is_row || marker.is_some();
         let is_title =

@@ -26,8 +26,8 @@ pub struct Token {
     /// How many parentheses it is in.
     pub depth: usize,
     /// It stands in a code span.
- pub marked: bool,
- /// It is a part of quoted source code.
+    pub marked: bool,
+    /// It is a part of quoted source code.
     pub quoted: bool,
 }
 
@@ -100,7 +100,14 @@ impl<'a> Scanner<'a> {
 
     fn push(&mut self, term: Term, text: &str) {
         let (spaced, quoted) = (std::mem::take(&mut self.spaced), self.source || self.span == Some(true));
-        self.tokens.push(Token { term, text: text.to_owned(), spaced, depth: self.depth, marked: self.span.is_some(), quoted });
+        self.tokens.push(Token {
+            term,
+            text: text.to_owned(),
+            spaced,
+            depth: self.depth,
+            marked: self.span.is_some(),
+            quoted,
+        });
     }
 
     fn file(&mut self) -> bool {

@@ -83,7 +83,15 @@ const FILLER: &[&str] = &[
     "too",
     "both",
     "twice",
-    "once", "see", "used", "here", "there", "so", "again", "only", "others", "more",
+    "once",
+    "see",
+    "here",
+    "there",
+    "so",
+    "again",
+    "only",
+    "others",
+    "more",
 ];
 
 /// One statement, with what is known of its tokens.
@@ -107,28 +115,31 @@ impl Reading<'_> {
             (0..claims.tokens.len()).filter(|&at| claims.is_known(at)).map(move |at| (number, at))
         }));
         let start = known.iter().find(|&&(number, at)| all[number].is_start(at)).or(known.first());
-// What comes before a chain's start or after its end is no wrong step.
+        // What comes before a chain's start or after its end is no wrong step.
         let is_on_the_way = |place: (usize, usize)| {
             self.question.question_type != QuestionType::Chain
                 || start.is_some_and(|start| *start < place) && known.last().is_some_and(|last| place < *last)
         };
         let mut extras = Vec::<Extra>::new();
-let mut is_about_calls = false;
+        let mut is_about_calls = false;
         for (number, claims) in all.iter().enumerate().filter(|(_, it)| it.statement.section < Section::Aside) {
             // Who calls the function is background to an exact question.
-if claims.statement.opens {
- is_about_calls = claims.tokens.iter().any(|token| token.is_any(&["called", "calls", "callers", "call"]));
-}
-if is_about_calls && self.question.kind() == Kind::Exact { continue; }
-let mut wrong = [claims.wrong_names(), claims.wrong_places()].concat();
+            if claims.statement.opens {
+                is_about_calls =
+                    claims.tokens.iter().any(|token| token.is_any(&["called", "calls", "callers", "call"]));
+            }
+            if is_about_calls && self.question.kind() == Kind::Exact {
+                continue;
+            }
+            let mut wrong = [claims.wrong_names(), claims.wrong_places()].concat();
             wrong.retain(|&at| is_on_the_way((number, at)) && !claims.is_excused(at));
             for extra in wrong.into_iter().map(|at| claims.extra(at)) {
- match extras.last_mut() {
-  // A name, with its place on the next line.
-  Some(last) if last.place.is_none() && extra.name.is_none() => last.place = extra.place,
-  _ => extras.push(extra),
- }
-}
+                match extras.last_mut() {
+                    // A name, with its place on the next line.
+                    Some(last) if last.place.is_none() && extra.name.is_none() => last.place = extra.place,
+                    _ => extras.push(extra),
+                }
+            }
         }
         extras
     }
@@ -212,11 +223,11 @@ impl Claims<'_> {
     }
 
     fn is_start(&self, at: usize) -> bool {
- let start = self.reading.question.topic.as_ref().and_then(|topic| topic.from.as_deref());
- start.zip(self.tokens[at].symbol()).is_some_and(|(start, given)| given.has_name_of(&Symbol::parse(start)))
-}
+        let start = self.reading.question.topic.as_ref().and_then(|topic| topic.from.as_deref());
+        start.zip(self.tokens[at].symbol()).is_some_and(|(start, given)| given.has_name_of(&Symbol::parse(start)))
+    }
 
-fn is_subject(&self, at: usize) -> bool {
+    fn is_subject(&self, at: usize) -> bool {
         let (token, question) = (&self.tokens[at], self.reading.question);
         let Some(given) = token.symbol().filter(|_| !token.is_any(FILLER)) else { return false };
         let ends = question.topic.iter().flat_map(|topic| std::iter::once(&topic.subject).chain(&topic.from));
@@ -251,16 +262,20 @@ fn is_subject(&self, at: usize) -> bool {
     /// Whether a word that could be English stands where only a name would.
     fn stands_as_a_name(&self, at: usize) -> bool {
         let (before, after) = (self.tokens[..at].last(), self.tokens.get(at + 1));
-        let is_led = before.is_none_or(|it| !it.is_word() || it.is_any(FILLER) && !it.is_any(&["a", "an", "the", "is"]));
+        let is_led =
+            before.is_none_or(|it| !it.is_word() || it.is_any(FILLER) && !it.is_any(&["a", "an", "the", "is"]));
         let is_closed = after.is_none_or(|it| match it.term {
             Term::Mark => it.spaced || !it.is_any(&["-", "'", "/"]),
             _ => it.location().is_some() || it.is_any(&["and", "or", "in", "at", "on", "calls"]),
         });
         let has_own_place = self.place_of(at).is_some();
-        let is_label = after.is_some_and(|it| it.is_any(&[":"])) || self.tokens[at].text.starts_with(char::is_uppercase);
+        let is_label =
+            after.is_some_and(|it| it.is_any(&[":"])) || self.tokens[at].text.starts_with(char::is_uppercase);
         let is_alike = match is_label {
             true => self.has_line(at) && self.named.concat().is_empty() && !self.gives_a_right_place(),
-            false => has_own_place || self.statement.locations().all(|(it, _)| (0..it).all(|it| self.named[it].is_empty())),
+            false => {
+                has_own_place || self.statement.locations().all(|(it, _)| (0..it).all(|it| self.named[it].is_empty()))
+            }
         };
         is_led && is_closed && is_alike && !self.statement.opens
     }

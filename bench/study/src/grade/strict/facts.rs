@@ -42,11 +42,11 @@ impl Reading<'_> {
         let is_taken =
             |given: &Location| siblings.iter().any(|it| it.places().any(|place| given.shows(place, it.asks)));
         let is_neighbours = |&(statement, at, given): &(usize, usize, &Location)| {
- let file = |owner: usize| &self.facts[owner].evidence.path;
- !given.is_in(file(number)) && self.owners(statement, at).into_iter().any(|owner| given.is_in(file(owner)))
-};
-let own = Vec::from_iter(own.into_iter().filter(|it| !is_neighbours(it)).map(|it| it.2));
-let tries = Vec::from_iter(own.iter().copied().filter(|given| !is_taken(given)));
+            let file = |owner: usize| &self.facts[owner].evidence.path;
+            !given.is_in(file(number)) && self.owners(statement, at).into_iter().any(|owner| given.is_in(file(owner)))
+        };
+        let own = Vec::from_iter(own.into_iter().filter(|it| !is_neighbours(it)).map(|it| it.2));
+        let tries = Vec::from_iter(own.iter().copied().filter(|given| !is_taken(given)));
         let in_file = |given: &&&Location| fact.places().any(|place| given.is_in(&place.path));
         let distance =
             |given: &&&Location| given.lines.as_ref().map(|lines| lines.start().abs_diff(fact.evidence.line));

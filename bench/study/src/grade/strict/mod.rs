@@ -18,8 +18,8 @@ struct Reading<'a> {
     statements: Vec<Statement>,
     /// For each statement and token, the facts whose symbol it names.
     named: Vec<Vec<Vec<usize>>>,
-/// The answer puts its names in code spans, so a plain word is English.
-marks_names: bool,
+    /// The answer puts its names in code spans, so a plain word is English.
+    marks_names: bool,
 }
 
 pub(super) fn grade(question: &Question, answer: &str) -> Grade {
@@ -68,12 +68,12 @@ impl<'a> Reading<'a> {
         };
         let named = statements.iter().map(|it| (0..it.tokens.len()).map(|at| named_at(&it.tokens, at)).collect());
         let mut reading = Self { question, facts, named: named.collect(), statements, marks_names: false };
-let marks_names = reading.mentions().any(|(statement, at, _)| {
- let token = &reading.statements[statement].tokens[at];
- token.marked && !token.quoted
-});
-reading.marks_names = marks_names;
-reading
+        let marks_names = reading.mentions().any(|(statement, at, _)| {
+            let token = &reading.statements[statement].tokens[at];
+            token.marked && !token.quoted
+        });
+        reading.marks_names = marks_names;
+        reading
     }
 
     /// Whether the answer stands by the token `at` of a statement.
