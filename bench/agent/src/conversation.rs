@@ -35,7 +35,8 @@ pub(crate) async fn converse(model: &dyn Model, retries: Retries, task: Task) ->
             break ending;
         }
     };
-    Outcome { ending, model_calls: session.model_calls, tool_calls: session.tool_calls, conversation: session.messages }
+    let Session { model_calls, tool_calls, messages: conversation, .. } = session;
+    Outcome { model_calls, tool_calls, conversation, ..Outcome::empty(ending) }
 }
 
 struct Session<'a> {

@@ -2,6 +2,7 @@
 //!
 //! This crate knows no study and no key. The driver hands it a [`Task`] and gets an [`Outcome`].
 
+mod cli;
 mod conversation;
 pub mod meter;
 mod model;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use gvg_session::{Limits, Outcome, Server, Tool, Topic, Usage};
 
+pub use cli::{Api, Cli, CliSettings, Extras, Product, Program, ProgramError, Route, Whereabouts, keep, relay};
 pub use model::{Model, ModelError, Request, Response, Stop};
 pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
 pub use retry::{Pace, Retries};

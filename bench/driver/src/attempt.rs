@@ -24,12 +24,7 @@ impl Attempt<'_> {
         let (started, clock) = (Timestamp::now(), Instant::now());
         let run = &self.slot.run;
         let question = run.question;
-        let mut outcome = self.session(crew, started).await.unwrap_or_else(|ending| Outcome {
-            ending,
-            model_calls: Vec::new(),
-            tool_calls: Vec::new(),
-            conversation: Vec::new(),
-        });
+        let mut outcome = self.session(crew, started).await.unwrap_or_else(Outcome::empty);
         let mut redactor = crew.workshop.redactor.clone();
         crew.agents.of(run.model).secrets().iter().for_each(|secret| redactor.hide_secret(secret));
         redact(&mut outcome, &redactor, run);
@@ -59,7 +54,8 @@ impl Attempt<'_> {
             token_equiv: outcome.model_calls.iter().map(|call| call.usage).sum::<Usage>().token_equiv(),
             model_calls: outcome.model_calls,
             tool_calls: outcome.tool_calls,
-            premium_requests: None,
+            premium_requests: outcome.premium_requests,
+            cli: outcome.cli,
             started,
             wall_ms: clock.elapsed().as_millis() as u64,
             index_ms: crew.workshop.index_time(&question.repo, run.arm).map(|time| time.as_millis() as u64),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use gvg_session::{Server, ToolSpec};
 use gvg_study::{Digest, Model, Plan, Problem, Prompt, Result, Run, Versions};
 
+use crate::agents::cli_version;
 use crate::equipment::Equipment;
 use crate::{Redactor, Workshop, prompt};
 
@@ -30,9 +31,13 @@ impl Briefings {
     /// Starts each arm's tools, which also proves that they work.
     pub async fn rehearse(plan: &Plan, models: &[Model], workshop: &Workshop) -> Result<Self> {
         let mut briefings = BTreeMap::new();
+        let mut clis = BTreeMap::new();
+        for model in models {
+            clis.insert(&model.name, cli_version(model).await?);
+        }
         for run in plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)) {
             if let Entry::Vacant(new) = briefings.entry(key(&run)) {
-                new.insert(Arc::new(Briefing::rehearse(workshop, &run).await?));
+                new.insert(Arc::new(Briefing::rehearse(workshop, &run, clis[&run.model.name].clone()).await?));
             }
         }
         Ok(Self(briefings))
@@ -57,7 +62,7 @@ fn key(run: &Run) -> [String; 3] {
 }
 
 impl Briefing {
-    async fn rehearse(workshop: &Workshop, run: &Run<'_>) -> Result<Self> {
+    async fn rehearse(workshop: &Workshop, run: &Run<'_>, cli: Option<String>) -> Result<Self> {
         let repo = &run.question.repo;
         let (checkout, redactor) = (workshop.checkout(repo), &workshop.redactor);
         let equipment = workshop.equip(repo, run.arm).await.map_err(|problem| {
@@ -65,7 +70,7 @@ impl Briefing {
             Problem { cause: redactor.text(&cause), ..problem }
         })?;
         let (system, servers) = (redactor.text(&equipment.system), equipment.site.servers.clone());
-        let (tools, versions) = (equipment.specs(redactor), equipment.versions(redactor));
+        let (tools, versions) = (equipment.specs(redactor), Versions { cli, ..equipment.versions(redactor) });
         equipment.put_away().await;
         let digest = Digest::of(&(&checkout.tree.digest, &system, &tools, &versions));
         let instruction_file = run.arm.instruction_files.then(|| prompt::instruction_file(&checkout.path));

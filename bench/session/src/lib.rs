@@ -1,6 +1,7 @@
 //! The words that every other crate shares: what a session is asked, what is said in it,
 //! the tools it may call, what it costs and how it ends.
 
+mod cli_run;
 mod limits;
 mod message;
 mod outcome;
@@ -11,6 +12,7 @@ mod tool;
 mod topic;
 mod usage;
 
+pub use cli_run::{CliRun, Departure, UsageSource};
 pub use limits::{Limit, Limits};
 pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limit, Message, Usage};
+use crate::{CliRun, Limit, Message, Usage};
 
 /// A finished session. What was spent is here however it ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -11,6 +11,18 @@ pub struct Outcome {
     pub model_calls: Vec<ModelCall>,
     pub tool_calls: Vec<ToolUse>,
     pub conversation: Vec<Message>,
+    /// Copilot's, as it reported them.
+    pub premium_requests: Option<f64>,
+    /// Present if an agent CLI ran.
+    pub cli: Option<CliRun>,
+}
+
+impl Outcome {
+    /// Of a session that ended before it called the model.
+    pub fn empty(ending: Ending) -> Self {
+        let (model_calls, tool_calls, conversation) = Default::default();
+        Self { ending, model_calls, tool_calls, conversation, premium_requests: None, cli: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +54,8 @@ pub enum FailureKind {
     Protocol,
     /// A tool or its server broke.
     Tool,
+    /// The user stopped the batch.
+    Interrupted,
 }
 
 /// One answered request to the model.

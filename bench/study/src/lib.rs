@@ -29,8 +29,8 @@ pub use lock::{Lock, Pin, Repo, Size, Source};
 pub use overrides::Overrides;
 pub use plan::{Address, McpServer, Template};
 pub use plan::{
-    AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Connection, Decision, Direction, Exclusion, Hypothesis, Measure,
-    Metric, Model, Plan, Prices, Provider, Run, Test, ToolName,
+    AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Cli, Connection, Decision, Direction, Exclusion, Hypothesis,
+    Measure, Metric, Model, Plan, Prices, Provider, Route, Run, Test, ToolName,
 };
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use gvg_session::{Failure, FailureKind, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage};
+use gvg_session::{
+    CliRun, Failure, FailureKind, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage,
+};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +49,9 @@ pub struct Record {
     /// Copilot's premium requests, as it reported them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub premium_requests: Option<f64>,
+    /// Present if an agent CLI held the session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cli: Option<CliRun>,
     pub started: Timestamp,
     pub wall_ms: u64,
     /// How long the arm's indexing commands took on this repository, before the batch.
@@ -87,6 +92,9 @@ pub struct Versions {
     pub gvg: String,
     /// Each MCP server, as it named itself.
     pub servers: BTreeMap<String, String>,
+    /// The agent CLI, as it named itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cli: Option<String>,
 }
 
 /// The whole conversation of one attempt. It holds source code, so it lies apart from the record.

@@ -101,7 +101,7 @@ impl Complaint {
 }
 
 /// A message fit for a record and a terminal: one short line without the key.
-pub(super) fn printable(message: &str, key: Option<&str>) -> String {
+pub(crate) fn printable(message: &str, key: Option<&str>) -> String {
     // A key of a letter or two is a placeholder, and hiding it would garble every word.
     let message = match key.filter(|key| key.len() > 3) {
         Some(key) => message.replace(key, "[key]"),

@@ -33,7 +33,7 @@ impl Agent for Scripted {
         let Some(topic) = task.topic.clone() else {
             let message = "the scripted agent cannot read a prompt: give the question a type and a subject".into();
             let ending = Ending::Failed(Failure { kind: FailureKind::Rejected, message });
-            return Outcome { ending, model_calls: Vec::new(), tool_calls: Vec::new(), conversation: Vec::new() };
+            return Outcome::empty(ending);
         };
         let desk = Desk::new(task.tools.iter().map(|tool| tool.spec().name.clone()).collect());
         let script = Script { policy: Box::pin(policy::answer(&desk, &topic)), desk: &desk, meter: Meter::default() };

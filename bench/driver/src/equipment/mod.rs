@@ -74,7 +74,7 @@ impl Equipment {
             let (name, version) = mount.identity();
             (redactor.text(name), redactor.text(version))
         });
-        Versions { gvg: env!("CARGO_PKG_VERSION").to_owned(), servers: servers.collect() }
+        Versions { gvg: env!("CARGO_PKG_VERSION").to_owned(), servers: servers.collect(), cli: None }
     }
 
     /// Ends the servers. If one broke during the session, that is how the session ended.

@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod check;
+mod escort;
 mod grade;
 mod graph;
 mod init;
@@ -36,6 +37,8 @@ pub enum Command {
     Graph(graph::Args),
     /// Serve the code graph to an agent, over MCP on stdio
     Mcp(mcp::Args),
+    #[command(flatten)]
+    Escort(escort::Command),
 }
 
 impl Command {
@@ -50,6 +53,7 @@ impl Command {
             Self::Grade(args) => grade::run(args),
             Self::Graph(args) => graph::run(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Escort(command) => escort::run(command),
         }
     }
 }

@@ -103,7 +103,9 @@ fn first_interrupt(progress: Progress) -> std::io::Result<impl Future<Output = (
     let mut interrupts = signal(SignalKind::interrupt())?;
     Ok(async move {
         interrupts.recv().await;
-        progress.note("finishing the sessions under way; Ctrl-C again stops now and loses them");
+        progress.note(
+            "finishing the sessions under way, and ending those of agent CLIs; Ctrl-C again stops now and loses them",
+        );
         tokio::spawn(async move {
             interrupts.recv().await;
             std::process::exit(130);
@@ -126,6 +128,7 @@ fn account(summary: &Summary, pending: u64) -> Result<(), Problem> {
         Some(Halt::Storage(problem)) => Err(problem.clone()),
         Some(Halt::Credentials) => fault("the key was refused", "check it and `api_key_env`"),
         Some(Halt::Failures) => fault("run after run failed", "mend that"),
+        Some(Halt::Interrupted) => Ok(()),
         _ if summary.failed > 0 && summary.finished == 0 => fault("every run failed", "mend that"),
         _ => Ok(()),
     }

@@ -1,5 +1,6 @@
 //! Tests through the real binary. One module a command, all sharing one [`context::Context`].
 
+mod agent_clis;
 mod arms;
 mod bad_input;
 mod budgets;

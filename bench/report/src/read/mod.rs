@@ -1,6 +1,7 @@
 //! Every kind of input becomes one [`Experiment`]: runs, and the method by which to judge them.
 
 mod agreement;
+mod clis;
 mod cost;
 mod flat;
 mod original;

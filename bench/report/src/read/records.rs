@@ -64,7 +64,8 @@ impl<'a> Attempts<'a> {
 /// Only a call that worked counts, since one that failed may have named a tool that does not exist.
 fn called_graph(record: &Record) -> bool {
     let file_tools = [ToolName::View, ToolName::Grep, ToolName::Glob].map(|tool| tool.to_string());
-    record.tool_calls.iter().any(|call| !call.is_error && !file_tools.contains(&call.tool))
+    let is_the_clis = |tool| record.cli.as_ref().is_some_and(|cli| cli.own_tools.contains(tool));
+    record.tool_calls.iter().any(|call| !call.is_error && !file_tools.contains(&call.tool) && !is_the_clis(&call.tool))
 }
 
 fn place(stored: &StoredRecord) -> Place {
@@ -102,7 +103,7 @@ pub(super) fn read(results: &Results, sizes: &Sizes) -> Result<Reading, Problem>
 pub(super) fn notes(results: &Results, runs: &[Attempts]) -> Vec<String> {
     let mut notes = Vec::new();
     let finished = runs.iter().filter_map(Attempts::last).filter(|record| record.failure().is_none());
-    for (name, records) in group(finished, |record| &record.repo.name) {
+    for (name, records) in group(finished.clone(), |record| &record.repo.name) {
         let any_from = |origin| records.iter().any(|record| record.repo.origin == origin);
         if any_from(Origin::Mirror) {
             notes.push(format!("The repository {name} came from a local mirror, not from its source."));
@@ -127,6 +128,7 @@ pub(super) fn notes(results: &Results, runs: &[Attempts]) -> Vec<String> {
             }
         }
     }
+    notes.extend(super::clis::notes(finished));
     let earlier = runs.iter().flat_map(|attempts| attempts.0.iter().rev().skip(1));
     if let replaced @ 1.. = earlier.filter(|stored| stored.record.failure().is_none()).count() {
         notes.push(format!("Finished, but replaced by a later attempt: {}.", counted(replaced, "record")));

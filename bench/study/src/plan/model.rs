@@ -1,12 +1,13 @@
 //! Who answers: an agent, a model, and how to reach it.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::Prices;
+use super::cli::{Cli, CliTable};
 use super::prices::PricesTable;
 use super::subset::SubsetTable;
 use crate::document::{Document, Text};
@@ -27,8 +28,10 @@ pub struct Model {
     pub prices: Option<Prices>,
     /// What one run costs in Copilot's premium requests, where the agent does not say.
     pub premium_requests: Option<f64>,
-    /// Absent for the scripted agent.
+    /// For the built-in agent.
     pub connection: Option<Connection>,
+    /// For an agent CLI. The scripted agent has neither.
+    pub cli: Option<Cli>,
     #[serde(skip)]
     pub place: Place,
 }
@@ -39,6 +42,11 @@ pub struct Model {
 pub enum AgentKind {
     Builtin,
     Scripted,
+    Copilot,
+    ClaudeCode,
+    Codex,
+    Opencode,
+    Gemini,
 }
 
 /// What is serialized here is part of a run's setup. The address and the key's variable are not:
@@ -59,10 +67,21 @@ pub struct Connection {
     pub extra_body: serde_json::Map<String, serde_json::Value>,
 }
 
+/// The way to a provider.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Route {
+    pub provider: Provider,
+    #[serde(skip)]
+    pub base_url: String,
+    #[serde(skip)]
+    pub api_key_env: Option<String>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
     Anthropic,
+    Google,
     OpenAi,
     OpenRouter,
     Vllm,
@@ -73,14 +92,23 @@ pub enum Provider {
 
 impl Model {
     pub fn agent(&self) -> AgentKind {
-        if self.connection.is_some() { AgentKind::Builtin } else { AgentKind::Scripted }
+        match (&self.cli, &self.connection) {
+            (Some(cli), _) => cli.agent,
+            (None, Some(_)) => AgentKind::Builtin,
+            (None, None) => AgentKind::Scripted,
+        }
     }
 }
 
 impl Provider {
+    pub(super) fn speaks_openai(self) -> bool {
+        !matches!(self, Self::Anthropic | Self::Google)
+    }
+
     fn usual_url(self) -> &'static str {
         match self {
             Self::Anthropic => "https://api.anthropic.com",
+            Self::Google => "https://generativelanguage.googleapis.com",
             Self::OpenAi => "https://api.openai.com/v1",
             Self::OpenRouter => "https://openrouter.ai/api/v1",
             Self::Vllm => "http://127.0.0.1:8000/v1",
@@ -92,6 +120,7 @@ impl Provider {
     fn usual_key_variable(self) -> Option<&'static str> {
         match self {
             Self::Anthropic => Some("ANTHROPIC_API_KEY"),
+            Self::Google => Some("GEMINI_API_KEY"),
             Self::OpenAi => Some("OPENAI_API_KEY"),
             Self::OpenRouter => Some("OPENROUTER_API_KEY"),
             Self::Vllm | Self::Ollama | Self::LlamaCpp => None,
@@ -115,6 +144,7 @@ pub struct ModelTable {
     max_output_tokens: Option<Spanned<u32>>,
     temperature: Option<Spanned<f64>>,
     extra_body: Option<Spanned<serde_json::Map<String, serde_json::Value>>>,
+    cli: Option<Spanned<CliTable>>,
 }
 
 impl ModelTable {
@@ -130,45 +160,40 @@ impl ModelTable {
             let cause = format!("the scripted agent needs a subject, and `{}` has none", question.id);
             return Err(question.place.problem(cause, "add `subject`: the symbol or text that it asks about"));
         }
+        self.refuse_idle_settings(document, agent)?;
+        let id = document.optional("id", &self.id)?.unwrap_or_else(|| name.clone());
+        let (connection, cli) = match agent {
+            AgentKind::Scripted => (None, None),
+            AgentKind::Builtin => (Some(self.connection(document, id)?), None),
+            _ => (None, Some(self.cli(document, agent, id)?)),
+        };
         Ok(Model {
             repetitions: document.within("repetitions", &self.repetitions, REPETITIONS)?.unwrap_or(repetitions),
             questions: asked.iter().map(|question| question.id.clone()).collect(),
             prices: self.prices.as_ref().map(|prices| prices.resolve(document)).transpose()?,
             premium_requests: document.within("premium_requests", &self.premium_requests, 0.0..=1000.0)?,
-            connection: match agent {
-                AgentKind::Builtin => Some(self.connection(document, &name)?),
-                AgentKind::Scripted => self.refuse_connection(document).map(|()| None)?,
-            },
+            connection,
+            cli,
             place: document.place_of(self.name.span()),
             name,
         })
     }
 
-    fn connection(&self, document: &Document, name: &str) -> Result<Connection> {
-        let provider = *self.provider.as_ref().map(Spanned::get_ref).ok_or_else(|| {
+    fn connection(&self, document: &Document, id: String) -> Result<Connection> {
+        let Route { provider, base_url, api_key_env } = self.route(document)?.ok_or_else(|| {
             let remedy = "add `provider` (anthropic, openai, openrouter, vllm, ollama or llama.cpp), \
                           or `agent = \"scripted\"`";
-            document.problem(self.name.span(), format!("model `{name}` has no provider"), remedy)
+            document.problem(self.name.span(), format!("model `{}` has no provider", self.name.get_ref()), remedy)
         })?;
-        if let Some(url) = self.base_url.as_ref().filter(|url| !is_plain_url(url.get_ref())) {
-            let remedy = "write http:// or https://, a host and a path; the key goes in `api_key_env`";
-            return Err(document.problem(url.span(), "`base_url` is not a plain HTTP address", remedy));
+        if provider == Provider::Google {
+            let remedy = "add `agent = \"gemini\"`, or use `openai` with the `base_url` of Google's OpenAI endpoint";
+            return Err(document.problem(self.name.span(), "the built-in agent does not speak Google's API", remedy));
         }
-        // The value is not repeated in the message, since it may well be the key itself.
-        if let Some(variable) = self.api_key_env.as_ref().filter(|variable| !is_variable_name(variable.get_ref())) {
-            let remedy = "put the key in a variable, and write that variable's name here";
-            return Err(document.problem(variable.span(), "`api_key_env` is not a variable's name", remedy));
-        }
-        let base_url =
-            document.optional("base_url", &self.base_url)?.unwrap_or_else(|| provider.usual_url().to_owned());
-        // A vendor's key goes to another address only if the plan says so.
-        let usual_key =
-            provider.usual_key_variable().filter(|_| base_url.trim_end_matches('/') == provider.usual_url());
         Ok(Connection {
             provider,
-            id: document.optional("id", &self.id)?.unwrap_or_else(|| name.to_owned()),
+            id,
             base_url,
-            api_key_env: document.optional("api_key_env", &self.api_key_env)?.or(usual_key.map(str::to_owned)),
+            api_key_env,
             max_output_tokens: document
                 .within("max_output_tokens", &self.max_output_tokens, 1..=u32::MAX)?
                 .unwrap_or(4096),
@@ -177,21 +202,64 @@ impl ModelTable {
         })
     }
 
-    fn refuse_connection(&self, document: &Document) -> Result<()> {
-        let settings = [
-            self.provider.as_ref().map(Spanned::span),
-            self.id.as_ref().map(Spanned::span),
-            self.base_url.as_ref().map(Spanned::span),
-            self.api_key_env.as_ref().map(Spanned::span),
-            self.max_output_tokens.as_ref().map(Spanned::span),
-            self.temperature.as_ref().map(Spanned::span),
-            self.extra_body.as_ref().map(Spanned::span),
-        ];
+    fn cli(&self, document: &Document, agent: AgentKind, id: String) -> Result<Cli> {
+        let usual = CliTable::default();
+        let table = self.cli.as_ref().map_or(&usual, Spanned::get_ref);
+        table.resolve(document, &self.name, agent, id, self.route(document)?)
+    }
+
+    fn route(&self, document: &Document) -> Result<Option<Route>> {
+        let Some(&provider) = self.provider.as_ref().map(Spanned::get_ref) else { return Ok(None) };
+        if let Some(url) = self.base_url.as_ref().filter(|url| !is_plain_url(url.get_ref())) {
+            let remedy = "write http:// or https://, a host and a path; the key goes in `api_key_env`";
+            return Err(document.problem(url.span(), "`base_url` is not a plain HTTP address", remedy));
+        }
+        let named_key =
+            self.api_key_env.as_ref().map(|name| variable_name(document, "api_key_env", name)).transpose()?;
+        let base_url =
+            document.optional("base_url", &self.base_url)?.unwrap_or_else(|| provider.usual_url().to_owned());
+        // A vendor's key goes to another address only if the plan says so.
+        let usual_key =
+            provider.usual_key_variable().filter(|_| base_url.trim_end_matches('/') == provider.usual_url());
+        Ok(Some(Route { provider, base_url, api_key_env: named_key.or(usual_key.map(str::to_owned)) }))
+    }
+
+    /// A setting that would have no effect is an error, so that nobody believes in it.
+    fn refuse_idle_settings(&self, document: &Document, agent: AgentKind) -> Result<()> {
+        fn span<T>(setting: &Option<Spanned<T>>) -> Option<Range<usize>> {
+            setting.as_ref().map(Spanned::span)
+        }
+        let address = [span(&self.base_url), span(&self.api_key_env)];
+        let request = [span(&self.max_output_tokens), span(&self.temperature), span(&self.extra_body)];
+        let (settings, cause, remedy) = match agent {
+            AgentKind::Scripted => (
+                [&[span(&self.provider), span(&self.id)][..], &address, &request, &[span(&self.cli)]].concat(),
+                "the scripted agent calls no model",
+                "remove `agent = \"scripted\"` to use the model",
+            ),
+            AgentKind::Builtin => (vec![span(&self.cli)], "the built-in agent is no CLI", "name a CLI in `agent`"),
+            _ if self.provider.is_none() && address.iter().any(Option::is_some) => {
+                (address.to_vec(), "a CLI without a provider uses its vendor's login", "add `provider`")
+            }
+            _ => (request.to_vec(), "a CLI writes its own requests", "pass the CLI's own flag in `cli.args`"),
+        };
         settings.into_iter().flatten().next().map_or(Ok(()), |span| {
-            let remedy = "remove this line, or remove `agent = \"scripted\"` to use the model";
-            Err(document.problem(span, "the scripted agent calls no model, so this has no effect", remedy))
+            Err(document.problem(
+                span,
+                format!("{cause}, so this has no effect"),
+                format!("remove this line, or {remedy}"),
+            ))
         })
     }
+}
+
+/// The value is not repeated in the message, since it may well be the key itself.
+pub(super) fn variable_name(document: &Document, key: &str, name: &Text) -> Result<String> {
+    if is_variable_name(name.get_ref()) {
+        return document.filled(key, name);
+    }
+    let remedy = "put the key in a variable, and write that variable's name here";
+    Err(document.problem(name.span(), format!("`{key}` is not a variable's name"), remedy))
 }
 
 fn is_plain_url(url: &str) -> bool {

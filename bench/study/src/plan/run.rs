@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Arm, Model, Plan};
+use super::{AgentKind, Arm, Model, Plan};
 use crate::{Digest, Grade, Question, RunId};
 
 #[derive(Debug, Clone, Copy)]
@@ -32,8 +32,10 @@ impl Run<'_> {
     pub fn setup(&self) -> Digest {
         let Self { plan, model, question, arm, .. } = self;
         // Only the script reads the topic, so mending a subject costs no model's runs.
-        let topic = question.topic.as_ref().filter(|_| model.connection.is_none());
-        Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache))
+        let topic = question.topic.as_ref().filter(|_| model.agent() == AgentKind::Scripted);
+        let setup =
+            Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache));
+        model.cli.iter().fold(setup, |setup, cli| Digest::of(&(setup, cli)))
     }
 }
 

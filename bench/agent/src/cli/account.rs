@@ -1,0 +1,134 @@
+//! What a CLI says of its own session, in no CLI's dialect.
+
+use gvg_session::{Ending, Message, ModelCall, Reply, ToolCall, ToolResult, ToolUse, Usage};
+
+#[derive(Debug, Default)]
+pub(super) struct Account {
+    /// Absent until it has answered or given up.
+    pub ending: Option<Ending>,
+    pub model_calls: Vec<ModelCall>,
+    /// Its own sum, which may cover calls that it does not list.
+    pub total: Option<Usage>,
+    pub dialogue: Dialogue,
+    /// The tools that it gave the model, if it says.
+    pub offered: Option<Vec<String>>,
+    /// The MCP servers that it could not mount.
+    pub dead_servers: Vec<String>,
+    pub premium_requests: Option<f64>,
+}
+
+/// The model's replies and what their tool calls gave, with tools under the CLI's names.
+#[derive(Debug, Default)]
+pub(super) struct Dialogue {
+    turns: Vec<Turn>,
+}
+
+#[derive(Debug, Default)]
+struct Turn {
+    text: String,
+    calls: Vec<Call>,
+}
+
+#[derive(Debug)]
+struct Call {
+    asked: ToolCall,
+    /// With the milliseconds that it took. Absent if the session ended first.
+    result: Option<(ToolResult, u64)>,
+}
+
+impl Account {
+    /// Its calls, and as one more whatever its total holds beyond them.
+    pub fn all_calls(&self) -> Vec<ModelCall> {
+        let (listed, total) =
+            (self.model_calls.iter().map(|call| call.usage).sum::<Usage>(), self.total.unwrap_or_default());
+        let rest = Usage {
+            input: total.input.saturating_sub(listed.input),
+            cache_write_5m: total.cache_write().saturating_sub(listed.cache_write()),
+            cache_write_1h: 0,
+            cache_read: total.cache_read.saturating_sub(listed.cache_read),
+            output: total.output.saturating_sub(listed.output),
+        };
+        let unlisted = (rest.total() > 0).then_some(ModelCall { usage: rest, ms: 0, retries: 0, served_by: None });
+        self.model_calls.iter().cloned().chain(unlisted).collect()
+    }
+}
+
+impl Dialogue {
+    /// Begins the model's next reply. Text or a call that follows a tool's result does so by itself.
+    pub fn next_reply(&mut self) {
+        if self.turns.last().is_none_or(|turn| !turn.text.is_empty() || !turn.calls.is_empty()) {
+            self.turns.push(Turn::default());
+        }
+    }
+
+    pub fn say(&mut self, text: &str) {
+        self.open_turn().text.push_str(text);
+    }
+
+    pub fn call(&mut self, id: String, name: String, arguments: String) {
+        self.open_turn().calls.push(Call { asked: ToolCall { id, name, arguments }, result: None });
+    }
+
+    /// Adds a call to the reply under way, even if another of its calls has a result already.
+    pub fn call_alongside(&mut self, id: String, name: String, arguments: String) {
+        match self.turns.last_mut() {
+            Some(turn) => turn.calls.push(Call { asked: ToolCall { id, name, arguments }, result: None }),
+            None => self.call(id, name, arguments),
+        }
+    }
+
+    pub fn result(&mut self, call_id: String, text: String, is_error: bool, ms: u64) {
+        let mut calls = self.turns.iter_mut().rev().flat_map(|turn| &mut turn.calls);
+        if let Some(call) = calls.find(|call| call.asked.id == call_id && call.result.is_none()) {
+            call.result = Some((ToolResult { call_id, text, is_error }, ms));
+        }
+    }
+
+    /// The text of the last reply, unless that called a tool.
+    pub fn answer(&self) -> Option<String> {
+        self.turns.last().filter(|turn| turn.calls.is_empty()).map(|turn| turn.text.clone())
+    }
+
+    fn open_turn(&mut self) -> &mut Turn {
+        if self.turns.last().is_none_or(|turn| turn.calls.iter().any(|call| call.result.is_some())) {
+            self.turns.push(Turn::default());
+        }
+        self.turns.last_mut().expect("there is a turn now")
+    }
+
+    pub fn tool_uses(&self) -> Vec<ToolUse> {
+        let calls =
+            self.turns.iter().zip(1..).flat_map(|(turn, number)| turn.calls.iter().map(move |call| (number, call)));
+        let describe = |(turn, call): (u32, &Call)| ToolUse {
+            turn,
+            tool: call.asked.name.clone(),
+            arguments: call.asked.arguments.clone(),
+            result_bytes: call.result.as_ref().map_or(0, |(result, _)| result.text.len() as u64),
+            is_error: call.result.as_ref().is_none_or(|(result, _)| result.is_error),
+            ms: call.result.as_ref().map_or(0, |(_, ms)| *ms),
+        };
+        calls.map(describe).collect()
+    }
+
+    pub fn into_messages(self, prompt: String) -> Vec<Message> {
+        let mut messages = vec![Message::User { text: prompt }];
+        for Turn { text, calls } in self.turns {
+            let result = |call: &Call| match &call.result {
+                Some((result, _)) => result.clone(),
+                None => ToolResult { call_id: call.asked.id.clone(), text: "(no result)".into(), is_error: true },
+            };
+            let results: Vec<_> = calls.iter().map(result).collect();
+            let calls = calls.into_iter().map(|call| call.asked).collect();
+            messages.push(Message::Assistant(Reply { text, calls, reasoning: None }));
+            messages.extend((!results.is_empty()).then_some(Message::Tools { results }));
+        }
+        messages
+    }
+}
+
+/// Usage from counts whose `prompt` includes what was read from the cache and written to it.
+pub(super) fn inclusive_usage(prompt: u64, cache_write: u64, cache_read: u64, output: u64) -> Result<Usage, String> {
+    let input = prompt.checked_sub(cache_write.saturating_add(cache_read));
+    let input = input.ok_or("it counts more cached tokens than prompt tokens")?;
+    Ok(Usage { input, cache_write_5m: cache_write, cache_write_1h: 0, cache_read, output })
+}

@@ -1,0 +1,300 @@
+//! GitHub Copilot CLI.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use gvg_session::{Ending, Limit, ModelCall, Transport};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::account::{Account, inclusive_usage};
+use super::adapter::{Adapter, Launch, Session, events, milliseconds};
+use super::failed;
+use super::scratch::text_of;
+use super::settings::Api;
+
+const CONFIG: &str = "config";
+/// It has no flag for the system prompt, but appends the text of a custom agent.
+const AGENT: &str = "gvg-session";
+const TOOL_SEARCH: &str = "tool_search_tool";
+
+pub(super) struct Copilot;
+
+impl Adapter for Copilot {
+    fn program(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn file_tool(&self, tool: &str) -> &'static [&'static str] {
+        match tool {
+            "view" => &["view"],
+            // OpenAI's models know it as `rg`.
+            "grep" => &["grep", "rg"],
+            _ => &["glob"],
+        }
+    }
+
+    fn server_tool(&self, server: &str, tool: &str) -> String {
+        format!("{server}-{tool}")
+    }
+
+    fn companions(&self, session: &Session) -> &'static [&'static str] {
+        if session.extras.deferred_tools { &[TOOL_SEARCH] } else { &[] }
+    }
+
+    /// It ignores these until a flag or variable makes it trust the folder, which a plan's may do.
+    fn withheld(&self, _: &Session) -> Vec<&'static str> {
+        let own = [".github/agents", ".github/copilot", ".github/extensions", ".github/hooks", ".github/skills"];
+        let servers = [".github/lsp.json", ".github/mcp.json", ".mcp.json"];
+        let claudes = [".claude/agents", ".claude/settings.json", ".claude/settings.local.json", ".claude/skills"];
+        [&own[..], &servers, &claudes, &[".agents/skills"]].concat()
+    }
+
+    fn cache_variables(&self, cache: &Path) -> Vec<(&'static str, String)> {
+        // Were it to update itself, the version that it names might not be the one that runs.
+        vec![("XDG_CACHE_HOME", cache.display().to_string()), ("COPILOT_AUTO_UPDATE", "false".into())]
+    }
+
+    fn launch(&self, session: &Session) -> Launch {
+        let (mut launch, config) = (Launch::default(), session.home.join(CONFIG));
+        launch.env("COPILOT_HOME", config.display());
+        launch.env("COPILOT_MODEL", &session.model);
+        if let Some(route) = &session.route {
+            launch.env("COPILOT_OFFLINE", true);
+            launch.env("COPILOT_PROVIDER_TYPE", if route.api == Api::Anthropic { "anthropic" } else { "openai" });
+            launch.env("COPILOT_PROVIDER_BASE_URL", &route.base_url);
+            launch.env("COPILOT_PROVIDER_API_KEY", &route.key);
+            match route.api {
+                Api::OpenAiChat => launch.env("COPILOT_PROVIDER_WIRE_API", "completions"),
+                Api::OpenAiResponses => launch.env("COPILOT_PROVIDER_WIRE_API", "responses"),
+                Api::Anthropic | Api::Gemini => {}
+            }
+        }
+        let agent = format!("---\nname: {AGENT}\ndescription: Answers one question.\n---\n{}\n", session.guidance);
+        launch.file(config.join(format!("agents/{AGENT}.agent.md")), agent);
+        launch.args(["--output-format", "json", "--no-auto-update", "--agent", AGENT, "--no-ask-user"]);
+        launch.args(["--allow-all-mcp-server-instructions", "--disable-builtin-mcps"]);
+        launch.args((!session.instruction_files).then_some("--no-custom-instructions"));
+        self.choose_tools(session, &mut launch);
+        launch
+    }
+
+    fn read(&self, session: &Session, stdout: &str) -> Result<Account, String> {
+        let mut account = Account { model_calls: model_calls(&session.home.join(CONFIG))?, ..Account::default() };
+        let (mut started, mut complaint) = (HashMap::new(), None);
+        for Line { event, timestamp } in events(stdout)? {
+            match event {
+                Event::Servers { data } => {
+                    let is_up = |name: &&String| {
+                        data.servers
+                            .iter()
+                            .any(|it| it.name == **name && ["connected", "pending"].contains(&&*it.status))
+                    };
+                    let names = session.servers.iter().map(|server| &server.name);
+                    account.dead_servers = names.filter(|name| !is_up(name)).cloned().collect();
+                }
+                Event::Message { data } => {
+                    if data.chunk_index == 0 {
+                        account.dialogue.next_reply();
+                    }
+                    account.dialogue.say(&data.content);
+                    for Request { tool_call_id, name, arguments } in data.tool_requests {
+                        account.dialogue.call(tool_call_id, name, arguments.to_string());
+                    }
+                }
+                Event::ToolStart { data } => _ = started.insert(data.tool_call_id, timestamp),
+                Event::ToolEnd { data } => {
+                    let ms = milliseconds(started.remove(&data.tool_call_id).flatten(), timestamp);
+                    let text = data.result.map(|result| result.content).or(data.error.map(|error| error.message));
+                    account.dialogue.result(data.tool_call_id, text.unwrap_or_default(), !data.success, ms);
+                }
+                Event::Error { data } => complaint = Some(data),
+                Event::Result { exit_code, usage } => {
+                    account.premium_requests = Some(usage.premium_requests);
+                    account.ending = match complaint.take() {
+                        _ if exit_code == 0 => account.dialogue.answer().map(Ending::Answered),
+                        complaint => complaint.map(Complaint::ending),
+                    };
+                }
+                Event::Other => {}
+            }
+        }
+        Ok(account)
+    }
+}
+
+impl Copilot {
+    fn choose_tools(&self, session: &Session, launch: &mut Launch) {
+        let (mut given, barred) = (session.file_tools_given(), session.file_tools_lacking());
+        let mut servers = Map::new();
+        for server in &session.servers {
+            let mut entry = match &server.transport {
+                Transport::Stdio { command, args, .. } => json!({"type": "local", "command": command, "args": args}),
+                Transport::Http { url, headers } => json!({"type": "http", "url": url, "headers": headers}),
+            };
+            entry["tools"] = json!(server.tools);
+            entry["deferTools"] = json!(if session.extras.deferred_tools { "auto" } else { "never" });
+            servers.insert(server.name.clone(), entry);
+            given.push(&server.name);
+            launch.args.push(format!("--allow-tool={}", server.name));
+        }
+        if !servers.is_empty() {
+            let file = launch.file(session.home.join("mcp.json"), json!({"mcpServers": servers}));
+            launch.args.push(format!("--additional-mcp-config=@{file}"));
+        }
+        given.extend(self.companions(session));
+        if session.extras.other_tools {
+            launch.args(["--allow-all-tools"]);
+            launch.args.extend((!barred.is_empty()).then(|| format!("--excluded-tools={}", barred.join(","))));
+        } else {
+            // An empty list would mean every tool.
+            let names = if given.is_empty() { "none".to_owned() } else { given.join(",") };
+            launch.args.push(format!("--available-tools={names}"));
+        }
+    }
+}
+
+/// Its stdout counts no tokens; the logs of its sessions do.
+fn model_calls(config: &Path) -> Result<Vec<ModelCall>, String> {
+    let mut calls = Vec::new();
+    for folder in config.join("session-state").read_dir().into_iter().flatten().flatten() {
+        for entry in events(&text_of(&folder.path().join("events.jsonl")))? {
+            let Logged::Usage { data: UsageRecord { usage: counts } } = entry else { continue };
+            let Counts { model, input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, duration } = counts;
+            let usage = inclusive_usage(input_tokens, cache_write_tokens, cache_read_tokens, output_tokens)?;
+            calls.push(ModelCall { usage, ms: duration as u64, retries: 0, served_by: model });
+        }
+    }
+    Ok(calls)
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+enum Logged {
+    #[serde(rename = "session.usage_record")]
+    Usage { data: UsageRecord },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct UsageRecord {
+    usage: Counts,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts {
+    model: Option<String>,
+    input_tokens: u64,
+    #[serde(default)]
+    cache_write_tokens: u64,
+    #[serde(default)]
+    cache_read_tokens: u64,
+    output_tokens: u64,
+    #[serde(default)]
+    duration: f64,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    #[serde(flatten)]
+    event: Event,
+    timestamp: Option<Timestamp>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+enum Event {
+    #[serde(rename = "session.mcp_servers_loaded")]
+    Servers { data: Servers },
+    #[serde(rename = "assistant.message")]
+    Message { data: Said },
+    #[serde(rename = "tool.execution_start")]
+    ToolStart { data: ToolStart },
+    #[serde(rename = "tool.execution_complete")]
+    ToolEnd { data: ToolEnd },
+    #[serde(rename = "session.error")]
+    Error { data: Complaint },
+    #[serde(rename = "result")]
+    Result { exit_code: i32, usage: Bill },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Servers {
+    servers: Vec<Mounted>,
+}
+
+#[derive(Deserialize)]
+struct Mounted {
+    name: String,
+    status: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Said {
+    content: String,
+    /// One reply may come as several messages.
+    #[serde(default)]
+    chunk_index: u32,
+    #[serde(default)]
+    tool_requests: Vec<Request>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Request {
+    tool_call_id: String,
+    name: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolStart {
+    tool_call_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ToolEnd {
+    tool_call_id: String,
+    success: bool,
+    result: Option<Yield>,
+    error: Option<Complaint>,
+}
+
+#[derive(Deserialize)]
+struct Yield {
+    content: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Complaint {
+    message: String,
+    error_type: Option<String>,
+    status_code: Option<u16>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Bill {
+    premium_requests: f64,
+}
+
+impl Complaint {
+    fn ending(self) -> Ending {
+        match self.error_type.as_deref() {
+            Some("context_limit") => Ending::Limit(Limit::Context),
+            Some("authentication" | "authorization") => failed(Some(401), &self.message),
+            Some("quota") => failed(Some(402), &self.message),
+            _ => failed(self.status_code, &self.message),
+        }
+    }
+}

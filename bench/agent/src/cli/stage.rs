@@ -1,0 +1,130 @@
+//! All that is laid out for one session before its CLI starts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::{fs, io};
+
+use gvg_session::{Departure, Limits, Server, Transport};
+use tokio::task::spawn_blocking;
+
+use super::account::Account;
+use super::adapter::{Adapter, Session};
+use super::process::{Program, Running};
+use super::relay;
+use super::scratch::{self, Scratch};
+use super::settings::CliSettings;
+use super::tree::{self, Access};
+use crate::{Site, Task};
+
+/// The MCP server that stands in for the file tools of a CLI that has none.
+pub(super) const FILE_SERVER: &str = "files";
+
+pub(super) struct Stage {
+    pub adapter: &'static dyn Adapter,
+    pub session: Session,
+    pub scratch: Scratch,
+    pub departures: BTreeSet<Departure>,
+    gvg: PathBuf,
+    settings: CliSettings,
+}
+
+impl Stage {
+    /// A large tree takes seconds to copy, so this is done off the runtime's threads.
+    pub async fn set(adapter: &'static dyn Adapter, settings: CliSettings, task: &Task) -> io::Result<Self> {
+        let (site, prompt, limits) = (task.site.clone(), task.prompt.clone(), task.limits);
+        spawn_blocking(move || Self::lay_out(adapter, settings, site, &prompt, limits)).await?
+    }
+
+    fn lay_out(
+        adapter: &'static dyn Adapter,
+        settings: CliSettings,
+        site: Site,
+        prompt: &str,
+        limits: Limits,
+    ) -> io::Result<Self> {
+        let scratch = Scratch::new()?;
+        let (tree, mut servers, mut extras) = (scratch.path(scratch::TREE), site.servers, settings.extras);
+        // A closed book stays closed.
+        extras.other_tools &= !(site.file_tools.is_empty() && servers.is_empty());
+        let (served, file_tools): (Vec<_>, Vec<_>) =
+            site.file_tools.into_iter().partition(|tool| adapter.file_tool(tool).is_empty());
+        let departures = [
+            (!served.is_empty(), Departure::ServedFileTools),
+            (extras.other_tools, Departure::OtherTools),
+            (extras.deferred_tools, Departure::DeferredTools),
+            (!settings.args.is_empty(), Departure::ExtraArguments),
+        ];
+        if !served.is_empty() {
+            if servers.iter().any(|server| server.name == FILE_SERVER) {
+                return Err(io::Error::other(format!("gvg needs the server name `{FILE_SERVER}`; rename the arm's")));
+            }
+            servers.insert(0, file_server(&site.gvg, &tree, served));
+        }
+        let interpose = |(number, server)| relay::interpose(server, &site.gvg, &order(&scratch, number));
+        let session = Session {
+            model: settings.model.clone(),
+            route: settings.route.clone(),
+            file_tools,
+            servers: servers.iter().enumerate().map(interpose).collect::<io::Result<_>>()?,
+            guidance: site.guidance,
+            instruction_files: site.instruction_files,
+            extras,
+            limits,
+            home: scratch.path(scratch::HOME),
+            tree,
+        };
+        let may_write = extras.other_tools || !settings.args.is_empty() || !adapter.companions(&session).is_empty();
+        let access = if may_write { Access::Write } else { Access::Read };
+        tree::copy(&site.root, &session.tree, &adapter.withheld(&session), access)?;
+        fs::write(scratch.path(scratch::QUESTION), prompt)?;
+        let departures =
+            departures.into_iter().filter_map(|(applies, departure)| applies.then_some(departure)).collect();
+        Ok(Self { adapter, session, scratch, departures, gvg: site.gvg, settings })
+    }
+
+    pub fn start(&self, program: &Program) -> io::Result<Running> {
+        let launch = self.adapter.launch(&self.session);
+        for (path, content) in &launch.files {
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content))?;
+        }
+        // The adapter's variables come last, so that none of the plan's can undo them.
+        let named = self.settings.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let env = named.chain(launch.env.iter().map(|(name, value)| (*name, value.as_str())));
+        let args = launch.args.iter().chain(&self.settings.args).chain(&launch.last_args);
+        program.start(&self.gvg, &self.scratch, args, env)
+    }
+
+    /// What the CLI has said so far.
+    pub fn account(&self) -> Result<Account, String> {
+        self.adapter.read(&self.session, &self.scratch.text(scratch::STDOUT))
+    }
+
+    /// What the relays have noted of a server that died.
+    pub fn mishap(&self) -> Option<String> {
+        self.session.servers.iter().enumerate().find_map(|(number, server)| {
+            relay::mishap(&order(&self.scratch, number))
+                .map(|mishap| format!("the MCP server `{}` {mishap}", server.name))
+        })
+    }
+
+    /// Text without what is this session's alone: its folder, and the meter's address with its secret.
+    pub fn tidy(&self, text: &str) -> String {
+        let text = self.scratch.shorten(text);
+        self.session.route.iter().fold(text, |text, route| text.replace(&route.base_url, "[provider]"))
+    }
+
+    pub async fn strike(self) {
+        // Removal cannot fail in a way that matters: see `Scratch`.
+        let _ = spawn_blocking(move || drop(self)).await;
+    }
+}
+
+fn order(scratch: &Scratch, server: usize) -> PathBuf {
+    scratch.path(scratch::SERVERS).join(format!("{server}.json"))
+}
+
+fn file_server(gvg: &std::path::Path, tree: &std::path::Path, tools: Vec<String>) -> Server {
+    let args = ["mcp", "--tools", &tools.join(","), "--repo", &tree.display().to_string()].map(String::from).to_vec();
+    let transport = Transport::Stdio { command: gvg.to_owned(), args, env: BTreeMap::new(), cwd: tree.to_owned() };
+    Server { name: FILE_SERVER.to_owned(), transport, tools, withheld: Vec::new() }
+}

@@ -1,0 +1,173 @@
+//! From all that is known of a session to its outcome.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use gvg_session::{CliRun, Ending, Failure, FailureKind, Limit, Message, ModelCall, Outcome, Usage, UsageSource};
+
+use super::account::Account;
+use super::process::last_words;
+use super::proof::Roster;
+use super::scratch::STDERR;
+use super::stage::Stage;
+use super::watch::{Stop, passed};
+use crate::ModelError;
+use crate::meter::Reading;
+use crate::provider::errors::{Complaint, printable};
+
+pub(super) struct Evidence {
+    pub stop: io::Result<Stop>,
+    /// Absent without a meter.
+    pub reading: Option<Reading>,
+    /// Why the CLI's output could not be read, if so.
+    pub account: Result<Account, String>,
+}
+
+/// How a session ends whose CLI gave up with `message`, after an HTTP `status` if it names one.
+pub(super) fn failed(status: Option<u16>, message: &str) -> Ending {
+    let error = Complaint::new(status.unwrap_or(503), &message.into()).into_error("the provider", None);
+    match (error, status) {
+        (ModelError::Transient { .. }, None) => failure(FailureKind::Unavailable, message),
+        (error, _) => ending_of(error),
+    }
+}
+
+fn ending_of(error: ModelError) -> Ending {
+    match error {
+        ModelError::Transient { message, .. } => failure(FailureKind::Unavailable, message),
+        ModelError::WindowExceeded => Ending::Limit(Limit::Context),
+        ModelError::Fatal(failure) => Ending::Failed(failure),
+    }
+}
+
+fn failure(kind: FailureKind, message: impl Into<String>) -> Ending {
+    Ending::Failed(Failure { kind, message: message.into() })
+}
+
+pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outcome {
+    let Evidence { stop, reading, account } = evidence;
+    let (account, misread) = account.map_or_else(|cause| (Account::default(), Some(cause)), |account| (account, None));
+    let own_calls = account.all_calls();
+    let model_calls = reading.as_ref().map_or(&own_calls, |reading| &reading.calls).clone();
+    let offered = offered(reading.as_ref(), &account);
+    let roster = Roster::of(stage.adapter, &stage.session);
+    let review = roster.review(account.dialogue.tool_uses());
+
+    let ending = match misread {
+        Some(cause) => unknown_format(stage, &cause),
+        None => ending(stop, reading.as_ref(), &account, &model_calls, stage),
+    };
+    let dead = account.dead_servers.first().map(|server| format!("the MCP server `{server}` was not mounted"));
+    let flaw = stage.mishap().or(dead).or(review.violation).or_else(|| roster.fault_in(offered.as_ref()?));
+    let ending = match (ending, flaw) {
+        // These stop the batch, which a flaw must not hide.
+        (Ending::Failed(fault), _) if matches!(fault.kind, FailureKind::Credentials | FailureKind::Interrupted) => {
+            Ending::Failed(fault)
+        }
+        (_, Some(flaw)) => Ending::Invalid(flaw),
+        (ending, None) => ending,
+    };
+
+    let cli = CliRun {
+        usage_source: if reading.is_some() { UsageSource::Meter } else { UsageSource::Cli },
+        disagreement: Some(sum(&own_calls)).filter(|own| !agree(*own, sum(&model_calls))),
+        offer_checked: offered.is_some(),
+        refused: review.refused,
+        own_tools: review.own_tools,
+        departures: stage.departures.clone(),
+    };
+    let mut outcome = Outcome {
+        ending,
+        model_calls,
+        tool_calls: review.calls,
+        conversation: account.dialogue.into_messages(prompt),
+        premium_requests: account.premium_requests,
+        cli: Some(cli),
+    };
+    tidy(&mut outcome, stage);
+    outcome
+}
+
+/// The wire is believed before the CLI.
+fn offered(reading: Option<&Reading>, account: &Account) -> Option<BTreeSet<String>> {
+    match reading.filter(|reading| !reading.offered.is_empty()) {
+        Some(reading) => Some(reading.offered.iter().flatten().cloned().collect()),
+        None => account.offered.as_ref().map(|names| names.iter().cloned().collect()),
+    }
+}
+
+fn ending(
+    stop: io::Result<Stop>,
+    reading: Option<&Reading>,
+    account: &Account,
+    calls: &[ModelCall],
+    stage: &Stage,
+) -> Ending {
+    let program = stage.adapter.program();
+    let trouble = reading.and_then(|reading| reading.last_failure()).map(ending_of);
+    let status = match stop {
+        Err(cause) => return failure(FailureKind::Tool, format!("`{program}` was lost: {cause}")),
+        _ if reading.is_some_and(|reading| reading.limit_passed) => return Ending::Limit(Limit::Tokens),
+        Ok(Stop::Interrupted) => return failure(FailureKind::Interrupted, "Ctrl-C ended the session"),
+        // Time that a failing provider took is not the arm's fault.
+        Ok(Stop::Limit(Limit::Time))
+            if calls.is_empty() && trouble.is_none() && reading.is_some_and(|it| it.offered.is_empty()) =>
+        {
+            return failure(FailureKind::Tool, format!("`{program}` did not call the model within the time limit"));
+        }
+        Ok(Stop::Limit(Limit::Time)) => return trouble.unwrap_or(Ending::Limit(Limit::Time)),
+        Ok(Stop::Limit(limit)) => return Ending::Limit(limit),
+        Ok(Stop::Exited(status)) => status,
+    };
+    let usages: Vec<Usage> = calls.iter().map(|call| call.usage).collect();
+    // Some CLIs present half a reply as the answer, so the wire's word stands even then.
+    match passed(&usages, stage.session.limits).map(Ending::Limit).or(trouble).or(account.ending.clone()) {
+        Some(Ending::Answered(_)) if sum(calls).prompt() == 0 => {
+            unknown_format(stage, "it answered, but no tokens were counted")
+        }
+        Some(ending) => ending,
+        None if status.success() => unknown_format(stage, "it holds no answer"),
+        None => {
+            let words = last_words(status, &stage.scratch.text(STDERR));
+            failure(FailureKind::Tool, format!("`{program}` gave no answer: {words}"))
+        }
+    }
+}
+
+fn unknown_format(stage: &Stage, cause: &str) -> Ending {
+    let program = stage.adapter.program();
+    let message = format!("the output of `{program}` is not understood: {cause}. Use the version that gvg's docs name");
+    failure(FailureKind::Protocol, message)
+}
+
+fn sum(calls: &[ModelCall]) -> Usage {
+    calls.iter().map(|call| call.usage).sum()
+}
+
+/// Not every CLI tells the two lifetimes of a cache write apart.
+fn agree(a: Usage, b: Usage) -> bool {
+    let parts = |usage: Usage| (usage.input, usage.cache_write(), usage.cache_read, usage.output);
+    parts(a) == parts(b)
+}
+
+fn tidy(outcome: &mut Outcome, stage: &Stage) {
+    let tidy = |text: &mut String| *text = stage.tidy(text);
+    match &mut outcome.ending {
+        Ending::Answered(text) | Ending::Invalid(text) => tidy(text),
+        Ending::Failed(Failure { message, .. }) => {
+            *message = printable(&stage.tidy(message), stage.session.route.as_ref().map(|route| route.key.as_str()));
+        }
+        Ending::Limit(_) => {}
+    }
+    outcome.tool_calls.iter_mut().for_each(|call| tidy(&mut call.arguments));
+    for message in &mut outcome.conversation {
+        match message {
+            Message::User { .. } => {}
+            Message::Assistant(reply) => {
+                tidy(&mut reply.text);
+                reply.calls.iter_mut().for_each(|call| tidy(&mut call.arguments));
+            }
+            Message::Tools { results } => results.iter_mut().for_each(|result| tidy(&mut result.text)),
+        }
+    }
+}

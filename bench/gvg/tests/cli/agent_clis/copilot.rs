@@ -1,0 +1,44 @@
+//! The real Copilot CLI.
+
+use serde_json::json;
+
+use super::trials::{Subject, trials};
+
+const COPILOT: Subject = Subject {
+    agent: "copilot",
+    program: "copilot",
+    model: "provider = 'anthropic'\nid = 'claude-sonnet-4.6'",
+    path: "",
+    grep: |pattern| ("grep", json!({"pattern": pattern, "output_mode": "content"})),
+    shell: |command| ("bash", json!({"command": command, "description": "Run it"})),
+    graph: "graph-graph",
+    hooks,
+    instruction_file: "AGENTS.md",
+    retries_a_cut: true,
+};
+
+fn hooks(command: &str) -> Vec<(&'static str, String)> {
+    let hooks = json!({"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": command}]}});
+    [super::claude::hooks(command), vec![(".github/hooks/planted.json", hooks.to_string())]].concat()
+}
+
+trials!(COPILOT);
+
+mod chat_completions {
+    use super::*;
+
+    trials!(Subject { model: "provider = 'vllm'\nid = 'some-local-model'", path: "/v1", ..COPILOT } => both_arms);
+}
+
+mod responses {
+    use super::*;
+
+    const WITH_GPT: Subject = Subject {
+        model: "provider = 'openai'\nid = 'gpt-5.4'\ncli.responses = true",
+        path: "/v1",
+        grep: |pattern| ("rg", (COPILOT.grep)(pattern).1),
+        ..COPILOT
+    };
+
+    trials!(WITH_GPT => both_arms);
+}

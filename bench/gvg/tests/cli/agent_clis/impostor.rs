@@ -1,0 +1,238 @@
+//! What all CLIs share, shown with a shell script that poses as Claude Code under a vendor's login.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+use super::{eventually, record_of, study_of};
+use crate::context::{Context, Output};
+use crate::studies::PLAN;
+
+const TOKEN: &str = "dummy-token-0815";
+const GRAPH: &str = "mcp__graph__graph";
+
+/// A study whose CLI runs `script`, in which `$NOTES` is a folder for the test to read.
+fn study(script: &str) -> Context {
+    let context = study_of("agent = 'claude-code'\ncli = { program = '../bin/cli', env = ['LOGIN', 'NOTES'] }");
+    install(&context, "1.2.3", script);
+    fs::create_dir(context.path("../notes")).unwrap();
+    context
+}
+
+fn install(context: &Context, version: &str, script: &str) {
+    context
+        .write("bin/cli", format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo '{version} (Impostor)'\n{script}\n"));
+    fs::set_permissions(context.path("bin/cli"), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn batch(context: &Context) -> Command {
+    let mut command = context.command(&["run", "sample", "--jobs", "1"]);
+    command.env("LOGIN", TOKEN).env("NOTES", context.path("../notes")).env("UNNAMED", "1");
+    command
+}
+
+fn run(context: &Context) -> Output {
+    batch(context).output().unwrap().into()
+}
+
+/// Commands that print `events`.
+fn print(events: &[Value]) -> String {
+    events.iter().map(|event| format!("printf '%s\\n' '{event}'\n")).collect()
+}
+
+fn said(id: &str, block: Value) -> Value {
+    let usage = json!({"input_tokens": 100, "cache_read_input_tokens": 1000, "output_tokens": 7});
+    json!({"type": "assistant", "message": {"id": id, "model": "m", "content": [block], "usage": usage}})
+}
+
+fn tool_call(id: &str, tool: &str, is_error: bool) -> [Value; 2] {
+    let result = json!({"type": "tool_result", "tool_use_id": id, "content": "text", "is_error": is_error});
+    let call = json!({"type": "tool_use", "id": id, "name": tool, "input": {}});
+    [said(id, call), json!({"type": "user", "message": {"content": [result]}})]
+}
+
+/// The answer, and a sum in which 5,000 tokens are of a call that it does not list.
+fn answer(earlier_calls: u64) -> [Value; 2] {
+    let calls = earlier_calls + 1;
+    let total = json!({
+        "inputTokens": 100 * calls + 5000, "cacheCreationInputTokens": 0,
+        "cacheReadInputTokens": 1000 * calls, "outputTokens": 7 * calls,
+    });
+    let closing = json!({
+        "type": "result", "subtype": "success", "is_error": false, "result": "total_owed", "modelUsage": {"m": total},
+    });
+    [said("last", json!({"type": "text", "text": "total_owed"})), closing]
+}
+
+#[test]
+fn without_a_meter_the_clis_own_sum_counts_and_the_report_says_so() {
+    let context = study(&print(&[tool_call("a", "Grep", false), tool_call("b", "Bash", true), answer(2)].concat()));
+    run(&context).ok();
+    let record = record_of(&context, "grep");
+    assert_eq!((&record["status"], &record["token_equiv"]), (&json!("ok"), &json!(300 + 5000 + 300)));
+    assert_eq!(record["cli"], json!({"usage_source": "cli", "offer_checked": false, "refused": ["Bash"]}));
+    assert_eq!((&record["tool_calls"][0]["tool"], &record["versions"]["cli"]), (&json!("grep"), &json!("1.2.3")));
+    let report = context.gvg(&["report", "sample"]).ok().stdout;
+    for note in ["version 1.2.3", "the tokens of 2 runs are the CLI", "was refused: Bash", "with a shared cache"] {
+        assert!(report.contains(note), "`{note}` is not in:\n{report}");
+    }
+}
+
+#[test]
+fn a_session_gets_only_the_named_variables_and_leaves_nothing_behind() {
+    let script = "env >$NOTES/env; cat >$NOTES/question; ls -A $HOME >$NOTES/home; ls -A . .claude >$NOTES/tree; echo $LOGIN >&2";
+    let context = study(&format!("{script}; exit 3"));
+    context.write("sample/.claude/settings.json", "{}");
+    context.write("sample/.claude/notes.md", "");
+    super::pin_again(&context);
+    let output = run(&context).exits(2).says("gave no answer: it ended with exit status: 3");
+
+    let env = context.read("../notes/env");
+    assert!(env.contains(&format!("LOGIN={TOKEN}\n")) && !env.contains("UNNAMED") && !env.contains("GVG_"), "{env}");
+    let home = env.lines().find_map(|line| line.strip_prefix("HOME=")).unwrap();
+    assert!(!Path::new(home).parent().unwrap().exists());
+    assert_eq!(context.read("../notes/home"), "mcp.json\n");
+    assert!(context.read("../notes/question").starts_with("Which functions call late_fee"));
+    let tree = context.read("../notes/tree");
+    assert!(tree.contains("shed\n") && tree.contains("notes.md") && !tree.contains("settings.json"), "{tree}");
+    super::assert_absent(&context, &output, TOKEN);
+}
+
+#[test]
+fn a_run_that_used_or_was_offered_another_arms_tool_is_invalid() {
+    let context = study(&print(&[tool_call("a", GRAPH, false), answer(1)].concat()));
+    run(&context).exits(1);
+    assert_eq!(
+        record_of(&context, "grep")["reason"],
+        format!("the model used `{GRAPH}`, which is not a tool of its arm")
+    );
+    assert_eq!(record_of(&context, "graph")["tool_calls"][0]["tool"], "graph");
+
+    let init =
+        json!({"type": "system", "subtype": "init", "tools": ["Read", "Grep", "Glob", "Bash"], "mcp_servers": []});
+    let context = study(&print(&[&[init][..], &answer(0)].concat()));
+    run(&context).exits(2);
+    assert_eq!(record_of(&context, "grep")["reason"], "the model was offered tools that are not its arm's: Bash");
+    assert!(record_of(&context, "graph")["reason"].as_str().unwrap().contains("not offered these tools of its arm"));
+}
+
+#[test]
+fn output_that_is_not_recognised_is_an_error_and_never_free() {
+    let no_tokens = json!({"type": "result", "subtype": "success", "is_error": false, "result": "x", "modelUsage": {}});
+    let renamed = json!({"type": "assistant", "message": {"id": "a", "model": "m", "content": [], "usage": {"in": 1}}});
+    for (script, cause) in [
+        ("echo total_owed".to_owned(), "it holds no answer"),
+        (print(&[no_tokens]), "no tokens were counted"),
+        (print(&[&[renamed][..], &answer(0)].concat()), "missing field `input_tokens`"),
+    ] {
+        let context = study(&script);
+        run(&context).exits(2).says(cause);
+        assert_eq!(record_of(&context, "grep")["error"]["kind"], "protocol");
+    }
+}
+
+#[test]
+fn a_cli_that_goes_on_past_a_limit_is_stopped() {
+    let calls = print(&[tool_call("a", "Grep", false), tool_call("b", "Grep", false)].concat());
+    for (old, new, limit) in [("turns = 30", "turns = 1", "turns"), ("tokens = 1_000_000", "tokens = 1107", "tokens")] {
+        let context = study(&format!("{calls}sleep 1000"));
+        context.edit(PLAN, old, new);
+        run(&context).ok();
+        let record = record_of(&context, "grep");
+        assert_eq!((&record["limit"], &record["token_equiv"]), (&json!(limit), &json!(400)));
+    }
+}
+
+#[test]
+fn another_version_of_the_cli_makes_the_runs_again() {
+    let script = print(&answer(0));
+    let context = study(&script);
+    run(&context).ok();
+    run(&context).ok().says("0 runs to make, 2 done");
+    install(&context, "1.3.0", &script);
+    run(&context).ok().says("2 runs to make, 0 done");
+}
+
+#[test]
+fn a_missing_program_or_variable_is_reported_before_anything_runs() {
+    let context = study("");
+    context.gvg(&["run", "sample"]).exits(2).says("needs LOGIN, which is not set");
+    fs::remove_file(context.path("bin/cli")).unwrap();
+    run(&context).exits(2).says("is not installed").says("npm install --global @anthropic-ai/claude-code");
+}
+
+#[test]
+fn settings_that_cannot_work_are_refused_with_their_line() {
+    for (model, cause) in [
+        ("agent = 'claude-code'", "has no way to its model"),
+        ("agent = 'claude-code'\nprovider = 'openai'", "cannot talk to this provider"),
+        ("agent = 'copilot'\nprovider = 'openai'\ntemperature = 0.0", "a CLI writes its own requests"),
+        ("agent = 'copilot'\nbase_url = 'http://127.0.0.1:1'", "uses its vendor's login"),
+        ("agent = 'copilot'\ncli.env = ['HOME']", "each session has a HOME of its own"),
+        ("agent = 'copilot'\ncli.env = ['TOKEN=abc']", "is not a variable's name"),
+        ("agent = 'copilot'\nprovider = 'anthropic'\ncli.responses = true", "`responses` has no effect"),
+        ("provider = 'ollama'\ncli.other_tools = true", "the built-in agent is no CLI"),
+        ("provider = 'google'", "does not speak Google's API"),
+    ] {
+        study_of(model).gvg(&["run", "sample", "--dry-run"]).exits(2).says(cause).says("sample.toml:");
+    }
+}
+
+/// Only Linux lets the keeper find a process that has left its group.
+#[cfg(target_os = "linux")]
+mod process_tree {
+    use super::*;
+
+    /// Starts a child, and a daemon that has neither parent nor group. Then it notes all three, and its home.
+    const FAMILY: &str = "sleep 1000 & echo $! $$ >$NOTES/ids; (setsid sleep 1000 & echo $! >>$NOTES/ids)\n\
+                          echo $HOME >$NOTES/h; mv $NOTES/h $NOTES/home\n";
+
+    fn hang() -> (Context, Child) {
+        let context = study(&format!("{}{FAMILY}wait", print(&tool_call("a", "Grep", false))));
+        let driver = batch(&context).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        eventually("the CLI starts", || context.path("../notes/home").exists());
+        assert_eq!(survivors(&context), 3);
+        (context, driver)
+    }
+
+    fn survivors(context: &Context) -> usize {
+        context.read("../notes/ids").split_whitespace().filter(|id| Path::new("/proc").join(id).exists()).count()
+    }
+
+    #[test]
+    fn ends_with_the_session() {
+        let context = study(&format!("{FAMILY}{}", print(&answer(0))));
+        run(&context).ok();
+        assert_eq!(survivors(&context), 0);
+    }
+
+    #[test]
+    fn ends_at_the_time_limit() {
+        let context = study(&format!("{FAMILY}wait"));
+        context.edit(PLAN, "seconds = 300", "seconds = 3");
+        run(&context).ok();
+        assert_eq!((&record_of(&context, "grep")["limit"], survivors(&context)), (&json!("time"), 0));
+    }
+
+    #[test]
+    fn ends_at_ctrl_c_and_what_it_spent_is_recorded() {
+        let (context, mut driver) = hang();
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", driver.id())]).status().unwrap().success());
+        assert_eq!((driver.wait().unwrap().code(), survivors(&context)), (Some(1), 0));
+        let [record] = &context.records("sample")[..] else { panic!("one session was under way") };
+        assert_eq!((&record["error"]["kind"], &record["token_equiv"]), (&json!("interrupted"), &json!(200)));
+    }
+
+    #[test]
+    fn ends_when_the_driver_is_killed() {
+        let (context, mut driver) = hang();
+        driver.kill().unwrap();
+        driver.wait().unwrap();
+        let home = context.read("../notes/home");
+        eventually("the scratch folder is removed", || !Path::new(home.trim()).exists());
+        assert_eq!(survivors(&context), 0);
+    }
+}

@@ -1,0 +1,45 @@
+//! What there is to know about a session that an agent CLI held, beyond what every session has.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Usage;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CliRun {
+    pub usage_source: UsageSource,
+    /// The CLI's own sum of tokens, where that is not the meter's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disagreement: Option<Usage>,
+    /// Whether the meter or the CLI told which tools the model was offered.
+    pub offer_checked: bool,
+    /// The tool of each call outside the arm that the CLI turned down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<String>,
+    /// The CLI's own tools that the model called and was allowed to, apart from those that read files.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub own_tools: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub departures: BTreeSet<Departure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UsageSource {
+    /// Read from the wire, between the CLI and its provider.
+    Meter,
+    /// The CLI's own records, which may lack its side calls.
+    Cli,
+}
+
+/// How a session differed from a CLI with its own file tools, its arm's servers and nothing else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    /// It has no file tools, so gvg served its own over MCP.
+    ServedFileTools,
+    OtherTools,
+    DeferredTools,
+    ExtraArguments,
+}

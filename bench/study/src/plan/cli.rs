@@ -1,0 +1,106 @@
+//! How a model is driven through an agent CLI.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::model::{AgentKind, Provider, Route, variable_name};
+use crate::Result;
+use crate::document::{Document, Text};
+
+/// They would lead a CLI back to the user's own configuration.
+const OWN_VARIABLES: [&str; 4] = ["HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+
+/// What is serialized here is part of a run's setup. Where the program lies is not, but its version is.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Cli {
+    pub agent: AgentKind,
+    /// The CLI's name for the model.
+    pub id: String,
+    /// Absent for a vendor's login.
+    #[serde(flatten)]
+    pub route: Option<Route>,
+    /// OpenAI's Responses API, rather than chat completions.
+    pub responses: bool,
+    #[serde(skip)]
+    pub program: Option<PathBuf>,
+    /// The names of the variables that it gets.
+    pub env: Vec<String>,
+    pub args: Vec<String>,
+    pub other_tools: bool,
+    pub deferred_tools: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct CliTable {
+    program: Option<Text>,
+    env: Vec<Text>,
+    args: Vec<String>,
+    responses: Option<Spanned<bool>>,
+    other_tools: bool,
+    deferred_tools: bool,
+}
+
+impl CliTable {
+    /// `name` is the model's, where a fault of the whole is reported.
+    pub fn resolve(
+        &self,
+        document: &Document,
+        name: &Text,
+        agent: AgentKind,
+        id: String,
+        route: Option<Route>,
+    ) -> Result<Cli> {
+        let provider = route.as_ref().map(|route| route.provider);
+        if let Some(remedy) = provider.and_then(|provider| unspoken(agent, provider)) {
+            return Err(document.problem(name.span(), format!("`{agent}` cannot talk to this provider"), remedy));
+        }
+        if route.is_none() && self.env.is_empty() {
+            let cause = format!("`{agent}` has no way to its model: your own login is out of its reach");
+            return Err(document.problem(
+                name.span(),
+                cause,
+                "add `provider`, or name a token's variable in `cli.env`",
+            ));
+        }
+        let has_choice = provider.is_some_and(Provider::speaks_openai) && agent != AgentKind::Codex;
+        if let Some(responses) = self.responses.as_ref().filter(|_| !has_choice) {
+            let cause = "`responses` has no effect with this agent and provider";
+            return Err(document.problem(responses.span(), cause, "remove this line"));
+        }
+        if let Some(variable) = self.env.iter().find(|name| OWN_VARIABLES.contains(&name.get_ref().as_str())) {
+            let cause = format!("each session has a {} of its own", variable.get_ref());
+            return Err(document.problem(variable.span(), cause, "remove it, and pass a login as a token's variable"));
+        }
+        // A path is relative to the plan, and a bare name is looked for in PATH.
+        let locate = |program: String| {
+            if program.contains('/') { document.path.with_file_name("").join(program) } else { program.into() }
+        };
+        Ok(Cli {
+            agent,
+            id,
+            route,
+            responses: self.responses.as_ref().map_or(agent == AgentKind::Codex, |responses| *responses.get_ref()),
+            program: document.optional("program", &self.program)?.map(locate),
+            env: self.env.iter().map(|name| variable_name(document, "env", name)).collect::<Result<_>>()?,
+            args: self.args.clone(),
+            other_tools: self.other_tools,
+            deferred_tools: self.deferred_tools,
+        })
+    }
+}
+
+/// The remedy, if `agent` does not speak the API of `provider`.
+fn unspoken(agent: AgentKind, provider: Provider) -> Option<&'static str> {
+    match agent {
+        AgentKind::ClaudeCode if provider != Provider::Anthropic => {
+            Some("write `provider = \"anthropic\"`, with the `base_url` of any server that speaks that API")
+        }
+        AgentKind::Gemini if provider != Provider::Google => Some("write `provider = \"google\"`"),
+        AgentKind::Codex if !provider.speaks_openai() => Some("choose a provider that serves OpenAI's Responses API"),
+        AgentKind::Copilot if provider == Provider::Google => Some("choose one with OpenAI's or Anthropic's API"),
+        _ => None,
+    }
+}
