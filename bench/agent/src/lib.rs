@@ -18,7 +18,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use gvg_session::{Limits, Outcome, Server, Tool, Topic, Usage};
 
-pub use cli::{Api, Cli, CliSettings, Extras, Product, Program, ProgramError, Route, Whereabouts, keep, relay};
+pub use cli::{
+    Api, Cli, CliSettings, Extras, Package, Product, Program, ProgramError, Route, Whereabouts, keep, relay,
+};
 pub use model::{Model, ModelError, Request, Response, Stop};
 pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
 pub use retry::{Pace, Retries};

@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gvg_agent::{
-    Agent, Api, Builtin, Cli, CliSettings, Dialect, Endpoint, Extras, Product, Program, Route, Scripted, Whereabouts,
+    Agent, Api, Builtin, Cli, CliSettings, Dialect, Endpoint, Extras, Package, Product, Program, ProgramError, Route,
+    Scripted, Whereabouts,
 };
-use gvg_study::{AgentKind, Cache, Connection, Model, Provider, Result};
+use gvg_study::{AgentKind, Cache, Connection, Model, Problem, Provider, Result};
+
+use crate::Redactor;
 
 /// For a provider that wants no key, from a CLI that will not start without one.
 const NO_KEY: &str = "no-key-is-needed";
@@ -19,18 +22,37 @@ impl Agents {
         models.iter().map(|model| Ok((model.name.clone(), agent(model)?))).collect::<Result<_>>().map(Self)
     }
 
+    /// All that `new` would object to, and not only the first thing.
+    pub fn obstacles(models: &[Model]) -> Vec<Problem> {
+        let of_model = |model: &Model| match &model.cli {
+            Some(cli) => [program(model, cli).err(), settings(model, cli).err()],
+            None => [agent(model).err(), None],
+        };
+        models.iter().flat_map(of_model).flatten().collect()
+    }
+
     pub(crate) fn of(&self, model: &Model) -> Arc<dyn Agent> {
         Arc::clone(&self.0[&model.name])
     }
 }
 
-/// The version of the CLI of `model`. There is none if it is not installed, which only making runs requires.
-pub(crate) async fn cli_version(model: &Model) -> Result<Option<String>> {
-    let Some(Ok(program)) = model.cli.as_ref().map(|cli| program(model, cli)) else { return Ok(None) };
-    let version = program.version().await;
-    version
-        .map(Some)
-        .map_err(|error| model.place.problem(format!("model `{}`: {error}", model.name), "install it again"))
+/// A model's CLI, as it is installed.
+pub struct InstalledCli {
+    pub model: String,
+    pub package: Package,
+    pub version: String,
+}
+
+impl InstalledCli {
+    /// There is none for a CLI that is not installed, which only making runs requires.
+    pub(crate) async fn of(model: &Model, redactor: &Redactor) -> Result<Option<Self>> {
+        let Some(cli) = &model.cli else { return Ok(None) };
+        let Ok(program) = program(model, cli) else { return Ok(None) };
+        let version = program.version().await.map_err(|error| {
+            model.place.problem(redactor.text(&format!("model `{}`: {error}", model.name)), "install it again")
+        })?;
+        Ok(Some(Self { model: model.name.clone(), package: product(cli.agent).package(), version }))
+    }
 }
 
 fn agent(model: &Model) -> Result<Arc<dyn Agent>> {
@@ -56,16 +78,26 @@ fn endpoint(model: &Model, connection: &Connection) -> Result<Endpoint> {
 }
 
 fn program(model: &Model, cli: &gvg_study::Cli) -> Result<Program> {
-    let (product, package) = match cli.agent {
-        AgentKind::Copilot => (Product::Copilot, "@github/copilot"),
-        AgentKind::ClaudeCode => (Product::ClaudeCode, "@anthropic-ai/claude-code"),
-        other => return Err(model.place.problem(format!("gvg has no adapter for `{other}`"), "choose another agent")),
-    };
-    let cache = Cache::locate()?.folder().join("clis").join(cli.agent.to_string());
+    let (product, cache) = (product(cli.agent), Cache::locate()?.folder().join("clis").join(cli.agent.to_string()));
     Program::find(Whereabouts { product, program: cli.program.clone(), cache }).map_err(|error| {
-        let remedy = format!("`npm install --global {package}`, or give its path in `cli.program`");
-        model.place.problem(format!("model `{}`: {error}", model.name), remedy)
+        let Package { name, tested, .. } = product.package();
+        let remedy = match error {
+            ProgramError::Prerequisite(_) => "install it".to_owned(),
+            _ => format!("`npm install --global {name}@{tested}`, or give its path in `cli.program`"),
+        };
+        model.place.problem(format!("model `{}`: {}", model.name, Redactor::of_home().text(&error.to_string())), remedy)
     })
+}
+
+fn product(agent: AgentKind) -> Product {
+    match agent {
+        AgentKind::Copilot => Product::Copilot,
+        AgentKind::ClaudeCode => Product::ClaudeCode,
+        AgentKind::Codex => Product::Codex,
+        AgentKind::Opencode => Product::Opencode,
+        AgentKind::Gemini => Product::Gemini,
+        AgentKind::Builtin | AgentKind::Scripted => unreachable!("a plan gives these agents no `cli`"),
+    }
 }
 
 fn settings(model: &Model, cli: &gvg_study::Cli) -> Result<CliSettings> {

@@ -90,7 +90,11 @@ impl Attempt<'_> {
             site: equipment.site.clone(),
         };
         let outcome = tokio::spawn(async move { agent.run(task).await }).await;
-        let fault = equipment.put_away().await;
+        let lost = match &outcome {
+            Ok(outcome) => equipment.lost_server(outcome).await,
+            Err(_) => None,
+        };
+        let fault = equipment.put_away().await.or(lost);
         let outcome = outcome.map_err(|panic| {
             let message = format!("the agent broke, and what it spent is unknown: {panic}");
             Ending::Failed(Failure { kind: FailureKind::Tool, message })

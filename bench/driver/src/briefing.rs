@@ -7,12 +7,14 @@ use std::sync::Arc;
 use gvg_session::{Server, ToolSpec};
 use gvg_study::{Digest, Model, Plan, Problem, Prompt, Result, Run, Versions};
 
-use crate::agents::cli_version;
 use crate::equipment::Equipment;
-use crate::{Redactor, Workshop, prompt};
+use crate::{InstalledCli, Redactor, Workshop, prompt};
 
-/// One briefing for each model, arm and repository.
-pub struct Briefings(BTreeMap<[String; 3], Arc<Briefing>>);
+pub struct Briefings {
+    /// One for each model, arm and repository.
+    all: BTreeMap<[String; 3], Arc<Briefing>>,
+    pub clis: Vec<InstalledCli>,
+}
 
 /// Its prompt, tools and versions are redacted, and so the same on every machine.
 pub(crate) struct Briefing {
@@ -31,20 +33,21 @@ impl Briefings {
     /// Starts each arm's tools, which also proves that they work.
     pub async fn rehearse(plan: &Plan, models: &[Model], workshop: &Workshop) -> Result<Self> {
         let mut briefings = BTreeMap::new();
-        let mut clis = BTreeMap::new();
+        let mut clis = Vec::new();
         for model in models {
-            clis.insert(&model.name, cli_version(model).await?);
+            clis.extend(InstalledCli::of(model, &workshop.redactor).await?);
         }
         for run in plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)) {
             if let Entry::Vacant(new) = briefings.entry(key(&run)) {
-                new.insert(Arc::new(Briefing::rehearse(workshop, &run, clis[&run.model.name].clone()).await?));
+                let cli = clis.iter().find(|cli| cli.model == run.model.name).map(|cli| cli.version.clone());
+                new.insert(Arc::new(Briefing::rehearse(workshop, &run, cli).await?));
             }
         }
-        Ok(Self(briefings))
+        Ok(Self { all: briefings, clis })
     }
 
     pub(crate) fn of(&self, run: &Run) -> Arc<Briefing> {
-        Arc::clone(&self.0[&key(run)])
+        Arc::clone(&self.all[&key(run)])
     }
 
     /// What a seal fixes of them.
@@ -53,7 +56,7 @@ impl Briefings {
             let [model, arm, repo] = key.clone();
             Prompt { model, arm, repo, system: briefing.system.clone(), tools: briefing.tools.clone() }
         };
-        self.0.iter().map(prompt).collect()
+        self.all.iter().map(prompt).collect()
     }
 }
 

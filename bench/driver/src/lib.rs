@@ -17,7 +17,7 @@ mod redaction;
 mod schedule;
 mod workshop;
 
-pub use agents::Agents;
+pub use agents::{Agents, InstalledCli};
 pub use batch::Batch;
 pub use briefing::Briefings;
 pub use budget::Spend;

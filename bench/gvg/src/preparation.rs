@@ -1,6 +1,6 @@
 //! What comes before a batch, a check or a seal: checkouts, indexes, and each arm's tools started once.
 
-use gvg_driver::{Briefings, Workshop};
+use gvg_driver::{Briefings, InstalledCli, Workshop};
 use gvg_study::{Cache, Checkouts, Model, Plan, Study};
 use tokio::runtime::Runtime;
 
@@ -35,6 +35,10 @@ impl Preparation {
         }
         let runtime = Runtime::new()?;
         let briefings = runtime.block_on(Briefings::rehearse(plan, models, &workshop))?;
+        for InstalledCli { model, package, version } in &briefings.clis {
+            let doubt = (version != package.tested).then(|| format!(", but gvg was tested with {}", package.tested));
+            output::note(format_args!("model {model}: {} {version}{}", package.name, doubt.unwrap_or_default()));
+        }
         Ok(Self { workshop, briefings, runtime })
     }
 }

@@ -69,7 +69,15 @@ impl Dialogue {
         self.open_turn().calls.push(Call { asked: ToolCall { id, name, arguments }, result: None });
     }
 
-    /// Adds a call to the reply under way, even if another of its calls has a result already.
+    /// Adds text to the reply under way, even if one of its calls has a result already.
+    pub fn say_alongside(&mut self, text: &str) {
+        match self.turns.last_mut() {
+            Some(turn) => turn.text.push_str(text),
+            None => self.say(text),
+        }
+    }
+
+    /// The same for a call.
     pub fn call_alongside(&mut self, id: String, name: String, arguments: String) {
         match self.turns.last_mut() {
             Some(turn) => turn.calls.push(Call { asked: ToolCall { id, name, arguments }, result: None }),
@@ -84,9 +92,10 @@ impl Dialogue {
         }
     }
 
-    /// The text of the last reply, unless that called a tool.
+    /// The text of the last reply, unless that called a tool. No text is no answer: it may have come in an event
+    /// that we do not know.
     pub fn answer(&self) -> Option<String> {
-        self.turns.last().filter(|turn| turn.calls.is_empty()).map(|turn| turn.text.clone())
+        self.turns.last().filter(|turn| turn.calls.is_empty() && !turn.text.is_empty()).map(|turn| turn.text.clone())
     }
 
     fn open_turn(&mut self) -> &mut Turn {

@@ -5,13 +5,30 @@ use std::path::{Path, PathBuf};
 use gvg_session::{Limits, Server};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use super::account::Account;
 use super::settings::{Extras, Route};
 
+/// What some CLIs offer beside the tools of any MCP server.
+pub(super) const RESOURCE_TOOLS: [&str; 3] = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
+
+/// A CLI on npm.
+#[derive(Debug, Clone, Copy)]
+pub struct Package {
+    pub name: &'static str,
+    /// The version that gvg's tests drive.
+    pub tested: &'static str,
+    pub program: &'static str,
+}
+
 pub(super) trait Adapter: Send + Sync {
-    /// The name under which it is installed.
-    fn program(&self) -> &'static str;
+    fn package(&self) -> Package;
+
+    /// Another program that must be in `PATH`.
+    fn prerequisite(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Its names for `view`, `grep` or `glob`, the usual one first. If it has no such tool, the session
     /// gets gvg's, from one more MCP server.
@@ -21,8 +38,8 @@ pub(super) trait Adapter: Send + Sync {
     fn server_tool(&self, server: &str, tool: &str) -> String;
 
     /// Tools that cannot be switched off, or that only load deferred ones. They spoil no arm.
-    fn companions(&self, _session: &Session) -> &'static [&'static str] {
-        &[]
+    fn companions(&self, _session: &Session) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// Files and folders, at any depth, that its copy of the tree must lack: it would run or obey them.
@@ -63,6 +80,15 @@ pub(super) struct Session {
 }
 
 impl Session {
+    pub fn has_tools(&self) -> bool {
+        !(self.file_tools.is_empty() && self.servers.is_empty())
+    }
+
+    /// The `entry` of each server under its name, which is how every CLI takes them.
+    pub fn server_table(&self, entry: impl Fn(&Server) -> Value) -> Map<String, Value> {
+        self.servers.iter().map(|server| (server.name.clone(), entry(server))).collect()
+    }
+
     pub fn file_tools_given(&self) -> Vec<&str> {
         self.file_tools.iter().map(String::as_str).collect()
     }

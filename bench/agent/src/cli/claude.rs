@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use gvg_session::{Ending, Limit, ModelCall, Transport, Usage};
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::account::Account;
-use super::adapter::{Adapter, Launch, Session, events, milliseconds};
+use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
 use super::failed;
 
 /// The model named in a message that reports an error.
@@ -20,8 +20,8 @@ const GUARDED_TOOLS: [&str; 7] = ["Bash", "Edit", "Monitor", "NotebookEdit", "We
 pub(super) struct ClaudeCode;
 
 impl Adapter for ClaudeCode {
-    fn program(&self) -> &'static str {
-        "claude"
+    fn package(&self) -> Package {
+        Package { name: "@anthropic-ai/claude-code", tested: "2.1.358", program: "claude" }
     }
 
     fn file_tool(&self, tool: &str) -> &'static [&'static str] {
@@ -36,8 +36,8 @@ impl Adapter for ClaudeCode {
         format!("mcp__{server}__{tool}")
     }
 
-    fn companions(&self, session: &Session) -> &'static [&'static str] {
-        if session.extras.deferred_tools { &[TOOL_SEARCH] } else { &[] }
+    fn companions(&self, session: &Session) -> Vec<&'static str> {
+        Vec::from_iter(session.extras.deferred_tools.then_some(TOOL_SEARCH))
     }
 
     /// The switch that lets `CLAUDE.md` in would let these in too.
@@ -85,16 +85,14 @@ impl ClaudeCode {
             barred.extend(lacking);
         } else {
             // Reading needs no leave inside the tree, and must get none for outside it.
-            given.extend(self.companions(session).iter().copied().map(String::from));
+            given.extend(self.companions(session).into_iter().map(String::from));
             launch.args(["--tools", &given.join(",")]);
         }
-        let mut servers = Map::new();
+        let servers = session.server_table(|server| match &server.transport {
+            Transport::Stdio { command, args, .. } => json!({"command": command, "args": args}),
+            Transport::Http { url, headers } => json!({"type": "http", "url": url, "headers": headers}),
+        });
         for server in &session.servers {
-            let entry = match &server.transport {
-                Transport::Stdio { command, args, .. } => json!({"command": command, "args": args}),
-                Transport::Http { url, headers } => json!({"type": "http", "url": url, "headers": headers}),
-            };
-            servers.insert(server.name.clone(), entry);
             allowed.push(format!("mcp__{}", server.name));
             barred.extend(server.withheld.iter().map(|tool| self.server_tool(&server.name, tool)));
         }

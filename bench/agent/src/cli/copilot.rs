@@ -6,12 +6,12 @@ use std::path::Path;
 use gvg_session::{Ending, Limit, ModelCall, Transport};
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::account::{Account, inclusive_usage};
-use super::adapter::{Adapter, Launch, Session, events, milliseconds};
+use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
 use super::failed;
-use super::scratch::text_of;
+use super::scratch::{logs_in, text_of};
 use super::settings::Api;
 
 const CONFIG: &str = "config";
@@ -22,8 +22,8 @@ const TOOL_SEARCH: &str = "tool_search_tool";
 pub(super) struct Copilot;
 
 impl Adapter for Copilot {
-    fn program(&self) -> &'static str {
-        "copilot"
+    fn package(&self) -> Package {
+        Package { name: "@github/copilot", tested: "1.0.102", program: "copilot" }
     }
 
     fn file_tool(&self, tool: &str) -> &'static [&'static str] {
@@ -39,8 +39,8 @@ impl Adapter for Copilot {
         format!("{server}-{tool}")
     }
 
-    fn companions(&self, session: &Session) -> &'static [&'static str] {
-        if session.extras.deferred_tools { &[TOOL_SEARCH] } else { &[] }
+    fn companions(&self, session: &Session) -> Vec<&'static str> {
+        Vec::from_iter(session.extras.deferred_tools.then_some(TOOL_SEARCH))
     }
 
     /// It ignores these until a flag or variable makes it trust the folder, which a plan's may do.
@@ -127,15 +127,16 @@ impl Adapter for Copilot {
 impl Copilot {
     fn choose_tools(&self, session: &Session, launch: &mut Launch) {
         let (mut given, barred) = (session.file_tools_given(), session.file_tools_lacking());
-        let mut servers = Map::new();
-        for server in &session.servers {
+        let servers = session.server_table(|server| {
             let mut entry = match &server.transport {
                 Transport::Stdio { command, args, .. } => json!({"type": "local", "command": command, "args": args}),
                 Transport::Http { url, headers } => json!({"type": "http", "url": url, "headers": headers}),
             };
             entry["tools"] = json!(server.tools);
             entry["deferTools"] = json!(if session.extras.deferred_tools { "auto" } else { "never" });
-            servers.insert(server.name.clone(), entry);
+            entry
+        });
+        for server in &session.servers {
             given.push(&server.name);
             launch.args.push(format!("--allow-tool={}", server.name));
         }
@@ -158,8 +159,8 @@ impl Copilot {
 /// Its stdout counts no tokens; the logs of its sessions do.
 fn model_calls(config: &Path) -> Result<Vec<ModelCall>, String> {
     let mut calls = Vec::new();
-    for folder in config.join("session-state").read_dir().into_iter().flatten().flatten() {
-        for entry in events(&text_of(&folder.path().join("events.jsonl")))? {
+    for log in logs_in(&config.join("session-state")).iter().filter(|log| log.ends_with("events.jsonl")) {
+        for entry in events(&text_of(log))? {
             let Logged::Usage { data: UsageRecord { usage: counts } } = entry else { continue };
             let Counts { model, input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, duration } = counts;
             let usage = inclusive_usage(input_tokens, cache_write_tokens, cache_read_tokens, output_tokens)?;

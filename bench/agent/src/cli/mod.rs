@@ -7,8 +7,11 @@
 mod account;
 mod adapter;
 mod claude;
+mod codex;
 mod copilot;
+mod gemini;
 mod keeper;
+mod opencode;
 mod process;
 mod proof;
 mod relay;
@@ -22,6 +25,7 @@ mod watch;
 use async_trait::async_trait;
 use gvg_session::{Ending, Failure, FailureKind, Outcome};
 
+pub use adapter::Package;
 pub use keeper::keep;
 pub use process::{Program, ProgramError};
 pub use relay::relay;
@@ -33,10 +37,19 @@ use stage::Stage;
 use verdict::{Evidence, failed};
 use watch::Watch;
 
+impl Product {
+    pub fn package(self) -> Package {
+        adapter_of(self).package()
+    }
+}
+
 fn adapter_of(product: Product) -> &'static dyn Adapter {
     match product {
         Product::Copilot => &copilot::Copilot,
         Product::ClaudeCode => &claude::ClaudeCode,
+        Product::Codex => &codex::Codex,
+        Product::Opencode => &opencode::Opencode,
+        Product::Gemini => &gemini::Gemini,
     }
 }
 
@@ -49,7 +62,7 @@ pub struct Cli {
 impl Agent for Cli {
     async fn run(&self, task: Task) -> Outcome {
         self.hold_session(task).await.unwrap_or_else(|cause| {
-            let message = format!("`{}` could not be run: {cause}", self.program.adapter.program());
+            let message = format!("`{}` could not be run: {cause}", self.program.adapter.package().program);
             Outcome::empty(Ending::Failed(Failure { kind: FailureKind::Tool, message }))
         })
     }

@@ -21,6 +21,8 @@ const VERSION_PATIENCE: Duration = Duration::from_secs(180);
 pub enum ProgramError {
     #[error("the program `{}` is not installed", .0.display())]
     Missing(PathBuf),
+    #[error("its CLI needs the program `{0}`, which is not in PATH")]
+    Prerequisite(&'static str),
     #[error("`{program} --version` names no version: {cause}")]
     Version { program: &'static str, cause: String },
 }
@@ -42,21 +44,17 @@ pub(super) struct Running {
 impl Program {
     pub fn find(whereabouts: Whereabouts) -> Result<Self, ProgramError> {
         let adapter = super::adapter_of(whereabouts.product);
-        let name = whereabouts.program.unwrap_or_else(|| adapter.program().into());
-        let folders = match name.components().count() {
-            1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect(),
-            _ => vec![PathBuf::new()],
-        };
-        let runs =
-            |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-        let path = folders.iter().filter_map(|folder| std::path::absolute(folder.join(&name)).ok()).find(runs);
-        let path = path.ok_or(ProgramError::Missing(name))?;
+        let name = whereabouts.program.unwrap_or_else(|| adapter.package().program.into());
+        let path = locate(&name).ok_or(ProgramError::Missing(name))?;
+        if let Some(other) = adapter.prerequisite().filter(|other| locate(Path::new(other)).is_none()) {
+            return Err(ProgramError::Prerequisite(other));
+        }
         Ok(Self { adapter, identity: identity(&path), path, cache: whereabouts.cache })
     }
 
     /// The number that it prints for `--version`.
     pub async fn version(&self) -> Result<String, ProgramError> {
-        let fault = |cause: String| ProgramError::Version { program: self.adapter.program(), cause };
+        let fault = |cause: String| ProgramError::Version { program: self.adapter.package().program, cause };
         let scratch = Scratch::new().map_err(|cause| fault(cause.to_string()))?;
         let mut command = Command::new(&self.path);
         self.isolate(&mut command, &scratch);
@@ -115,6 +113,17 @@ impl Running {
         let _ = self.lifeline.write_all(b".").await;
         self.wait().await
     }
+}
+
+/// A bare name is looked for in `PATH`.
+fn locate(name: &Path) -> Option<PathBuf> {
+    let folders = match name.components().count() {
+        1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect(),
+        _ => vec![PathBuf::new()],
+    };
+    let runs =
+        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    folders.iter().filter_map(|folder| std::path::absolute(folder.join(name)).ok()).find(runs)
 }
 
 fn identity(path: &Path) -> Option<(PathBuf, SystemTime)> {

@@ -1,7 +1,7 @@
 //! The process that stands between a CLI and an MCP server on stdio.
 //!
 //! It gives the server its own environment and folder, which not every CLI can, and it leaves a note when the server
-//! dies on a request, which most CLIs pass over.
+//! has listed its tools, and when it dies on a request, which most CLIs pass over.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -20,8 +20,10 @@ use super::scratch::text_of;
 const BROKE: &str = "broke";
 /// The note of one that died before. Some CLIs start it again, which takes this note back.
 const STILLBORN: &str = "stillborn";
+const LISTED: &str = "listed";
+const LIST: &str = "tools/list";
 const CALL: &str = "tools/call";
-const AWAITED: [&str; 4] = ["initialize", "server/discover", "tools/list", CALL];
+const AWAITED: [&str; 4] = ["initialize", "server/discover", LIST, CALL];
 
 #[derive(Serialize, Deserialize)]
 struct Order {
@@ -45,21 +47,26 @@ pub(super) fn mishap(order: &Path) -> Option<String> {
     [BROKE, STILLBORN].into_iter().map(|note| text_of(&order.with_extension(note))).find(|text| !text.is_empty())
 }
 
+pub(super) fn has_listed(order: &Path) -> bool {
+    order.with_extension(LISTED).exists()
+}
+
 /// Serves the server that `order` describes on stdio, and gives the code to exit with.
 pub async fn relay(order: &Path) -> io::Result<i32> {
     let _ = fs::remove_file(order.with_extension(STILLBORN));
-    let (note, text) = match pass_messages(&serde_json::from_slice(&fs::read(order)?)?).await {
-        Ok(None) => return Ok(0),
-        Ok(Some(CALL)) => (BROKE, "died during the session".to_owned()),
-        Ok(Some(_)) => (STILLBORN, "died as it started".to_owned()),
-        Err(cause) => (STILLBORN, format!("could not be started: {cause}")),
-    };
+    let (note, text) =
+        match pass_messages(&serde_json::from_slice(&fs::read(order)?)?, &order.with_extension(LISTED)).await {
+            Ok(None) => return Ok(0),
+            Ok(Some(CALL)) => (BROKE, "died during the session".to_owned()),
+            Ok(Some(_)) => (STILLBORN, "died as it started".to_owned()),
+            Err(cause) => (STILLBORN, format!("could not be started: {cause}")),
+        };
     fs::write(order.with_extension(note), text).map(|()| 1)
 }
 
 /// Ends when the CLI hangs up, or with the request that a dead server left unanswered. A death alone is no fault,
 /// because a CLI that is done may kill the server first.
-async fn pass_messages(order: &Order) -> io::Result<Option<&'static str>> {
+async fn pass_messages(order: &Order, listed: &Path) -> io::Result<Option<&'static str>> {
     let mut command = Command::new(&order.command);
     command.args(&order.args).env_clear().envs(&order.env).current_dir(&order.cwd);
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -81,7 +88,9 @@ async fn pass_messages(order: &Order) -> io::Result<Option<&'static str>> {
                     is_alive = false;
                     continue;
                 };
-                note_reply(&line, &mut pending);
+                if note_reply(&line, &mut pending) == Some(LIST) {
+                    fs::write(listed, "")?;
+                }
                 let line = [&line[..], b"\n"].concat();
                 if to_cli.write_all(&line).await.and(to_cli.flush().await).is_err() {
                     return Ok(None);
@@ -104,9 +113,8 @@ fn note_request(line: &[u8], pending: &mut Pending) {
     }
 }
 
-fn note_reply(line: &[u8], pending: &mut Pending) {
-    let message: Value = serde_json::from_slice(line).unwrap_or_default();
-    if message["method"].is_null() {
-        pending.remove(&message["id"].to_string());
-    }
+/// Gives the method that `line` is the result of.
+fn note_reply(line: &[u8], pending: &mut Pending) -> Option<&'static str> {
+    let message = serde_json::from_slice::<Value>(line).ok().filter(|message| message["method"].is_null())?;
+    pending.remove(&message["id"].to_string()).filter(|_| message["error"].is_null())
 }

@@ -61,3 +61,18 @@ pub(super) fn remove(folder: &Path) -> io::Result<()> {
 pub(super) fn text_of(file: &Path) -> String {
     String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
 }
+
+/// The files of JSON Lines at any depth below `folder`, by name.
+pub(super) fn logs_in(folder: &Path) -> Vec<PathBuf> {
+    let mut logs = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            logs.extend(logs_in(&path));
+        } else if path.extension().is_some_and(|extension| extension == "jsonl") {
+            logs.push(path);
+        }
+    }
+    logs.sort();
+    logs
+}

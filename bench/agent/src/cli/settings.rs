@@ -45,6 +45,9 @@ pub struct Extras {
 pub enum Product {
     Copilot,
     ClaudeCode,
+    Codex,
+    Opencode,
+    Gemini,
 }
 
 /// Where a CLI is to be found.

@@ -73,9 +73,12 @@ impl Stage {
             home: scratch.path(scratch::HOME),
             tree,
         };
-        let may_write = extras.other_tools || !settings.args.is_empty() || !adapter.companions(&session).is_empty();
+        let may_write = extras.other_tools || !settings.args.is_empty();
         let access = if may_write { Access::Write } else { Access::Read };
-        tree::copy(&site.root, &session.tree, &adapter.withheld(&session), access)?;
+        // Some CLIs list their folder in the prompt, which would open a closed book.
+        if session.has_tools() || session.instruction_files {
+            tree::copy(&site.root, &session.tree, &adapter.withheld(&session), access)?;
+        }
         fs::write(scratch.path(scratch::QUESTION), prompt)?;
         let departures =
             departures.into_iter().filter_map(|(applies, departure)| applies.then_some(departure)).collect();
@@ -105,6 +108,13 @@ impl Stage {
             relay::mishap(&order(&self.scratch, number))
                 .map(|mishap| format!("the MCP server `{}` {mishap}", server.name))
         })
+    }
+
+    /// The servers on stdio whose tools the CLI never got.
+    pub fn unlisted_servers(&self) -> impl Iterator<Item = &String> {
+        let servers = self.session.servers.iter().enumerate();
+        let relayed = servers.filter(|(_, server)| matches!(server.transport, Transport::Stdio { .. }));
+        relayed.filter(|(number, _)| !relay::has_listed(&order(&self.scratch, *number))).map(|(_, server)| &server.name)
     }
 
     /// Text without what is this session's alone: its folder, and the meter's address with its secret.

@@ -57,7 +57,9 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
         Some(cause) => unknown_format(stage, &cause),
         None => ending(stop, reading.as_ref(), &account, &model_calls, stage),
     };
-    let dead = account.dead_servers.first().map(|server| format!("the MCP server `{server}` was not mounted"));
+    // A CLI that never came to call its model has another fault.
+    let dead = account.dead_servers.iter().chain(stage.unlisted_servers().filter(|_| !model_calls.is_empty())).next();
+    let dead = dead.map(|server| format!("the MCP server `{server}` was not mounted"));
     let flaw = stage.mishap().or(dead).or(review.violation).or_else(|| roster.fault_in(offered.as_ref()?));
     let ending = match (ending, flaw) {
         // These stop the batch, which a flaw must not hide.
@@ -103,7 +105,7 @@ fn ending(
     calls: &[ModelCall],
     stage: &Stage,
 ) -> Ending {
-    let program = stage.adapter.program();
+    let program = stage.adapter.package().program;
     let trouble = reading.and_then(|reading| reading.last_failure()).map(ending_of);
     let status = match stop {
         Err(cause) => return failure(FailureKind::Tool, format!("`{program}` was lost: {cause}")),
@@ -135,7 +137,7 @@ fn ending(
 }
 
 fn unknown_format(stage: &Stage, cause: &str) -> Ending {
-    let program = stage.adapter.program();
+    let program = stage.adapter.package().program;
     let message = format!("the output of `{program}` is not understood: {cause}. Use the version that gvg's docs name");
     failure(FailureKind::Protocol, message)
 }

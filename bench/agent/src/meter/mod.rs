@@ -17,6 +17,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
 pub use reading::Reading;
+pub(crate) use wire::namespaced;
 
 use self::proxy::Proxy;
 use crate::EndpointError;

@@ -63,12 +63,14 @@ impl Wire {
             match (tool["functionDeclarations"].as_array(), tool["tools"].as_array()) {
                 (Some(functions), _) => functions.iter().map(name).collect(),
                 (_, Some(inner)) if self == Self::OpenAiResponses => {
-                    inner.iter().map(|inner| format!("{}__{}", name(tool).trim_end_matches('_'), name(inner))).collect()
+                    inner.iter().map(|inner| namespaced(Some(&name(tool)), &name(inner))).collect()
                 }
                 _ => vec![name(tool)],
             }
         };
-        request["tools"].as_array().into_iter().flatten().flat_map(names).collect()
+        // For some models, Codex sends them as an item of the input.
+        let items = request["input"].as_array().into_iter().flatten().filter(|item| item["type"] == "additional_tools");
+        items.chain([request]).filter_map(|holder| holder["tools"].as_array()).flatten().flat_map(names).collect()
     }
 
     /// Reads a body of server-sent events, or of plain JSON.
@@ -131,6 +133,12 @@ impl GeminiCounts {
             ..Usage::default()
         })
     }
+}
+
+/// One name for a tool of the Responses API, in which `functions` is the namespace of those that have none.
+pub(crate) fn namespaced(namespace: Option<&str>, name: &str) -> String {
+    let namespace = namespace.filter(|namespace| *namespace != "functions");
+    namespace.map_or_else(|| name.to_owned(), |namespace| format!("{}__{name}", namespace.trim_end_matches('_')))
 }
 
 /// The JSON of each server-sent event. An event that was cut off, and `[DONE]`, are none.

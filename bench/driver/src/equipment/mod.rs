@@ -6,8 +6,9 @@ mod rerooted;
 use std::sync::Arc;
 
 use gvg_agent::Site;
-use gvg_session::{Ending, Server, Tool, ToolSpec};
+use gvg_session::{Ending, FailureKind, Outcome, Server, Tool, ToolSpec, Transport};
 use gvg_study::{Arm, Problem, Repo, Result, Versions};
+use gvg_tools::mcp::Client;
 
 use crate::{Redactor, Workshop, prompt};
 use mount::Mount;
@@ -75,6 +76,26 @@ impl Equipment {
             (redactor.text(name), redactor.text(version))
         });
         Versions { gvg: env!("CARGO_PKG_VERSION").to_owned(), servers: servers.collect(), cli: None }
+    }
+
+    /// An agent that mounts a server at an address takes its death for a failed tool call. So when `outcome` holds a
+    /// failure, each such server is asked whether it is still there.
+    pub async fn lost_server(&self, outcome: &Outcome) -> Option<Ending> {
+        let has_failed = matches!(&outcome.ending, Ending::Failed(failure) if failure.kind == FailureKind::Tool);
+        let is_suspect = |server: &&Server| {
+            let has_failed_call =
+                outcome.tool_calls.iter().any(|call| call.is_error && server.tools.contains(&call.tool));
+            matches!(server.transport, Transport::Http { .. }) && (has_failed || has_failed_call)
+        };
+        for server in self.site.servers.iter().filter(|_| self.mounts.is_empty()).filter(is_suspect) {
+            match Client::connect(&server.transport).await {
+                Ok(client) => client.shutdown().await,
+                Err(error) => {
+                    return Some(Ending::Invalid(format!("after the session, server `{}` {error}", server.name)));
+                }
+            }
+        }
+        None
     }
 
     /// Ends the servers. If one broke during the session, that is how the session ended.

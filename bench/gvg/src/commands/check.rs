@@ -29,7 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (study, plan) = Study::open_plan(&args.plan)?;
     let forecast = Forecast::of(&plan, &args.pilot, FileOptions { sizes: args.sizes, ..FileOptions::default() })?;
     let mut obstacles: Vec<anyhow::Error> = Vec::new();
-    obstacles.extend(plan.models.chunks(1).filter_map(|model| Some(Agents::new(model).err()?.into())));
+    obstacles.extend(Agents::obstacles(&plan.models).into_iter().map(Into::into));
     match Preparation::of(&study, &plan, &plan.models) {
         Ok(preparation) => {
             super::run::tell_standing(&plan, Seal::stamp(&plan, &preparation.briefings.prompts())?.err())

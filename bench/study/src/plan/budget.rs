@@ -6,7 +6,7 @@ use gvg_session::{Limits, Usage};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{AgentKind, Model};
+use super::{AgentKind, Cli, Model};
 use crate::Result;
 use crate::document::Document;
 
@@ -90,6 +90,14 @@ impl BudgetTable {
                 "no model says how many premium requests a run costs",
                 remedy,
             ));
+        }
+        // Copilot tells them only when a session has ended well, which is too late to keep a budget by.
+        let is_billed = |cli: &Cli| cli.agent == AgentKind::Copilot && cli.route.is_none();
+        let unrated =
+            models.iter().find(|model| model.premium_requests.is_none() && model.cli.as_ref().is_some_and(is_billed));
+        if let Some((requests, model)) = self.premium_requests.as_ref().zip(unrated) {
+            let cause = format!("model `{}` does not say how many premium requests a run costs", model.name);
+            return Err(document.problem(requests.span(), cause, "give it `premium_requests`, its multiplier"));
         }
         let whole = |key, value| Ok(document.within(key, value, 1..=LARGEST_INTEGER)?.map(|most| most as f64));
         let bounds = [

@@ -10,7 +10,17 @@ use crate::Result;
 use crate::document::{Document, Text};
 
 /// They would lead a CLI back to the user's own configuration.
-const OWN_VARIABLES: [&str; 4] = ["HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+const OWN_VARIABLES: [&str; 9] = [
+    "HOME",
+    "TMPDIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "COPILOT_HOME",
+    "GEMINI_CLI_HOME",
+    "OPENCODE_CONFIG_DIR",
+];
 
 /// What is serialized here is part of a run's setup. Where the program lies is not, but its version is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -40,7 +50,7 @@ pub struct CliTable {
     args: Vec<String>,
     responses: Option<Spanned<bool>>,
     other_tools: bool,
-    deferred_tools: bool,
+    deferred_tools: Option<Spanned<bool>>,
 }
 
 impl CliTable {
@@ -70,6 +80,14 @@ impl CliTable {
             let cause = "`responses` has no effect with this agent and provider";
             return Err(document.problem(responses.span(), cause, "remove this line"));
         }
+        let never_defers = matches!(agent, AgentKind::Opencode | AgentKind::Gemini);
+        if let Some(deferred) = self.deferred_tools.as_ref().filter(|deferred| never_defers && *deferred.get_ref()) {
+            let cause = format!("`{agent}` never defers tools, so this has no effect");
+            return Err(document.problem(deferred.span(), cause, "remove this line"));
+        }
+        // That is how each of them talks to OpenAI itself.
+        let usually_responses =
+            agent == AgentKind::Codex || (agent, provider) == (AgentKind::Opencode, Some(Provider::OpenAi));
         if let Some(variable) = self.env.iter().find(|name| OWN_VARIABLES.contains(&name.get_ref().as_str())) {
             let cause = format!("each session has a {} of its own", variable.get_ref());
             return Err(document.problem(variable.span(), cause, "remove it, and pass a login as a token's variable"));
@@ -82,12 +100,12 @@ impl CliTable {
             agent,
             id,
             route,
-            responses: self.responses.as_ref().map_or(agent == AgentKind::Codex, |responses| *responses.get_ref()),
+            responses: self.responses.as_ref().map_or(usually_responses, |responses| *responses.get_ref()),
             program: document.optional("program", &self.program)?.map(locate),
             env: self.env.iter().map(|name| variable_name(document, "env", name)).collect::<Result<_>>()?,
             args: self.args.clone(),
             other_tools: self.other_tools,
-            deferred_tools: self.deferred_tools,
+            deferred_tools: self.deferred_tools.as_ref().is_some_and(|deferred| *deferred.get_ref()),
         })
     }
 }

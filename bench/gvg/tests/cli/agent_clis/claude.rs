@@ -2,19 +2,22 @@
 
 use serde_json::json;
 
-use super::trials::{Subject, trials};
+use super::trials::{AfterCut, Subject, trials};
 
 const CLAUDE_CODE: Subject = Subject {
     agent: "claude-code",
     program: "claude",
     model: "provider = 'anthropic'\nid = 'claude-sonnet-4-6'",
     path: "",
+    view: |path| ("Read", json!({"file_path": path})),
     grep: |pattern| ("Grep", json!({"pattern": pattern, "output_mode": "content"})),
     shell: |command| ("Bash", json!({"command": command})),
     graph: "mcp__graph__graph",
     hooks,
     instruction_file: "CLAUDE.md",
-    retries_a_cut: true,
+    after_a_cut: AfterCut::Retries,
+    can_defer: true,
+    counts_right: true,
 };
 
 /// Copilot reads these too.

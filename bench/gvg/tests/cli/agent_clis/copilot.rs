@@ -2,19 +2,22 @@
 
 use serde_json::json;
 
-use super::trials::{Subject, trials};
+use super::trials::{AfterCut, Subject, trials};
 
 const COPILOT: Subject = Subject {
     agent: "copilot",
     program: "copilot",
     model: "provider = 'anthropic'\nid = 'claude-sonnet-4.6'",
     path: "",
+    view: |path| ("view", json!({"path": path})),
     grep: |pattern| ("grep", json!({"pattern": pattern, "output_mode": "content"})),
     shell: |command| ("bash", json!({"command": command, "description": "Run it"})),
     graph: "graph-graph",
     hooks,
     instruction_file: "AGENTS.md",
-    retries_a_cut: true,
+    after_a_cut: AfterCut::RetriesAndForgets,
+    can_defer: true,
+    counts_right: true,
 };
 
 fn hooks(command: &str) -> Vec<(&'static str, String)> {

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::{Value, json};
 
 use super::{eventually, record_of, study_of};
+use crate::arms;
 use crate::context::{Context, Output};
 use crate::studies::PLAN;
 
@@ -23,9 +24,23 @@ fn study(script: &str) -> Context {
 }
 
 fn install(context: &Context, version: &str, script: &str) {
-    context
-        .write("bin/cli", format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo '{version} (Impostor)'\n{script}\n"));
+    let version = format!("[ \"$1\" = --version ] && exec echo '{version} (Impostor)'");
+    context.write("bin/cli", format!("#!/bin/sh\n{version}\n{}\n{script}\n", mount()));
     fs::set_permissions(context.path("bin/cli"), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// Commands that ask the arm's server, if it has one, for its tools.
+fn mount() -> String {
+    let client = json!({"name": "impostor", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    let requests = print(&[
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}),
+    ]);
+    let (gvg, server) = (env!("CARGO_BIN_EXE_gvg"), "$HOME/../servers/0");
+    let ask = format!("{requests} until [ -e {server}.listed ]; do sleep 0.01; done");
+    format!("[ -e {server}.json ] && ({ask}) | {gvg} relay {server}.json >/dev/null")
 }
 
 fn batch(context: &Context) -> Command {
@@ -120,6 +135,66 @@ fn a_run_that_used_or_was_offered_another_arms_tool_is_invalid() {
 }
 
 #[test]
+fn a_run_whose_cli_never_mounted_its_server_is_invalid() {
+    let context = study(&print(&answer(0)));
+    context.edit("bin/cli", &mount(), "");
+    run(&context).exits(1);
+    assert_eq!(record_of(&context, "graph")["reason"], "the MCP server `graph` was not mounted");
+}
+
+#[test]
+fn a_failed_call_makes_a_run_invalid_only_if_its_server_at_an_address_is_gone() {
+    let call = print(&[tool_call("a", "mcp__finder__find_symbol", true), answer(1)].concat());
+    let wait = "touch $NOTES/called; until [ -e $NOTES/go ]; do sleep 0.01; done";
+    for (is_lost, status) in [(false, "ok"), (true, "invalid")] {
+        let (server, table) = arms::http::start();
+        let context = study(&format!("{call}{wait}"));
+        context.edit(PLAN, "\"graph\"]", "'toy']");
+        context.write(PLAN, context.read(PLAN) + &table);
+        let mut driver =
+            batch(&context).env("TOY_TOKEN", arms::TOKEN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        eventually("the CLI starts", || context.path("../notes/called").exists());
+        let _server = (!is_lost).then_some(server);
+        context.write("../notes/go", "");
+        driver.wait().unwrap();
+        assert_eq!(record_of(&context, "toy")["status"], status);
+    }
+}
+
+#[test]
+fn copilots_premium_requests_are_recorded_and_end_a_batch_at_its_budget() {
+    let usage = json!({"type": "session.usage_record", "data": {"usage": {"inputTokens": 900, "outputTokens": 9}}});
+    let log =
+        format!("mkdir -p $COPILOT_HOME/session-state/a; echo '{usage}' >$COPILOT_HOME/session-state/a/events.jsonl");
+    let said = json!({"type": "assistant.message", "data": {"content": "total_owed"}});
+    let closing = json!({"type": "result", "exitCode": 0, "usage": {"premiumRequests": 3}});
+    let context = study(&format!("{log}\n{}", print(&[said, closing])));
+    context.edit(PLAN, "agent = 'claude-code'", "agent = 'copilot'\nrepetitions = 5\npremium_requests = 1");
+    context.edit(PLAN, "[budget]", "[budget]\npremium_requests = 13");
+    run(&context).exits(1).says("12.00 premium requests").says("raise `premium_requests`");
+    assert_eq!(Vec::from_iter(context.records("sample").iter().map(|record| &record["premium_requests"])), [3.0; 4]);
+
+    context.edit(PLAN, "premium_requests = 1\n", "");
+    context.write(PLAN, context.read(PLAN) + "[[model]]\nname = 'other'\nagent = 'scripted'\npremium_requests = 1\n");
+    run(&context).exits(2).says("model `mock` does not say how many premium requests");
+}
+
+#[test]
+fn a_check_names_the_clis_version_and_all_that_it_lacks() {
+    let context = study("");
+    let check = || context.gvg(&["plan", "check", "sample"]).exits(1);
+    check().says("@anthropic-ai/claude-code 1.2.3, but gvg was tested with 2.").says("needs LOGIN, which is not set");
+    install(&context, "unknown", "");
+    check().says("`claude --version` names no version");
+    fs::remove_file(context.path("bin/cli")).unwrap();
+    check().says("is not installed").says("needs LOGIN, which is not set");
+
+    install(&context, "1.2.3", "");
+    context.edit(PLAN, "'claude-code'", "'opencode'");
+    Output::from(batch(&context).env("PATH", "").output().unwrap()).exits(2).says("needs the program `rg`");
+}
+
+#[test]
 fn output_that_is_not_recognised_is_an_error_and_never_free() {
     let no_tokens = json!({"type": "result", "subtype": "success", "is_error": false, "result": "x", "modelUsage": {}});
     let renamed = json!({"type": "assistant", "message": {"id": "a", "model": "m", "content": [], "usage": {"in": 1}}});
@@ -175,6 +250,7 @@ fn settings_that_cannot_work_are_refused_with_their_line() {
         ("agent = 'copilot'\ncli.env = ['TOKEN=abc']", "is not a variable's name"),
         ("agent = 'copilot'\nprovider = 'anthropic'\ncli.responses = true", "`responses` has no effect"),
         ("provider = 'ollama'\ncli.other_tools = true", "the built-in agent is no CLI"),
+        ("agent = 'gemini'\nprovider = 'google'\ncli.deferred_tools = true", "never defers tools"),
         ("provider = 'google'", "does not speak Google's API"),
     ] {
         study_of(model).gvg(&["run", "sample", "--dry-run"]).exits(2).says(cause).says("sample.toml:");

@@ -1,9 +1,13 @@
 //! Studies whose agent is a CLI.
 
 mod claude;
+mod codegraph;
+mod codex;
 mod copilot;
+mod gemini;
 mod impostor;
 mod namespace;
+mod opencode;
 mod trials;
 
 use std::time::Duration;

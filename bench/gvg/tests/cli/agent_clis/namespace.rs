@@ -18,7 +18,9 @@ pub fn sealed_off(test: impl FnOnce()) {
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let mut command = Command::new(find("unshare"));
-    command.args(["--map-root-user", "--net", "/bin/sh", "-c", "\"$0\" link set lo up && exec \"$@\""]).arg(find("ip"));
+    // With process ids of its own, no daemon outlives the test.
+    command.args(["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]);
+    command.args(["/bin/sh", "-c", "\"$0\" link set lo up && exec \"$@\""]).arg(find("ip"));
     command.arg(std::env::current_exe().unwrap()).args(["--ignored", "--exact", &name]);
     let tools = ["node", "rg"].map(|tool| find(tool).parent().unwrap().to_owned());
     let path = std::env::join_paths(tools.into_iter().chain(["/usr/bin".into(), "/bin".into()])).unwrap();

@@ -1,5 +1,6 @@
 //! What every real CLI must get right against a scripted model.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gvg_session::Usage;
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::namespace::installed;
 use super::{assert_absent, pin_again, record_of, study_of};
+use crate::arms;
 use crate::context::{Context, Output, project};
 use crate::model_server::{Asked, ModelServer, Turn};
 use crate::provider::{KEY, batch};
@@ -27,7 +29,8 @@ pub struct Subject {
     pub model: &'static str,
     /// What follows the server's address in `base_url`.
     pub path: &'static str,
-    /// Calls that search for a pattern, and that run a command.
+    /// Calls that read a file, search for a pattern, and run a command.
+    pub view: fn(&str) -> (&'static str, Value),
     pub grep: fn(&str) -> (&'static str, Value),
     pub shell: fn(&str) -> (&'static str, Value),
     /// The name under which the model calls the tool `graph` of the server `graph`.
@@ -35,8 +38,19 @@ pub struct Subject {
     /// Files for a repository that would make it run a command.
     pub hooks: fn(&str) -> Vec<(&'static str, String)>,
     pub instruction_file: &'static str,
-    /// Whether it asks again for a reply that was cut off.
-    pub retries_a_cut: bool,
+    pub after_a_cut: AfterCut,
+    pub can_defer: bool,
+    /// Whether its own count of whole replies equals the provider's.
+    pub counts_right: bool,
+}
+
+/// What a CLI does when a reply is cut off.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AfterCut {
+    Retries,
+    /// And leaves the tokens of that reply out of its own count.
+    RetriesAndForgets,
+    GivesUp,
 }
 
 /// Declares the trials of a [`Subject`] as tests.
@@ -65,19 +79,21 @@ impl Subject {
         ));
         // What a CLI unpacks at its first start takes seconds, so the tests share it.
         let unpacked = project().join("target/ci/clis/unpacked");
-        [&unpacked, &context.path("../cache")].into_iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        [&unpacked, &context.path("../cache"), &context.path("../tmp")]
+            .into_iter()
+            .for_each(|folder| std::fs::create_dir_all(folder).unwrap());
         std::os::unix::fs::symlink(unpacked, context.path("../cache/clis")).unwrap();
         context
     }
 
     /// Greps and asks the graph if it has that, with `more` calls. Then it answers.
-    fn play(self, asked: &Asked, more: Option<(&str, Value)>) -> Turn {
+    fn play(self, asked: &Asked, more: &[(&str, Value)]) -> Turn {
         if has_results(asked) {
             return Turn::Answer(ANSWER.into());
         }
-        let has_graph = asked.body["tools"].to_string().contains("callees");
+        let has_graph = asked.body.to_string().contains("callees");
         let graph = has_graph.then(|| (self.graph, json!({"op": "callers", "symbol": "late_fee"})));
-        let calls = [Some((self.grep)("def late_fee")), graph, more].into_iter().flatten();
+        let calls = [Some((self.grep)("def late_fee")), graph].into_iter().flatten().chain(more.to_vec());
         Turn::Calls(calls.map(|(name, arguments)| (name.to_owned(), arguments)).collect())
     }
 
@@ -86,11 +102,12 @@ impl Subject {
         let has_stumbled = AtomicBool::new(false);
         ModelServer::start(move |asked| match has_results(asked) && !has_stumbled.swap(true, Ordering::SeqCst) {
             true => fault.clone(),
-            false => self.play(asked, None),
+            false => self.play(asked, &[]),
         })
     }
 
-    /// Puts hooks and instructions into the repository, and into the user's home too. They would make `../ran`.
+    /// Puts hooks and instructions into the repository, and into the user's home, which lies above the session's
+    /// folder. They would make `../ran`.
     fn plant(self, context: &Context) {
         let mut files = (self.hooks)(&format!("touch {}", context.path("../ran").display()));
         files.push((self.instruction_file, MARK.to_owned()));
@@ -100,27 +117,41 @@ impl Subject {
         pin_again(context);
     }
 
-    /// Also with planted hooks and instructions, and a model that tries the shell.
+    /// Also with planted hooks and instructions, and a model that tries the shell and a file outside the repository.
     pub fn both_arms(self) {
-        let server = ModelServer::start(move |asked| self.play(asked, Some((self.shell)("echo sh$((6*7))"))));
+        let outside = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&outside, MARK).unwrap();
+        let tries = [(self.shell)("echo sh$((6*7))"), (self.view)(outside.path().to_str().unwrap())];
+        let server = ModelServer::start(move |asked| self.play(asked, &tries));
         let context = self.study(&server, "");
         self.plant(&context);
         let output = run(&context).ok();
+        assert!(!output.stderr.contains("was tested with"), "{}", output.stderr);
 
         assert_counted(&context, &server);
-        for (arm, tools) in [("grep", &["grep"][..]), ("graph", &["grep", "graph"])] {
+        for (arm, tools) in [("grep", &["grep"][..]), ("graph", &["graph", "grep"])] {
             let record = record_of(&context, arm);
             assert_eq!(record["grade"]["correct"], true, "{record}");
-            assert_eq!(worked(&record), tools, "{record}");
+            assert_eq!(Vec::from_iter(worked(&record)), tools, "{record}");
             let refused = [(self.shell)("").0];
             let cli = &record["cli"];
             assert_eq!((&cli["usage_source"], &cli["offer_checked"]), (&json!("meter"), &json!(true)));
-            assert_eq!((&cli["refused"], &cli["disagreement"]), (&json!(refused), &Value::Null), "{record}");
+            assert_eq!(
+                (&cli["refused"], cli["disagreement"].is_null()),
+                (&json!(refused), self.counts_right),
+                "{record}"
+            );
+            assert!(output.stderr.contains(record["versions"]["cli"].as_str().unwrap()));
             assert!(
-                record["versions"]["cli"].as_str().is_some_and(|version| pins().contains(&format!("@{version}\n")))
+                record["tool_calls"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .all(|call| call["turn"] == 1 && call["result_bytes"] != 0),
+                "{record}"
             );
         }
-        assert_eq!(hearings(&server, "rules.py").min(2), 2, "grep's result reaches the model in both arms");
+        assert_eq!(hearings(&server, "def late_fee(loan"), 2, "grep's result reaches the model in both arms");
         assert_eq!(hearings(&server, CALLER), 1, "the graph's result reaches it in one");
         assert_eq!(hearings(&server, "read no more than you need"), server.asked().len());
         assert_eq!(
@@ -136,7 +167,8 @@ impl Subject {
     pub fn refused_key(self) {
         let server = ModelServer::start(|_| Turn::Status(401));
         let context = self.study(&server, "");
-        run(&context).exits(2).says("the key was refused");
+        let output = run(&context).exits(2).says("the key was refused").says("as scripted");
+        assert_absent(&context, &output, KEY);
         let [record] = &context.records("sample")[..] else { panic!("the batch went on") };
         assert_eq!(record["error"]["kind"], "credentials");
     }
@@ -152,26 +184,32 @@ impl Subject {
     pub fn cut_stream(self) {
         let server = self.stumbling(Turn::Cut);
         let context = self.study(&server, "");
-        run(&context).exits(i32::from(!self.retries_a_cut));
+        run(&context).exits(i32::from(self.after_a_cut == AfterCut::GivesUp));
         assert_counted(&context, &server);
         let record = &context.records("sample")[0];
-        match self.retries_a_cut {
-            true => assert_eq!(record["answer"], ANSWER),
-            false => assert_eq!(record["error"]["kind"], "unavailable"),
+        match self.after_a_cut {
+            AfterCut::GivesUp => assert_eq!(record["error"]["kind"], "unavailable"),
+            _ => assert_eq!(record["answer"], ANSWER),
         }
+        assert_eq!(
+            record["cli"]["disagreement"].is_object(),
+            self.after_a_cut == AfterCut::RetriesAndForgets,
+            "{record}"
+        );
     }
 
     pub fn hang(self) {
-        let server = ModelServer::start(|_| Turn::Hang);
+        let server =
+            ModelServer::start(|asked| if asked.number == 0 { Turn::Hang } else { Turn::Answer(ANSWER.into()) });
         let context = self.study(&server, "");
-        context.edit(PLAN, "seconds = 300", "seconds = 25");
+        context.edit(PLAN, "seconds = 300", "seconds = 40");
         run(&context).ok();
         assert_counted(&context, &server);
-        assert!(context.records("sample").iter().all(|record| record["limit"] == "time"));
+        assert_eq!(context.records("sample")[0]["limit"], "time");
     }
 
     pub fn token_limit(self) {
-        let server = ModelServer::start(move |asked| self.play(asked, None));
+        let server = ModelServer::start(move |asked| self.play(asked, &[]));
         let context = self.study(&server, "");
         context.edit(PLAN, "tokens = 1_000_000", "tokens = 30_000");
         run(&context).ok();
@@ -182,7 +220,7 @@ impl Subject {
 
     /// Each server works when gvg tries it, and dies under the CLI: one at once, one at its first call.
     pub fn dead_servers(self) {
-        let server = ModelServer::start(move |asked| self.play(asked, None));
+        let server = ModelServer::start(move |asked| self.play(asked, &[]));
         let context = self.study(&server, "");
         let serve = format!("{} mcp --repo .", env!("CARGO_BIN_EXE_gvg"));
         let scripts = [
@@ -193,58 +231,63 @@ impl Subject {
         let table = |(arm, script): &(_, String)| {
             format!("[arm.{arm}.server.graph]\ncommand = 'bash'\nargs = ['-c', '{script}']\n")
         };
-        context.edit(PLAN, "\"graph\"]", "'stillborn', 'brittle']");
+        context.edit(PLAN, "[\"grep\", \"graph\"]", "['stillborn', 'brittle']\nbaseline = 'brittle'");
         context.write(PLAN, context.read(PLAN) + &scripts.iter().map(table).collect::<String>());
-        run(&context).exits(1);
+        run(&context).exits(2);
         assert_counted(&context, &server);
         assert_eq!(record_of(&context, "stillborn")["reason"], "the MCP server `graph` died as it started");
         assert_eq!(record_of(&context, "brittle")["reason"], "the MCP server `graph` died during the session");
     }
 
-    /// An arm with no tools, and one with a single tool of a server that has four.
+    /// An arm with no tools, and one with a server at an address and a single tool of a server that has four.
     pub fn chosen_tools(self) {
         let server = ModelServer::start(|_| Turn::Answer(ANSWER.into()));
         let context = self.study(&server, "");
-        context.edit(PLAN, "[\"grep\", \"graph\"]", "['closed-book', 'narrow']\nbaseline = 'closed-book'");
+        context.edit(PLAN, "[\"grep\", \"graph\"]", "['closed-book', 'toy']\nbaseline = 'closed-book'");
         let gvg = env!("CARGO_BIN_EXE_gvg");
         let served = format!("command = '{gvg}'\nargs = ['mcp', '--tools', 'view,grep,glob,graph']\ntools = ['graph']");
-        context.write(
-            PLAN,
-            context.read(PLAN) + &format!("[arm.narrow]\ntools = []\n[arm.narrow.server.graph]\n{served}\n"),
-        );
-        run(&context).ok();
+        let (_finder, far) = arms::http::start();
+        let arm = format!("[arm.toy]\ntools = []\n[arm.toy.server.my_code-graph]\n{served}\n{far}\n");
+        context.write(PLAN, context.read(PLAN) + &arm);
+        assert_absent(&context, &run(&context).ok(), arms::TOKEN);
         assert!(context.records("sample").iter().all(|record| record["cli"]["offer_checked"] == true));
-        assert_eq!((server.asked().len(), hearings(&server, "callees")), (2, 1));
+        assert_eq!(["", "callees", "find_symbol"].map(|text| hearings(&server, text)), [2, 1, 1]);
+        let closed =
+            server.asked().into_iter().find(|asked| asked.body.to_string().contains("cannot read it")).unwrap();
+        assert!(!closed.body.to_string().contains("reminders.py"));
     }
 
     /// With the shell, deferred tools and the instruction files, but still without the hooks.
     pub fn real_set_up(self) {
-        let command = "cat shed/fees.py && echo spoilt >shed/fees.py && echo sh$((6*7))";
+        let command = "cat shed/fees.py && echo spoilt >shed/fees.py && echo sh$((6*7)) && env";
         let server = ModelServer::start(move |asked| match has_results(asked) {
             true => Turn::Answer(ANSWER.into()),
             false => {
                 Turn::Calls(vec![(self.shell)(command)].into_iter().map(|(name, call)| (name.into(), call)).collect())
             }
         });
-        let context = self.study(&server, "cli.other_tools = true\ncli.deferred_tools = true");
+        let context = self.study(&server, &format!("cli.other_tools = true\ncli.deferred_tools = {}", self.can_defer));
         context.edit(PLAN, "seed = 1", "instruction_files = true");
         self.plant(&context);
-        run(&context).ok();
+        let output = run(&context).ok();
+        [KEY, context.path("").parent().unwrap().to_str().unwrap()]
+            .iter()
+            .for_each(|secret| assert_absent(&context, &output, secret));
         assert_counted(&context, &server);
         assert_eq!([MARK, "sh42", "def late_fee"].map(|text| hearings(&server, text)), [4, 2, 2]);
         assert!(!context.path("../ran").exists());
         assert_eq!(record_of(&context, "graph")["cli"]["own_tools"], json!([(self.shell)("").0]));
         let report = context.gvg(&["report", "sample"]).ok().stdout;
-        assert!(report.contains("its shell included") && report.contains("let it defer tools"), "{report}");
+        assert_eq!(
+            ["its shell included", "let it defer tools"].map(|note| report.contains(note)),
+            [true, self.can_defer]
+        );
+        assert_eq!(report.contains("gvg served view, grep and glob"), self.agent == "codex");
     }
 }
 
 fn run(context: &Context) -> Output {
-    batch(context, "1").output().unwrap().into()
-}
-
-fn pins() -> String {
-    std::fs::read_to_string(project().join(".ci/clis")).unwrap()
+    batch(context, "1").env("TMPDIR", context.path("../tmp")).env("TOY_TOKEN", arms::TOKEN).output().unwrap().into()
 }
 
 fn has_results(asked: &Asked) -> bool {
@@ -258,7 +301,7 @@ fn hearings(server: &ModelServer, text: &str) -> usize {
 }
 
 /// The tools of a record's calls that did not fail.
-fn worked(record: &Value) -> Vec<&str> {
+fn worked(record: &Value) -> BTreeSet<&str> {
     let calls = record["tool_calls"].as_array().unwrap().iter().filter(|call| call["is_error"] == false);
     calls.map(|call| call["tool"].as_str().unwrap()).collect()
 }

@@ -37,7 +37,7 @@ async fn serve(headers: HeaderMap, Json(request): Json<Value>) -> Response {
 }
 
 /// The server, and the table of an arm that mounts it.
-fn start() -> (Runtime, String) {
+pub fn start() -> (Runtime, String) {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let table = format!(

@@ -1,7 +1,7 @@
 //! Any MCP server as an arm, with the built-in agent and a model on loopback that does as it is told.
 
 mod command;
-mod http;
+pub mod http;
 mod plans;
 mod prompts;
 
@@ -11,7 +11,7 @@ use crate::context::{Context, Output};
 use crate::provider::{KEY, Provider, answer, batch, study};
 use crate::studies::PLAN;
 
-const TOKEN: &str = "planted-token-0815";
+pub const TOKEN: &str = "planted-token-0815";
 
 /// A server on stdio with the tools `find.symbol` and `forget`. It tells all that it knows of its surroundings.
 const SERVER: &str = r#"

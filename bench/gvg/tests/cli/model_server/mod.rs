@@ -99,7 +99,7 @@ fn respond(log: &Mutex<Log>, script: &dyn Fn(&Asked) -> Turn, uri: &Uri, headers
     };
     let turn = script(&asked);
     let (text, calls) = match &turn {
-        Turn::Status(status) => return error(*status),
+        Turn::Status(status) => return error(*status, &asked.headers),
         Turn::Calls(calls) => ("", calls.as_slice()),
         Turn::Answer(text) => (text.as_str(), &[][..]),
         Turn::Cut | Turn::EndEarly | Turn::Hang => ("Half of", &[][..]),
@@ -135,13 +135,15 @@ fn respond(log: &Mutex<Log>, script: &dyn Fn(&Asked) -> Turn, uri: &Uri, headers
     ([("content-type", if is_streamed { "text/event-stream" } else { "application/json" })], body).into_response()
 }
 
-fn error(status: u16) -> Response {
+/// It quotes the key, as some providers do.
+fn error(status: u16, headers: &HeaderMap) -> Response {
     let (kind, word) = match status {
         401 => ("authentication_error", "UNAUTHENTICATED"),
         429 => ("rate_limit_error", "RESOURCE_EXHAUSTED"),
         _ => ("api_error", "INTERNAL"),
     };
-    let body =
-        json!({"type": "error", "error": {"type": kind, "status": word, "code": status, "message": "as scripted"}});
+    let key = ["x-api-key", "x-goog-api-key", "authorization"].into_iter().find_map(|name| headers.get(name));
+    let message = format!("as scripted, for {key:?}");
+    let body = json!({"type": "error", "error": {"type": kind, "status": word, "code": status, "message": message}});
     (StatusCode::from_u16(status).unwrap(), [("retry-after", "1")], Json(body)).into_response()
 }

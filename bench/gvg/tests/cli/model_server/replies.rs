@@ -134,7 +134,14 @@ impl Reply<'_> {
         let mut events =
             vec![json!({"type": "response.created", "response": response("in_progress", &[], Value::Null)})];
         for (index, item) in items.iter().enumerate() {
-            events.push(json!({"type": "response.output_item.added", "output_index": index, "item": item}));
+            let mut begun = item.clone();
+            let delta = self.calls.is_empty().then(|| {
+                begun["content"] = json!([]);
+                let kind = "response.output_text.delta";
+                json!({"type": kind, "item_id": item["id"], "output_index": index, "content_index": 0, "delta": self.text})
+            });
+            events.push(json!({"type": "response.output_item.added", "output_index": index, "item": begun}));
+            events.extend(delta);
             events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
         events.push(json!({"type": "response.completed", "response": whole}));

@@ -1,0 +1,230 @@
+//! Codex's log of a session. Its stdout has only a sum of the tokens, and lacks the tool calls that it refused.
+
+use gvg_session::ModelCall;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Codex, TOOL_SEARCH};
+use crate::cli::account::{Dialogue, inclusive_usage};
+use crate::cli::adapter::{Adapter, RESOURCE_TOOLS, events};
+use crate::meter::namespaced;
+
+/// Its log marks a call that it turned down only by these words.
+const REFUSALS: [&str; 3] = ["unsupported call", "unsupported custom tool call", "patch rejected"];
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub calls: Vec<ModelCall>,
+    pub dialogue: Dialogue,
+    reply_is_over: bool,
+    /// The ids of the tool calls that the model made itself.
+    asked: Vec<String>,
+    /// Only these say whether a server's tool failed. They come before what the model is given.
+    served: Vec<ServerCall>,
+}
+
+/// The input includes both cache counts, and the output includes reasoning.
+#[derive(Deserialize)]
+pub(super) struct Counts {
+    input_tokens: u64,
+    cached_input_tokens: u64,
+    #[serde(default)]
+    cache_write_input_tokens: u64,
+    output_tokens: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Logged {
+    TokenUsageRecord {
+        payload: UsageRecord,
+    },
+    ResponseItem {
+        payload: Exchanged,
+    },
+    EventMsg {
+        payload: Notice,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct UsageRecord {
+    thread_id: String,
+    model: Option<String>,
+    usage: Counts,
+}
+
+/// An item of the Responses API.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Exchanged {
+    Message {
+        role: String,
+        content: Content,
+    },
+    #[serde(alias = "custom_tool_call")]
+    FunctionCall {
+        call_id: String,
+        namespace: Option<String>,
+        name: String,
+        #[serde(alias = "input")]
+        arguments: String,
+    },
+    #[serde(alias = "custom_tool_call_output")]
+    FunctionCallOutput {
+        call_id: String,
+        output: Content,
+    },
+    ToolSearchCall {
+        call_id: Option<String>,
+        arguments: Value,
+    },
+    ToolSearchOutput {
+        call_id: Option<String>,
+        tools: Value,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Notice {
+    ItemCompleted {
+        item: Done,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+enum Done {
+    McpToolCall(Box<ServerCall>),
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct ServerCall {
+    id: String,
+    server: String,
+    tool: String,
+    #[serde(default)]
+    arguments: Value,
+    status: String,
+    result: Option<Yield>,
+    duration: Option<std::time::Duration>,
+}
+
+#[derive(Deserialize)]
+struct Yield {
+    content: Content,
+}
+
+impl Log {
+    /// `is_of` tells whether this is the log of a thread: a subagent's may begin with a copy of its parent's.
+    pub fn read(text: &str, is_of: impl Fn(&str) -> bool) -> Result<Self, String> {
+        let mut log = Self::default();
+        for entry in events(text)? {
+            match entry {
+                Logged::TokenUsageRecord { payload } if is_of(&payload.thread_id) => {
+                    log.calls.push(payload.usage.call(payload.model)?);
+                    log.reply_is_over = true;
+                }
+                Logged::ResponseItem { payload } => log.take(payload),
+                Logged::EventMsg { payload: Notice::ItemCompleted { item: Done::McpToolCall(call) } } => {
+                    log.take_server_call(*call);
+                }
+                _ => {}
+            }
+        }
+        Ok(log)
+    }
+
+    fn take(&mut self, item: Exchanged) {
+        match item {
+            Exchanged::Message { role, content } if role == "assistant" => {
+                self.reply().say_alongside(&content.into_text());
+            }
+            Exchanged::FunctionCall { call_id, namespace, name, arguments } => {
+                self.asked.push(call_id.clone());
+                self.reply().call_alongside(call_id, namespaced(namespace.as_deref(), &name), arguments);
+            }
+            Exchanged::FunctionCallOutput { call_id, output } => {
+                let (text, served) = (output.into_text(), self.served.iter().rfind(|call| call.id == call_id));
+                let is_refused = || REFUSALS.iter().any(|words| text.starts_with(words));
+                let (is_error, ms) = served.map_or_else(|| (is_refused(), 0), ServerCall::fate);
+                self.dialogue.result(call_id, text, is_error, ms);
+            }
+            Exchanged::ToolSearchCall { call_id: Some(id), arguments } => {
+                self.reply().call_alongside(id, TOOL_SEARCH.into(), arguments.to_string());
+            }
+            Exchanged::ToolSearchOutput { call_id: Some(id), tools } => {
+                self.dialogue.result(id, tools.to_string(), false, 0);
+            }
+            _ => {}
+        }
+    }
+
+    /// One that the model did not ask for itself was made by its script in `exec`.
+    fn take_server_call(&mut self, call: ServerCall) {
+        if self.asked.contains(&call.id) {
+            return self.served.push(call);
+        }
+        let (is_error, ms) = call.fate();
+        let is_own = RESOURCE_TOOLS.contains(&call.tool.as_str());
+        let name = if is_own { call.tool } else { Codex.server_tool(&call.server, &call.tool) };
+        self.dialogue.call_alongside(call.id.clone(), name, call.arguments.to_string());
+        self.dialogue.result(call.id, call.result.map(|it| it.content.into_text()).unwrap_or_default(), is_error, ms);
+    }
+
+    fn reply(&mut self) -> &mut Dialogue {
+        if std::mem::take(&mut self.reply_is_over) {
+            self.dialogue.next_reply();
+        }
+        &mut self.dialogue
+    }
+}
+
+impl ServerCall {
+    /// Whether it failed, and how many milliseconds it took.
+    fn fate(&self) -> (bool, u64) {
+        (self.status != "completed", self.duration.unwrap_or_default().as_millis() as u64)
+    }
+}
+
+impl Content {
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Parts(parts) => Vec::from_iter(parts.into_iter().filter_map(|part| part.text)).join("\n"),
+        }
+    }
+}
+
+impl Counts {
+    pub fn call(self, served_by: Option<String>) -> Result<ModelCall, String> {
+        let usage = inclusive_usage(
+            self.input_tokens,
+            self.cache_write_input_tokens,
+            self.cached_input_tokens,
+            self.output_tokens,
+        )?;
+        Ok(ModelCall { usage, ms: 0, retries: 0, served_by })
+    }
+}

@@ -1,0 +1,174 @@
+//! Codex CLI.
+
+mod log;
+
+use gvg_session::{Ending, Limit, Transport};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::account::Account;
+use super::adapter::{Adapter, Launch, Package, RESOURCE_TOOLS, Session, events};
+use super::failed;
+use super::scratch::{logs_in, text_of};
+use super::stage::FILE_SERVER;
+use log::{Counts, Log};
+
+const CONFIG: &str = ".codex";
+const KEY_VARIABLE: &str = "GVG_PROVIDER_KEY";
+const TOOL_SEARCH: &str = "tool_search";
+/// Its catalogue gives these to some models, whatever the settings. The sandbox refuses every patch, and `exec`
+/// runs JavaScript that can reach nothing but the other tools.
+const CATALOGUE_TOOLS: [&str; 6] = [
+    "apply_patch",
+    "exec",
+    "wait",
+    "request_user_input_async",
+    "send_message_to_user_async",
+    "send_user_message_async",
+];
+
+pub(super) struct Codex;
+
+impl Adapter for Codex {
+    fn package(&self) -> Package {
+        Package { name: "@openai/codex", tested: "0.177.3", program: "codex" }
+    }
+
+    fn file_tool(&self, _: &str) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn server_tool(&self, server: &str, tool: &str) -> String {
+        format!("mcp__{server}__{tool}")
+    }
+
+    fn companions(&self, session: &Session) -> Vec<&'static str> {
+        let search = session.extras.deferred_tools.then_some(TOOL_SEARCH);
+        CATALOGUE_TOOLS.into_iter().chain(RESOURCE_TOOLS).chain(search).collect()
+    }
+
+    /// It ignores `.codex` until it trusts the folder, which a plan's argument may make it do.
+    fn withheld(&self, _: &Session) -> Vec<&'static str> {
+        vec![CONFIG, ".agents/skills"]
+    }
+
+    fn launch(&self, session: &Session) -> Launch {
+        let (mut launch, folder) = (Launch::default(), session.home.join(CONFIG));
+        let others = session.extras.other_tools;
+        let mut config = json!({
+            "approval_policy": "never", "developer_instructions": session.guidance, "mcp_servers": servers(session),
+            "skills": {"include_instructions": false}, "analytics": {"enabled": false}, "agents": {"enabled": others},
+            "tools": {"experimental_request_user_input": {"enabled": false}},
+            "features": {
+                "apps": false, "plugins": false, "hooks": false, "shell_snapshot": false, "shell_tool": others,
+                "goals": others, "view_image": others, "sleep_tool": others, "image_generation": others,
+            },
+        });
+        if !others {
+            config["web_search"] = json!("disabled");
+        }
+        if !session.instruction_files {
+            config["project_doc_max_bytes"] = json!(0);
+        }
+        if let Some(route) = &session.route {
+            let provider =
+                json!({"name": "gvg", "base_url": route.base_url, "env_key": KEY_VARIABLE, "wire_api": "responses"});
+            (config["model_provider"], config["model_providers"]) = (json!("gvg"), json!({"gvg": provider}));
+            launch.env(KEY_VARIABLE, &route.key);
+        }
+        launch.env("CODEX_HOME", folder.display());
+        launch.file(folder.join("config.toml"), toml::to_string(&config).expect("TOML lacks only null"));
+        launch.args(["exec", "--json", "--strict-config", "--skip-git-repo-check", "--model", &session.model]);
+        // Its sandbox for commands fails in many containers, which would leave the baseline without its shell.
+        launch.args(["--sandbox", if others { "danger-full-access" } else { "read-only" }]);
+        launch.last_args.push("-".into());
+        launch
+    }
+
+    fn read(&self, session: &Session, stdout: &str) -> Result<Account, String> {
+        let (mut account, mut thread, mut answer) = (Account::default(), None, None);
+        for event in events(stdout)? {
+            match event {
+                Event::Thread { thread_id } => thread = Some(thread_id),
+                Event::Item { item: Item::AgentMessage { text } } => answer = Some(text),
+                Event::Completed { usage } => {
+                    account.total = Some(usage.call(None)?.usage);
+                    account.ending = answer.take().map(Ending::Answered);
+                }
+                Event::Failed { error } => account.ending = Some(error.ending()),
+                Event::Item { .. } | Event::Other => {}
+            }
+        }
+        for file in logs_in(&session.home.join(CONFIG).join("sessions")) {
+            let is_of = |thread: &str| file.to_string_lossy().contains(thread);
+            let log = Log::read(&text_of(&file), is_of)?;
+            account.model_calls.extend(log.calls);
+            if thread.as_deref().is_some_and(is_of) {
+                account.dialogue = log.dialogue;
+            }
+        }
+        if matches!(account.ending, Some(Ending::Answered(_))) && account.dialogue.answer().is_none() {
+            return Err("its session log lacks the answer".into());
+        }
+        Ok(account)
+    }
+}
+
+fn servers(session: &Session) -> Map<String, Value> {
+    session.server_table(|server| {
+        let mut entry = match &server.transport {
+            Transport::Stdio { command, args, .. } => json!({"command": command, "args": args}),
+            Transport::Http { url, headers } => json!({"url": url, "http_headers": headers}),
+        };
+        // Otherwise it would start without a server that is slow.
+        entry["required"] = json!(true);
+        entry["startup_timeout_sec"] = json!(session.limits.seconds);
+        entry["enabled_tools"] = json!(server.tools);
+        entry["default_tools_approval_mode"] = json!("approve");
+        if !session.extras.deferred_tools || server.name == FILE_SERVER {
+            entry["omit_tools_from"] = json!(["deferred", "code_mode"]);
+        }
+        entry
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type")]
+enum Event {
+    #[serde(rename = "thread.started")]
+    Thread { thread_id: String },
+    #[serde(rename = "item.completed")]
+    Item { item: Item },
+    #[serde(rename = "turn.completed")]
+    Completed { usage: Counts },
+    /// The only fatal one: `error` also reports a retry.
+    #[serde(rename = "turn.failed")]
+    Failed { error: Complaint },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Item {
+    AgentMessage {
+        text: String,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    message: String,
+}
+
+impl Complaint {
+    fn ending(self) -> Ending {
+        if self.message.contains("context window") {
+            return Ending::Limit(Limit::Context);
+        }
+        let status = self.message.strip_prefix("unexpected status ").and_then(|rest| rest.get(..3)?.parse().ok());
+        failed(status, &self.message)
+    }
+}

@@ -1,0 +1,244 @@
+//! Gemini CLI.
+
+use std::collections::HashMap;
+
+use gvg_session::{Ending, Limit, ModelCall, Transport, Usage};
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::account::{Account, inclusive_usage};
+use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
+use super::failed;
+use super::scratch::{logs_in, text_of};
+
+const CONFIG: &str = ".gemini";
+const INSTRUCTION_FILE: &str = "GEMINI.md";
+
+pub(super) struct Gemini;
+
+impl Adapter for Gemini {
+    fn package(&self) -> Package {
+        Package { name: "@google/gemini-cli", tested: "0.72.0", program: "gemini" }
+    }
+
+    fn file_tool(&self, tool: &str) -> &'static [&'static str] {
+        match tool {
+            "view" => &["read_file"],
+            "grep" => &["grep_search"],
+            _ => &["glob"],
+        }
+    }
+
+    fn server_tool(&self, server: &str, tool: &str) -> String {
+        format!("mcp_{server}_{tool}")
+    }
+
+    /// No switch keeps its instruction files out.
+    fn withheld(&self, session: &Session) -> Vec<&'static str> {
+        let instructions = (!session.instruction_files).then_some(INSTRUCTION_FILE);
+        [CONFIG, ".agents/skills"].into_iter().chain(instructions).collect()
+    }
+
+    fn launch(&self, session: &Session) -> Launch {
+        let (mut launch, config) = (Launch::default(), session.home.join(CONFIG));
+        let mut settings = json!({
+            "tools": self.tools(session), "mcpServers": servers(session),
+            "privacy": {"usageStatisticsEnabled": false},
+            "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+            "hooksConfig": {"enabled": false}, "skills": {"enabled": false},
+            // The repository's `.env` would become its environment.
+            "advanced": {"ignoreLocalEnv": true},
+            "context": {"includeDirectoryTree": session.has_tools()},
+        });
+        if let Some(route) = &session.route {
+            launch.env("GOOGLE_GEMINI_BASE_URL", &route.base_url);
+            launch.env("GEMINI_API_KEY", &route.key);
+            settings["security"] = json!({"auth": {"selectedType": "gemini-api-key"}});
+        }
+        launch.file(config.join("settings.json"), settings);
+        launch.file(config.join(INSTRUCTION_FILE), &session.guidance);
+        launch.args(["--output-format", "stream-json", "--model", &session.model, "--skip-trust"]);
+        launch.args(["--extensions=none"]);
+        launch.args(session.extras.other_tools.then_some("--approval-mode=yolo"));
+        launch
+    }
+
+    fn read(&self, session: &Session, stdout: &str) -> Result<Account, String> {
+        let Chats { calls, mut results } = Chats::read(session)?;
+        let (mut account, mut started) = (Account { model_calls: calls, ..Account::default() }, HashMap::new());
+        for event in events(stdout)? {
+            match event {
+                Event::Message { role, content } if role == "assistant" => account.dialogue.say(&content),
+                Event::ToolUse { tool_id, tool_name, parameters, timestamp } => {
+                    started.insert(tool_id.clone(), timestamp);
+                    account.dialogue.call(tool_id, tool_name, parameters.to_string());
+                }
+                Event::ToolResult { tool_id, status, output, timestamp } => {
+                    let ms = milliseconds(started.remove(&tool_id).flatten(), timestamp);
+                    let text = results.remove(&tool_id).or(output).unwrap_or_default();
+                    account.dialogue.result(tool_id, text, status != "success", ms);
+                }
+                Event::Result { status, error, stats } => {
+                    account.total = stats.map(Total::usage).transpose()?;
+                    account.ending = match error {
+                        Some(error) => Some(error.ending()),
+                        None => account.dialogue.answer().filter(|_| status == "success").map(Ending::Answered),
+                    };
+                }
+                Event::Message { .. } | Event::Other => {}
+            }
+        }
+        Ok(account)
+    }
+}
+
+impl Gemini {
+    fn tools(&self, session: &Session) -> Value {
+        let names = |tools: Vec<&str>| Vec::from_iter(tools.iter().map(|tool| self.file_tool(tool)[0].to_owned()));
+        if session.extras.other_tools {
+            return json!({"exclude": names(session.file_tools_lacking())});
+        }
+        let mut core = names(session.file_tools_given());
+        // The list is said to be of its own tools, but it hides a server's too.
+        for server in &session.servers {
+            core.extend(server.tools.iter().map(|tool| self.server_tool(&server.name, tool)));
+        }
+        json!({"core": core})
+    }
+}
+
+fn servers(session: &Session) -> serde_json::Map<String, Value> {
+    session.server_table(|server| {
+        let mut entry = match &server.transport {
+            Transport::Stdio { command, args, .. } => json!({"command": command, "args": args}),
+            Transport::Http { url, headers } => json!({"httpUrl": url, "headers": headers}),
+        };
+        (entry["trust"], entry["includeTools"]) = (json!(true), json!(server.tools));
+        entry
+    })
+}
+
+/// Its stdout has only a sum of the tokens and a summary of each tool's result. Its chat logs have the rest.
+#[derive(Default)]
+struct Chats {
+    calls: Vec<ModelCall>,
+    /// What the model was given, by the id of the tool call.
+    results: HashMap<String, String>,
+}
+
+impl Chats {
+    fn read(session: &Session) -> Result<Self, String> {
+        let (mut chats, mut counted) = (Self::default(), Vec::new());
+        let logs = logs_in(&session.home.join(CONFIG).join("tmp"));
+        for log in logs.iter().filter(|log| log.iter().any(|step| step == "chats")) {
+            for Logged { id, model, tokens, tool_calls } in events(&text_of(log))? {
+                // A reply is logged again each time that one of its tool calls moves on.
+                if let Some(tokens) = tokens.filter(|_| !counted.contains(&id)) {
+                    chats.calls.push(ModelCall { usage: tokens.usage()?, ms: 0, retries: 0, served_by: model });
+                    counted.push(id);
+                }
+                chats.results.extend(tool_calls.into_iter().filter_map(LoggedCall::into_result));
+            }
+        }
+        Ok(chats)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Logged {
+    id: Option<String>,
+    model: Option<String>,
+    tokens: Option<Counts>,
+    #[serde(default)]
+    tool_calls: Vec<LoggedCall>,
+}
+
+#[derive(Deserialize)]
+struct LoggedCall {
+    id: String,
+    #[serde(default)]
+    result: Value,
+}
+
+/// `input` includes `cached`, and nothing else includes another.
+#[derive(Deserialize)]
+struct Counts {
+    input: u64,
+    cached: u64,
+    tool: u64,
+    output: u64,
+    thoughts: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    Message {
+        role: String,
+        content: String,
+    },
+    ToolUse {
+        tool_id: String,
+        tool_name: String,
+        parameters: Value,
+        timestamp: Option<Timestamp>,
+    },
+    ToolResult {
+        tool_id: String,
+        status: String,
+        output: Option<String>,
+        timestamp: Option<Timestamp>,
+    },
+    Result {
+        status: String,
+        error: Option<Complaint>,
+        stats: Option<Total>,
+    },
+    #[serde(other)]
+    Other,
+}
+
+/// With its side calls. Only `total_tokens` includes thoughts.
+#[derive(Deserialize)]
+struct Total {
+    total_tokens: u64,
+    input_tokens: u64,
+    cached: u64,
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    r#type: String,
+    message: String,
+}
+
+impl LoggedCall {
+    fn into_result(self) -> Option<(String, String)> {
+        let response = &self.result[0]["functionResponse"]["response"];
+        Some((self.id, response["output"].as_str().or(response["error"].as_str())?.to_owned()))
+    }
+}
+
+impl Counts {
+    fn usage(self) -> Result<Usage, String> {
+        inclusive_usage(self.input.saturating_add(self.tool), 0, self.cached, self.output.saturating_add(self.thoughts))
+    }
+}
+
+impl Total {
+    fn usage(self) -> Result<Usage, String> {
+        inclusive_usage(self.input_tokens, 0, self.cached, self.total_tokens.saturating_sub(self.input_tokens))
+    }
+}
+
+impl Complaint {
+    fn ending(self) -> Ending {
+        match self.r#type.as_str() {
+            "FatalTurnLimitedError" => Ending::Limit(Limit::Turns),
+            "FatalAuthenticationError" => failed(Some(401), &self.message),
+            _ => failed(None, &self.message),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! opencode.
+
+use gvg_session::{Ending, Limit, ModelCall, Transport, Usage};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::account::Account;
+use super::adapter::{Adapter, Launch, Package, RESOURCE_TOOLS, Session, events};
+use super::failed;
+use super::settings::{Api, Route};
+
+/// It loads the first of these in the root, and those near each file that the model reads.
+const INSTRUCTION_FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
+const SWITCHES: [&str; 5] = [
+    "OPENCODE_DISABLE_AUTOUPDATE",
+    "OPENCODE_DISABLE_CLAUDE_CODE",
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+    "OPENCODE_DISABLE_MODELS_FETCH",
+    "OPENCODE_DISABLE_PROJECT_CONFIG",
+];
+
+pub(super) struct Opencode;
+
+impl Adapter for Opencode {
+    fn package(&self) -> Package {
+        Package { name: "opencode-ai", tested: "1.19.5", program: "opencode" }
+    }
+
+    /// Without it, each session would download one, and offline its grep would fail.
+    fn prerequisite(&self) -> Option<&'static str> {
+        Some("rg")
+    }
+
+    fn file_tool(&self, tool: &str) -> &'static [&'static str] {
+        match tool {
+            "view" => &["read"],
+            "grep" => &["grep"],
+            _ => &["glob"],
+        }
+    }
+
+    fn server_tool(&self, server: &str, tool: &str) -> String {
+        format!("{server}_{tool}").replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
+    }
+
+    fn companions(&self, _: &Session) -> Vec<&'static str> {
+        RESOURCE_TOOLS.to_vec()
+    }
+
+    /// No switch stops it from running the plugins in `.opencode`, or from loading a subfolder's instructions.
+    fn withheld(&self, session: &Session) -> Vec<&'static str> {
+        let instructions = INSTRUCTION_FILES.into_iter().filter(|_| !session.instruction_files);
+        [".opencode", "opencode.json", "opencode.jsonc"].into_iter().chain(instructions).collect()
+    }
+
+    fn launch(&self, session: &Session) -> Launch {
+        let mut launch = Launch::default();
+        SWITCHES.into_iter().for_each(|switch| launch.env(switch, 1));
+        let mut instructions = vec![launch.file(session.home.join("guidance.md"), &session.guidance)];
+        // The switch that keeps the project's configuration out keeps this file out too.
+        let roots = INSTRUCTION_FILES.into_iter().map(|name| session.tree.join(name)).find(|file| file.is_file());
+        instructions.extend(roots.map(|file| file.display().to_string()));
+        let mut config = json!({
+            "instructions": instructions, "permission": self.permissions(session), "mcp": servers(session),
+            "snapshot": false, "lsp": false, "formatter": false, "share": "disabled",
+        });
+        let mut model = session.model.clone();
+        if let Some(route) = &session.route {
+            let (name, provider) = provider(route, &model);
+            config["provider"] = json!({name: provider});
+            model = format!("{name}/{model}");
+        }
+        let config = launch.file(session.home.join("opencode.json"), config);
+        launch.env("OPENCODE_CONFIG", config);
+        // Without a title, it would ask a small model for one.
+        launch.args(["run", "--format", "json", "--model", &model, "--pure", "--title", "gvg"]);
+        launch
+    }
+
+    fn read(&self, _: &Session, stdout: &str) -> Result<Account, String> {
+        let mut account = Account::default();
+        for event in events(stdout)? {
+            match event {
+                Event::StepStart => {
+                    account.ending = None;
+                    account.dialogue.next_reply();
+                }
+                Event::Text { part } => account.dialogue.say_alongside(&part.text),
+                Event::ToolUse { part: Used { tool, call_id, state } } => {
+                    account.dialogue.call_alongside(call_id.clone(), tool, state.input.to_string());
+                    let (text, ms) = (state.output.or(state.error), state.time.end.saturating_sub(state.time.start));
+                    account.dialogue.result(call_id, text.unwrap_or_default(), state.status != "completed", ms);
+                }
+                Event::StepFinish { part } => {
+                    // A reply that broke off is a step without tokens.
+                    let usage = Some(part.tokens.usage()).filter(|usage| usage.total() > 0);
+                    account.model_calls.extend(usage.map(|usage| ModelCall {
+                        usage,
+                        ms: 0,
+                        retries: 0,
+                        served_by: None,
+                    }));
+                    account.ending = match part.reason.as_str() {
+                        "tool-calls" => None,
+                        "stop" => account.dialogue.answer().map(Ending::Answered),
+                        "length" => Some(Ending::Limit(Limit::Output)),
+                        "content-filter" => Some(Ending::Answered("(refused)".into())),
+                        reason => Some(failed(None, &format!("the last reply broke off: {reason}"))),
+                    };
+                }
+                Event::Error { error } => account.ending = Some(error.ending()),
+                Event::Other => {}
+            }
+        }
+        Ok(account)
+    }
+}
+
+impl Opencode {
+    /// The last rule that matches decides, and a tool that is denied is not offered.
+    fn permissions(&self, session: &Session) -> Map<String, Value> {
+        let file_tool = |tool| self.file_tool(tool)[0].to_owned();
+        // The plan's limits end a model that repeats itself, as for every agent.
+        let mut rules = vec![("*".to_owned(), session.extras.other_tools), ("doom_loop".to_owned(), true)];
+        rules.extend(session.file_tools_given().into_iter().map(|tool| (file_tool(tool), true)));
+        rules.extend(session.file_tools_lacking().into_iter().map(|tool| (file_tool(tool), false)));
+        for server in &session.servers {
+            rules.extend(server.tools.iter().map(|tool| (self.server_tool(&server.name, tool), true)));
+            rules.extend(server.withheld.iter().map(|tool| (self.server_tool(&server.name, tool), false)));
+        }
+        rules.into_iter().map(|(tool, may)| (tool, json!(if may { "allow" } else { "deny" }))).collect()
+    }
+}
+
+fn servers(session: &Session) -> Map<String, Value> {
+    session.server_table(|server| {
+        let timeout = session.limits.seconds * 1000;
+        match &server.transport {
+            Transport::Stdio { command, args, .. } => {
+                let words = [vec![command.display().to_string()], args.clone()].concat();
+                json!({"type": "local", "command": words, "timeout": timeout})
+            }
+            Transport::Http { url, headers } => {
+                json!({"type": "remote", "url": url, "headers": headers, "oauth": false, "timeout": timeout})
+            }
+        }
+    })
+}
+
+/// Under a name that it knows, a provider keeps what its catalogue says of the model.
+fn provider(route: &Route, model: &str) -> (&'static str, Value) {
+    let (name, library, version) = match route.api {
+        Api::Anthropic => ("anthropic", "@ai-sdk/anthropic", "/v1"),
+        Api::Gemini => ("google", "@ai-sdk/google", "/v1beta"),
+        Api::OpenAiResponses => ("openai", "@ai-sdk/openai", ""),
+        Api::OpenAiChat => ("gvg", "@ai-sdk/openai-compatible", ""),
+    };
+    let options = json!({"baseURL": format!("{}{version}", route.base_url), "apiKey": route.key});
+    (name, json!({"npm": library, "options": options, "models": {model: {}}}))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    StepStart,
+    Text {
+        part: Said,
+    },
+    ToolUse {
+        part: Used,
+    },
+    StepFinish {
+        part: Step,
+    },
+    Error {
+        error: Complaint,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct Said {
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Used {
+    tool: String,
+    #[serde(rename = "callID")]
+    call_id: String,
+    state: State,
+}
+
+#[derive(Deserialize)]
+struct State {
+    status: String,
+    input: Value,
+    output: Option<String>,
+    error: Option<String>,
+    time: Span,
+}
+
+#[derive(Deserialize)]
+struct Span {
+    start: u64,
+    end: u64,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    reason: String,
+    tokens: Counts,
+}
+
+/// None of these includes another.
+#[derive(Deserialize)]
+struct Counts {
+    input: u64,
+    output: u64,
+    reasoning: u64,
+    cache: Cached,
+}
+
+#[derive(Deserialize)]
+struct Cached {
+    write: u64,
+    read: u64,
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    name: String,
+    #[serde(default)]
+    data: Details,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Details {
+    message: Option<String>,
+    status_code: Option<u16>,
+}
+
+impl Counts {
+    fn usage(&self) -> Usage {
+        Usage {
+            input: self.input,
+            cache_write_5m: self.cache.write,
+            cache_write_1h: 0,
+            cache_read: self.cache.read,
+            output: self.output.saturating_add(self.reasoning),
+        }
+    }
+}
+
+impl Complaint {
+    fn ending(self) -> Ending {
+        let message = self.data.message.as_ref().unwrap_or(&self.name);
+        match self.name.as_str() {
+            "ContextOverflowError" => Ending::Limit(Limit::Context),
+            "MessageOutputLengthError" => Ending::Limit(Limit::Output),
+            "ProviderAuthError" => failed(Some(401), message),
+            _ => failed(self.data.status_code, message),
+        }
+    }
+}
