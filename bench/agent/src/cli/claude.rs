@@ -63,6 +63,7 @@ impl Adapter for ClaudeCode {
         launch.args(["--include-partial-messages", "--append-system-prompt", &session.guidance]);
         self.choose_tools(session, &mut launch);
         launch.args(["--setting-sources", if session.instruction_files { "project" } else { "" }]);
+        launch.args(["--settings", &json!({"claudeMdExcludes": outer_instructions(session)}).to_string()]);
         launch.args(["--disable-slash-commands", "--permission-mode", "dontAsk", "--no-session-persistence"]);
         launch
     }
@@ -102,6 +103,17 @@ impl ClaudeCode {
             launch.args.extend((!names.is_empty()).then(|| format!("{flag}={}", names.join(","))));
         }
     }
+}
+
+/// With the repository's instruction files, it would load those of every folder above.
+fn outer_instructions(session: &Session) -> Vec<String> {
+    let names = ["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/**"];
+    session
+        .tree
+        .ancestors()
+        .skip(1)
+        .flat_map(|folder| names.map(|name| folder.join(name).display().to_string()))
+        .collect()
 }
 
 #[derive(Deserialize)]

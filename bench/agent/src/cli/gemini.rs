@@ -49,7 +49,8 @@ impl Adapter for Gemini {
             "hooksConfig": {"enabled": false}, "skills": {"enabled": false},
             // The repository's `.env` would become its environment.
             "advanced": {"ignoreLocalEnv": true},
-            "context": {"includeDirectoryTree": session.has_tools()},
+            // With no markers, it looks for no instructions above its folder.
+            "context": {"includeDirectoryTree": session.has_tools(), "memoryBoundaryMarkers": []},
         });
         if let Some(route) = &session.route {
             launch.env("GOOGLE_GEMINI_BASE_URL", &route.base_url);

@@ -56,6 +56,10 @@ impl Adapter for Opencode {
     fn launch(&self, session: &Session) -> Launch {
         let mut launch = Launch::default();
         SWITCHES.into_iter().for_each(|switch| launch.env(switch, 1));
+        // It runs the plugins of every folder above its own, up to the root of a git repository. So this is one.
+        for (file, content) in [("HEAD", "ref: refs/heads/main\n"), ("objects/.keep", ""), ("refs/.keep", "")] {
+            launch.file(session.tree.join(".git").join(file), content);
+        }
         let mut instructions = vec![launch.file(session.home.join("guidance.md"), &session.guidance)];
         // The switch that keeps the project's configuration out keeps this file out too.
         let roots = INSTRUCTION_FILES.into_iter().map(|name| session.tree.join(name)).find(|file| file.is_file());
