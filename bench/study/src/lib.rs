@@ -6,7 +6,7 @@ mod checkout;
 mod digest;
 mod document;
 pub mod escape;
-mod git;
+pub mod git;
 mod grade;
 mod lock;
 mod overrides;

@@ -15,7 +15,7 @@ pub struct Args {
     /// Trust an existing index without looking for edits: only for a tree that never changes
     #[arg(long)]
     pinned: bool,
-    /// The tools to serve, of view, grep, glob and graph
+    /// The tools to serve, of view, grep, glob, graph, context, impact and detect_changes
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "graph", value_parser = tool_name)]
     tools: Vec<ToolName>,
 }
@@ -24,10 +24,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut tools = files::tools(&args.repo).or_problem("read", &args.repo)?;
     tools.retain(|tool| args.tools.iter().any(|name| name.to_string() == tool.spec().name));
     let mut instructions = "";
+    let freshness = if args.pinned { Freshness::Pinned } else { Freshness::Live };
+    let index = || anyhow::Ok(Index::new(&args.repo, &Cache::locate()?.indexes(), freshness)?);
     if args.tools.contains(&ToolName::Graph) {
-        let freshness = if args.pinned { Freshness::Pinned } else { Freshness::Live };
-        tools.extend(graph::tools(Index::new(&args.repo, &Cache::locate()?.indexes(), freshness)?));
+        tools.extend(graph::tools(index()?));
         instructions = graph::INSTRUCTIONS;
+    }
+    if args.tools.iter().any(|name| name.is_served()) {
+        tools.extend(gvg_declared::tools::tools(&args.tools, index()?, freshness));
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(mcp::serve_stdio("gvg", instructions, tools));

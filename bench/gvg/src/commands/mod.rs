@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod check;
+mod declared;
 mod escort;
 mod grade;
 mod graph;
@@ -35,6 +36,8 @@ pub enum Command {
     Grade(grade::Args),
     /// Ask the code graph of a repository
     Graph(graph::Args),
+    /// Hold the intent that a repository declares (GRACE) against its code
+    Declared(declared::Args),
     /// Serve the code graph to an agent, over MCP on stdio
     Mcp(mcp::Args),
     #[command(flatten)]
@@ -52,6 +55,7 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Grade(args) => grade::run(args),
             Self::Graph(args) => graph::run(args),
+            Self::Declared(args) => declared::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Escort(command) => escort::run(command),
         }

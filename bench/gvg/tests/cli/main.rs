@@ -5,6 +5,7 @@ mod arms;
 mod bad_input;
 mod budgets;
 mod context;
+mod declared;
 mod forecast;
 mod graph;
 mod init;

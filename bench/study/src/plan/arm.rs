@@ -38,6 +38,17 @@ pub enum ToolName {
     Glob,
     /// The built-in code-graph MCP server.
     Graph,
+    /// These three answer from the declared graph, on the same server.
+    Context,
+    Impact,
+    DetectChanges,
+}
+
+impl ToolName {
+    /// Whether a session gets it from `gvg mcp`.
+    pub fn is_served(self) -> bool {
+        !matches!(self, Self::View | Self::Grep | Self::Glob)
+    }
 }
 
 #[derive(Deserialize)]

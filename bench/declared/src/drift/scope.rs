@@ -1,0 +1,112 @@
+//! Which files drift is about, as git tells.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use gvg_graph::{Freshness, Graph, Index};
+use gvg_study::{OrProblem, Problem, Result};
+use tempfile::TempDir;
+
+use crate::artifacts::{layout3, layout4};
+use crate::{Finding, Project, git};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// What the next commit would change, as it would be committed.
+    Staged,
+    /// What differs from where the work branched off this ref, committed or not.
+    Since(String),
+}
+
+pub enum Changes {
+    All,
+    /// All, because this part of the declared graph changed, which may orphan any file.
+    Widened(String),
+    Files(BTreeSet<String>),
+}
+
+impl Changes {
+    pub fn of(root: &Path, scope: &Scope) -> Result<Self> {
+        let differing =
+            |from: &str| git::paths(root, &["diff", "--name-only", "--relative", "--no-renames", "-z", from, "--"]);
+        let files = match scope {
+            Scope::All => return Ok(Self::All),
+            Scope::Staged => git::ask(root, &["--git-dir"]).and_then(|_| differing("--cached"))?,
+            Scope::Since(name) => {
+                git::ask(root, &["--git-dir"])?;
+                let base = git::run(root, &["merge-base", "--end-of-options", name, "HEAD"]).map_err(|_| {
+                    let remedy = "name a commit, branch or tag; a shallow clone needs `git fetch --unshallow`";
+                    Problem::new(format!("`{name}` is no commit that shares history with HEAD"), remedy)
+                })?;
+                [differing(base.trim())?, untracked(root)?].concat()
+            }
+        };
+        let declares = |path: &&String| {
+            let mut folders = [layout4::GRAPH, layout4::VERIFICATIONS].into_iter().map(|family| family.folder);
+            [layout3::GRAPH, layout3::PLAN, layout3::VERIFICATIONS].contains(&path.as_str())
+                || folders.any(|folder| path.starts_with(&format!("{}/{folder}/", layout4::FOLDER)))
+        };
+        Ok(files.iter().find(declares).cloned().map_or_else(|| Self::Files(files.into_iter().collect()), Self::Widened))
+    }
+
+    pub fn include(&self, path: &str) -> bool {
+        !matches!(self, Self::Files(files) if !files.contains(path))
+    }
+
+    /// A finding in an artifact counts if a file of its module has changed or gone.
+    pub fn bear_on(&self, project: &Project, finding: &Finding) -> bool {
+        let Self::Files(files) = self else { return true };
+        let is_touched = |id: &String| {
+            let is_gone = |path: &str| !project.tree.has(path) && project.artifacts.modules[id].covers(path);
+            files.iter().any(|path| project.owners(path).contains(id) || is_gone(path))
+        };
+        let is_in_artifact = !project.sources.contains_key(&finding.place.path);
+        files.contains(&finding.place.path) || (is_in_artifact && finding.modules.iter().any(is_touched))
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let Self::Widened(path) = self else { return None };
+        Some(format!("{path} changed, so all files were examined"))
+    }
+}
+
+fn untracked(root: &Path) -> Result<Vec<String>> {
+    git::paths(root, &["ls-files", "--others", "--exclude-standard", "-z"])
+}
+
+/// The staged files, written out and indexed.
+pub struct Snapshot {
+    pub graph: Arc<Graph>,
+    _folder: TempDir,
+}
+
+impl Snapshot {
+    /// `None` if the working tree is just what is staged.
+    pub fn if_needed(root: &Path) -> Result<Option<Self>> {
+        if git::paths(root, &["diff", "--name-only", "--relative", "-z"])?.is_empty() && untracked(root)?.is_empty() {
+            return Ok(None);
+        }
+        let folder = TempDir::new().or_problem("write", &std::env::temp_dir())?;
+        let top = folder.path().join("staged");
+        let tree = top.join(git::ask(root, &["--show-prefix"])?);
+        std::fs::create_dir_all(&tree).or_problem("write", &tree)?;
+        git::run(root, &["checkout-index", "--all", &format!("--prefix={}/", top.display())])?;
+        let graph = Index::new(&tree, &folder.path().join("index"), Freshness::Live).and_then(|index| index.graph());
+        let graph =
+            graph.map_err(|error| Problem::new(format!("cannot index the staged files: {error}"), "check TMPDIR"))?;
+        Ok(Some(Self { graph, _folder: folder }))
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All => f.write_str("all"),
+            Self::Staged => f.write_str("staged"),
+            Self::Since(name) => write!(f, "since {name}"),
+        }
+    }
+}

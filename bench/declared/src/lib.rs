@@ -1,0 +1,28 @@
+//! The declared graph: intent that a repository keeps in GRACE's formats, held against its code.
+//!
+//! - `artifacts` reads the XML, and `source` the markup and the exports of one file.
+//! - `project` joins both with the computed graph, and `ownership` says which module a file belongs to.
+//! - `lint`, `drift` and `trace` give findings. `impact` and `context` answer questions, also as MCP `tools`.
+//! - `draft`, `mode` and `hooks` write to a repository, and nothing else does.
+
+mod anchor;
+mod artifacts;
+pub mod context;
+pub mod draft;
+pub mod drift;
+mod finding;
+mod git;
+pub mod hooks;
+pub mod impact;
+pub mod lint;
+pub mod mode;
+mod ownership;
+mod project;
+mod source;
+pub mod tools;
+pub mod trace;
+mod tree;
+mod words;
+
+pub use finding::{Finding, Kind, Place};
+pub use project::Project;

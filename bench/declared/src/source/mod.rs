@@ -1,0 +1,87 @@
+//! One source file: its markup, and what its code offers.
+
+pub mod markup;
+pub mod surface;
+
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+
+use crate::Place;
+use markup::Markup;
+use surface::{LineKind, Surface};
+
+/// Files that must belong to a module.
+const GOVERNED: &str = "py ts tsx mts cts js jsx mjs cjs go rs java rb php cs";
+/// Files that may carry markup as well.
+const MARKABLE: &str = "pyi c h cpp hpp kt swift scala sql sh bash zsh ps1 psm1 clj cljs cljc dart";
+
+pub struct Source {
+    pub path: String,
+    pub text: String,
+    pub is_test: bool,
+    pub markup: Markup,
+    surface: OnceLock<Option<Surface>>,
+}
+
+impl Source {
+    pub fn is_wanted(path: &str) -> bool {
+        has_extension(path, GOVERNED) || has_extension(path, MARKABLE)
+    }
+
+    pub fn new(path: &str, text: String) -> Self {
+        static TEST: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(^|/)(tests|__tests__)/|\.(test|spec)\.[^/]*$").unwrap());
+        let is_test = TEST.is_match(path);
+        let mut source = Self { path: path.into(), text, is_test, markup: Markup::default(), surface: OnceLock::new() };
+        if markup::may_be_in(&source.text) {
+            source.markup = Markup::read(path, &source.text, &source.line_kinds());
+        }
+        source
+    }
+
+    /// `None` in a language that gvg does not parse.
+    pub fn surface(&self) -> Option<&Surface> {
+        self.surface.get_or_init(|| Surface::of(&self.path, &self.text)).as_ref()
+    }
+
+    pub fn line_kinds(&self) -> Vec<LineKind> {
+        let by_prefix = |line: &str| match line.trim() {
+            "" => LineKind::Blank,
+            line if ["//", "/*", "#", "--", ";", "*"].iter().any(|prefix| line.starts_with(prefix)) => {
+                LineKind::Comment
+            }
+            _ => LineKind::Code,
+        };
+        self.surface().map_or_else(|| self.text.lines().map(by_prefix).collect(), |surface| surface.lines.clone())
+    }
+
+    /// Whether it must belong to a module. A file without code, as `__init__.py` often is, need not.
+    pub fn is_governed(&self) -> bool {
+        has_extension(&self.path, GOVERNED) && self.line_kinds().contains(&LineKind::Code)
+    }
+
+    /// Markup would not outlast the next run of its generator.
+    pub fn is_generated(&self) -> bool {
+        static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(
+                r"(?i)^\s*(//|#|/?\*).*(@generated|generated.*do not edit|file (is|was) auto(matically|-)? ?generated)",
+            )
+            .unwrap()
+        });
+        self.text.lines().take(20).any(|line| NOTICE.is_match(line))
+    }
+
+    pub fn at(&self, line: u32) -> Place {
+        Place::new(&self.path, line)
+    }
+
+    /// Lines count from 1, and both ends are included.
+    pub fn lines(&self, first: u32, last: u32) -> String {
+        Vec::from_iter(self.text.lines().take(last as usize).skip(first.saturating_sub(1) as usize)).join("\n")
+    }
+}
+
+fn has_extension(path: &str, extensions: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extensions.split(' ').any(|known| known == extension))
+}

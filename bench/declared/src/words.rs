@@ -1,0 +1,50 @@
+//! Identifiers and lists, as people write them in free text.
+
+use std::fmt::Display;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub const MODULE: &str = "M-";
+pub const FLOW: &str = "DF-";
+pub const VERIFICATION: &str = "V-M-";
+
+/// The words of `text` that are shaped like `M-FARE` or `UC-001`.
+pub fn ids(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '-').map(|word| word.trim_matches('-')).filter(|word| is_id(word))
+}
+
+pub fn is_id(word: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit());
+    word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains('-') && word.split('-').all(is_part)
+}
+
+/// A node of the declared graph: a module or a data flow.
+pub fn is_node(id: &str) -> bool {
+    id.starts_with(MODULE) || id.starts_with(FLOW)
+}
+
+/// The items of a list, without the brackets around it and without remarks in parentheses.
+pub fn items(text: &str) -> Vec<String> {
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s\((?:[^()]|\([^()]*\))*\)").unwrap());
+    // A comma within braces belongs to a glob.
+    static ITEM: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\{[^{}]*\}|[^,;\n])+").unwrap());
+    let text = text.trim();
+    let text = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
+    let text = REMARK.replace_all(text, "");
+    let items = ITEM.find_iter(&text).map(|item| item.as_str().trim());
+    items.filter(|item| !item.is_empty() && !item.eq_ignore_ascii_case("none")).map(String::from).collect()
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
+    if items.is_empty() { "none".into() } else { items.join(", ") }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

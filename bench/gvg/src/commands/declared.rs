@@ -1,0 +1,200 @@
+//! `gvg declared lint|drift|impact|context|trace|mode|draft|hooks`
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gvg_declared::draft::{Draft, Grouping};
+use gvg_declared::drift::{Scope, drift};
+use gvg_declared::mode::Mode;
+use gvg_declared::{Kind, Project, context, hooks, impact, lint, trace};
+use serde::Serialize;
+use serde_json::json;
+use strum::VariantNames;
+
+use super::graph;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "lint, drift and trace exit with 1 if they find something.")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// The repository's folder
+    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Leave out the source files that this path or glob covers; may be repeated
+    #[arg(long, global = true, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Check that the markup and the artifacts are well formed
+    Lint(Allowed),
+    /// Find where the code and the declared graph disagree
+    Drift {
+        /// Only what the next commit would change
+        #[arg(long, conflicts_with = "since")]
+        staged: bool,
+        /// Only what changed since the work left this commit, branch or tag
+        #[arg(long, value_name = "REF")]
+        since: Option<String>,
+        #[command(flatten)]
+        allowed: Allowed,
+    },
+    /// A symbol's callers by level, with their blocks, modules and verification commands, and a risk level
+    Impact {
+        symbol: String,
+        /// How many levels of callers
+        #[arg(long, default_value_t = impact::DEFAULT_DEPTH, value_parser = clap::value_parser!(u32).range(1..))]
+        depth: u32,
+        /// Include test code
+        #[arg(long)]
+        tests: bool,
+    },
+    /// The contracts and the code needed to change a symbol, a block or a module
+    Context {
+        /// A symbol, function:BLOCK_NAME, or a module's id
+        subject: String,
+    },
+    /// Follow requirement, module, verification, file, anchor and log event, and name the broken links
+    Trace {
+        /// A requirement's id or words, a module's id, an anchor, or a logged event; by default, everything
+        subject: Option<String>,
+        /// A log with one event a line
+        #[arg(long, value_name = "FILE")]
+        log: Option<PathBuf>,
+        #[command(flatten)]
+        allowed: Allowed,
+    },
+    /// Show or set which is the truth: the code (migration) or the artifacts (post_migration)
+    Mode {
+        #[arg(value_parser = one_of::<Mode>())]
+        mode: Option<Mode>,
+    },
+    /// Propose a declared graph and markup for a repository that has none, as a patch
+    Draft {
+        /// Apply the patch instead of printing it
+        #[arg(long)]
+        write: bool,
+        /// What makes a module
+        #[arg(long, default_value = "folder", value_parser = one_of::<Grouping>())]
+        by: Grouping,
+    },
+    /// Install or remove git hooks; existing hooks are kept
+    #[command(subcommand)]
+    Hooks(Hooks),
+}
+
+#[derive(clap::Subcommand)]
+enum Hooks {
+    /// Index again after each commit
+    Install {
+        /// Also refuse a commit whose staged files have drifted
+        #[arg(long)]
+        drift: bool,
+    },
+    /// Take out what `install` added
+    Remove,
+}
+
+#[derive(clap::Args)]
+struct Allowed {
+    /// Do not report these kinds of finding
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = one_of::<Kind>(), hide_possible_values = true)]
+    allow: Vec<Kind>,
+}
+
+fn one_of<T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static>()
+-> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
+
+pub fn run(Args { command, repo, json, exclude }: Args) -> anyhow::Result<ExitCode> {
+    let graph = || graph::graph(&graph::index(&repo, false)?);
+    let project = || anyhow::Ok(Project::read(graph()?, &exclude)?);
+    match command {
+        Command::Lint(Allowed { allow }) => {
+            let report = lint::lint(&project()?, &allow)?;
+            return gate(print(&report, json), report.findings.is_empty());
+        }
+        Command::Drift { staged, since, allowed } => {
+            let scope = if staged { Scope::Staged } else { since.map_or(Scope::All, Scope::Since) };
+            let report = drift(graph()?, &scope, &exclude, &allowed.allow)?;
+            return gate(print(&report, json), report.findings.is_empty());
+        }
+        Command::Trace { subject, log, allowed } => {
+            let project = project()?;
+            let trace = trace::trace(&project, subject.as_deref(), log.as_deref(), &allowed.allow)?;
+            return gate(print(&trace, json), trace.findings.is_empty());
+        }
+        Command::Impact { symbol, depth, tests } => print(&impact::impact(&project()?, &symbol, depth, tests)?, json)?,
+        Command::Context { subject } => print(&context::context(&project()?, &subject)?, json)?,
+        Command::Mode { mode } => {
+            mode.map(|mode| mode.set(&repo)).transpose()?;
+            let mode = Mode::of(&repo)?;
+            if json { output::json(&json!({"mode": mode})) } else { output::data(mode) }?;
+        }
+        Command::Draft { write, by } => draft(&project()?, by, write, json)?,
+        Command::Hooks(Hooks::Install { drift }) => {
+            changed(&hooks::install(&repo, &std::env::current_exe()?, drift)?, json)?
+        }
+        Command::Hooks(Hooks::Remove) => changed(&hooks::remove(&repo)?, json)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(answer: &(impl Serialize + Display), json: bool) -> io::Result<()> {
+    if json {
+        return output::json(answer);
+    }
+    // Code is quoted with its tabs.
+    output::data(Vec::from_iter(answer.to_string().split('\t').map(output::harmless)).join("\t"))
+}
+
+/// Findings fail the check even if the reader has stopped reading them.
+fn gate(printed: io::Result<()>, is_clean: bool) -> anyhow::Result<ExitCode> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!is_clean))),
+    }
+}
+
+fn draft(project: &Project, grouping: Grouping, write: bool, json: bool) -> anyhow::Result<()> {
+    let draft = Draft::of(project, grouping)?;
+    if write {
+        draft.write()?;
+    }
+    if json {
+        return Ok(output::json(&draft.summary(write))?);
+    } else if !write {
+        io::stdout().lock().write_all(draft.patch().as_bytes())?;
+    }
+    draft.notes.iter().for_each(|note| output::note(format_args!("note: {note}")));
+    let next = if write { "`gvg declared lint` lists what a person must fill in" } else { "--write applies it" };
+    output::note(format_args!("drafted {}; {next}", draft.extent()));
+    Ok(())
+}
+
+fn changed(changes: &[hooks::Change], json: bool) -> io::Result<()> {
+    if json {
+        return output::json(&json!({"hooks": changes}));
+    } else if changes.is_empty() {
+        output::note("no hook of gvg's is installed");
+    }
+    for change in changes {
+        output::note(format_args!(
+            "{} {}",
+            if change.installed { "installed in" } else { "removed from" },
+            change.path.display()
+        ));
+    }
+    Ok(())
+}
