@@ -2,41 +2,64 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use gvg_session::{Ending, Limit, Limits, Message, ModelCall, Outcome, ToolCall, ToolSpec, ToolUse, Usage};
+use gvg_session::{
+    Ending, Failure, FailureKind, Limit, Limits, Message, ModelCall, Outcome, Policy, Reply, ToolCall, ToolSpec, Usage,
+};
 use tokio::time::Instant;
 
+use crate::context::{self, Composed, Recall, Window};
 use crate::retry::{Clock, Retries};
 use crate::toolbox::Toolbox;
-use crate::{Model, Request, Stop, Task, nonce};
+use crate::{Model, Response, Stop, Task, nonce};
+
+const OUT_OF_ROOM: Ending = Ending::Limit(Limit::Context);
+/// If a provider refuses a request as too long, a policy makes it a quarter shorter, up to so many times in a row.
+const MOST_REFITS: usize = 3;
 
 pub(crate) async fn converse(model: &dyn Model, retries: Retries, task: Task) -> Outcome {
-    let Task { mut system, prompt, tools, limits, nonce, on_usage, topic: _, site: _ } = task;
+    let Task { mut system, prompt, mut tools, limits, nonce, on_usage, context, topic: _, site: _ } = task;
     let mut specs: Vec<ToolSpec> = tools.iter().map(|tool| tool.spec().clone()).collect();
+    context::announce(context.policy, &mut system, &mut specs);
     if let Some(nonce) = nonce {
         nonce::lead(&nonce, &mut system, &mut specs);
     }
+    let recall = (context.policy == Policy::Layered).then(|| Arc::new(Recall::new()));
+    tools.extend(recall.clone().map(|recall| recall as _));
+    let may_refit = context.policy != Policy::Full && context.budget.is_some();
+    let window = match Window::open(context, system, specs, prompt) {
+        Ok(window) => window,
+        Err(error) => {
+            let message = format!("{error}; give the model a larger `window`");
+            return Outcome::empty(Ending::Failed(Failure { kind: FailureKind::Rejected, message }));
+        }
+    };
     let mut session = Session {
         model,
         retries,
         limits,
         on_usage: &*on_usage,
         clock: Clock::start(limits.seconds),
-        system,
-        specs,
         toolbox: Toolbox::new(tools),
         call_ids: HashSet::new(),
-        messages: vec![Message::User { text: prompt }],
-        model_calls: Vec::new(),
-        tool_calls: Vec::new(),
+        outcome: Outcome {
+            conversation: vec![Message::User { text: window.opening() }],
+            ..Outcome::empty(OUT_OF_ROOM)
+        },
+        window,
+        recall,
+        may_refit,
+        last: None,
+        undercount: 0,
+        cutback: 0,
     };
     let ending = loop {
         if let ControlFlow::Break(ending) = session.turn().await {
             break ending;
         }
     };
-    let Session { model_calls, tool_calls, messages: conversation, .. } = session;
-    Outcome { model_calls, tool_calls, conversation, ..Outcome::empty(ending) }
+    Outcome { ending, ..session.outcome }
 }
 
 struct Session<'a> {
@@ -45,29 +68,37 @@ struct Session<'a> {
     limits: Limits,
     on_usage: &'a (dyn Fn(Usage) + Send + Sync),
     clock: Clock,
-    system: String,
-    specs: Vec<ToolSpec>,
     toolbox: Toolbox,
     call_ids: HashSet<String>,
-    messages: Vec<Message>,
-    model_calls: Vec<ModelCall>,
-    tool_calls: Vec<ToolUse>,
+    /// All but its ending.
+    outcome: Outcome,
+    window: Window,
+    recall: Option<Arc<Recall>>,
+    may_refit: bool,
+    /// The latest request that was answered, and how many more tokens the provider counted in it than gvg did.
+    last: Option<Composed>,
+    undercount: usize,
+    /// The tokens of the budget that the provider has turned out not to take.
+    cutback: usize,
 }
 
 impl Session<'_> {
     async fn turn(&mut self) -> ControlFlow<Ending> {
         self.within_limits()?;
-        let calls = self.ask_model().await?;
-        let turn = u32::try_from(self.model_calls.len()).unwrap_or(u32::MAX);
-        let round = self.toolbox.run(&calls, turn, self.clock.deadline()).await;
-        self.tool_calls.extend(round.uses);
-        self.messages.push(Message::Tools { results: round.results });
+        let reply = self.ask_model().await?;
+        let turn = u32::try_from(self.outcome.model_calls.len()).unwrap_or(u32::MAX);
+        let round = self.toolbox.run(&reply.calls, turn, self.clock.deadline()).await;
+        self.window.push(&reply, &round.results);
+        self.recall.iter().for_each(|recall| recall.keep(&round.results));
+        self.outcome.tool_calls.extend(round.uses);
+        self.outcome.conversation.push(Message::Tools { results: round.results });
         round.broken.map_or(ControlFlow::Continue(()), |failure| ControlFlow::Break(Ending::Failed(failure)))
     }
 
     fn within_limits(&self) -> ControlFlow<Ending> {
-        let spent: Usage = self.model_calls.iter().map(|call| call.usage).sum();
-        let limit = if self.model_calls.len() >= self.limits.turns as usize {
+        let spent: Usage = self.outcome.model_calls.iter().map(|call| call.usage).sum();
+        let turns = self.outcome.requests.iter().filter(|request| !request.writes_summary).count();
+        let limit = if turns >= self.limits.turns as usize {
             Limit::Turns
         } else if spent.total() >= self.limits.tokens {
             Limit::Tokens
@@ -79,28 +110,79 @@ impl Session<'_> {
         ControlFlow::Break(Ending::Limit(limit))
     }
 
-    /// Makes one model call, and goes on with the tool calls of its reply.
-    async fn ask_model(&mut self) -> ControlFlow<Ending, Vec<ToolCall>> {
-        let started = Instant::now();
-        let request = Request { system: &self.system, tools: &self.specs, messages: &self.messages };
-        let (response, retries) = self.retries.respond(self.model, request, &mut self.clock).await?;
-        (self.on_usage)(response.usage);
-        let ms = started.elapsed().as_millis() as u64;
-        self.model_calls.push(ModelCall { usage: response.usage, ms, retries, served_by: response.served_by });
-
-        let mut reply = response.reply;
+    /// Makes one step of the search, and goes on with its reply if that calls tools.
+    async fn ask_model(&mut self) -> ControlFlow<Ending, Reply> {
+        let Response { mut reply, stop, .. } = self.send_what_fits().await?;
         reply.calls.iter_mut().for_each(|call| self.make_id_unique(call));
-        self.messages.push(Message::Assistant(reply.clone()));
-        ControlFlow::Break(match response.stop {
-            Stop::Finished if !reply.calls.is_empty() => return ControlFlow::Continue(reply.calls),
+        self.outcome.conversation.push(Message::Assistant(reply.clone()));
+        ControlFlow::Break(match stop {
+            Stop::Finished if !reply.calls.is_empty() => return ControlFlow::Continue(reply),
             Stop::Finished => Ending::Answered(reply.text),
             // A refusal is the model's own doing, so it is graded as an answer and not tried again.
             Stop::Refused if reply.text.is_empty() => Ending::Answered("(refused)".into()),
             Stop::Refused => Ending::Answered(reply.text),
             Stop::OutputLimit => Ending::Limit(Limit::Output),
-            Stop::WindowFull => Ending::Limit(Limit::Context),
+            Stop::WindowFull => OUT_OF_ROOM,
             Stop::Failed(failure) => Ending::Failed(failure),
         })
+    }
+
+    async fn send_what_fits(&mut self) -> ControlFlow<Ending, Response> {
+        for _ in 0..=if self.may_refit { MOST_REFITS } else { 0 } {
+            let request = self.compose().await?;
+            let tokens = request.layout.tokens.total();
+            match self.send(&request).await {
+                ControlFlow::Break(ending) if ending == OUT_OF_ROOM => {
+                    let budget = request.layout.budget.unwrap_or_default();
+                    self.cutback = budget.saturating_sub(self.undercount + tokens / 4 * 3);
+                    self.window.take_back(request.layout);
+                }
+                ControlFlow::Break(ending) => return ControlFlow::Break(ending),
+                ControlFlow::Continue(response) => {
+                    self.undercount = (response.usage.prompt() as usize).saturating_sub(tokens);
+                    self.last = Some(request);
+                    return ControlFlow::Continue(response);
+                }
+            }
+        }
+        ControlFlow::Break(OUT_OF_ROOM)
+    }
+
+    async fn compose(&mut self) -> ControlFlow<Ending, Composed> {
+        let notes = self.window.notes();
+        let Ok(wants_summary) = self.window.fit(self.undercount.saturating_add(self.cutback)) else {
+            return ControlFlow::Break(OUT_OF_ROOM);
+        };
+        if let Some(last) = self.last.as_ref().filter(|_| wants_summary) {
+            let request = self.window.ask_for_summary(last);
+            match self.send(&request).await {
+                ControlFlow::Continue(Response { stop: Stop::Failed(failure), .. }) => {
+                    return ControlFlow::Break(Ending::Failed(failure));
+                }
+                ControlFlow::Break(ending) if ending != OUT_OF_ROOM => return ControlFlow::Break(ending),
+                ControlFlow::Continue(Response { reply, stop, .. })
+                    if stop != Stop::Refused && reply.calls.is_empty() =>
+                {
+                    self.window.adopt_summary(&reply.text);
+                }
+                // The summary by the rules stands.
+                _ => {}
+            }
+        }
+        let new_notes = self.window.notes().filter(|new| Some(new) != notes.as_ref());
+        self.outcome.conversation.extend(new_notes.map(|text| Message::User { text }));
+        ControlFlow::Continue(self.window.compose())
+    }
+
+    /// One model call, which is charged to the session.
+    async fn send(&mut self, request: &Composed) -> ControlFlow<Ending, Response> {
+        let started = Instant::now();
+        let (response, retries) = self.retries.respond(self.model, request.request(), &mut self.clock).await?;
+        (self.on_usage)(response.usage);
+        let (ms, served_by) = (started.elapsed().as_millis() as u64, response.served_by.clone());
+        self.outcome.model_calls.push(ModelCall { usage: response.usage, ms, retries, served_by });
+        self.outcome.requests.push(request.layout.clone());
+        ControlFlow::Continue(response)
     }
 
     /// Some local servers leave ids out or repeat them, and a result is tied to its call by nothing else.

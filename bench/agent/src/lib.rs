@@ -3,6 +3,7 @@
 //! This crate knows no study and no key. The driver hands it a [`Task`] and gets an [`Outcome`].
 
 mod cli;
+pub mod context;
 mod conversation;
 pub mod meter;
 mod model;
@@ -22,7 +23,7 @@ pub use cli::{
     Api, Cli, CliSettings, Extras, Package, Product, Program, ProgramError, Route, Whereabouts, keep, relay,
 };
 pub use model::{Model, ModelError, Request, Response, Stop};
-pub use provider::{Builtin, Dialect, Endpoint, EndpointError};
+pub use provider::{Builtin, Dialect, Embeddings, Endpoint, EndpointError};
 pub use retry::{Pace, Retries};
 pub use scripted::Scripted;
 
@@ -39,6 +40,8 @@ pub struct Task {
     pub nonce: Option<String>,
     /// Told of each model call as it is answered, so that a session that is killed is still charged.
     pub on_usage: Arc<dyn Fn(Usage) + Send + Sync>,
+    /// Only the built-in loop has a policy.
+    pub context: context::Context,
     pub site: Site,
 }
 

@@ -12,6 +12,8 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
     pub messages: &'a [Message],
+    /// So many of the first messages will outlast the next compaction too. It is 0 until there has been one.
+    pub settled: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]

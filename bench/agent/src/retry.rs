@@ -72,7 +72,7 @@ impl Retries {
     }
 
     /// Up to a quarter shorter at random, so that sessions that failed together do not return together.
-    fn backoff(self, retries: u32) -> Duration {
+    pub(crate) fn backoff(self, retries: u32) -> Duration {
         let full = self.first_wait.saturating_mul(2u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
         full.mul_f64(1.0 - (RandomState::new().hash_one(retries) % 250) as f64 / 1000.0)
     }

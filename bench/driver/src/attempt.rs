@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gvg_agent::Task;
+use gvg_agent::context::Context;
 use gvg_session::{Ending, Failure, FailureKind, Outcome, Usage};
 use gvg_study::{CacheMode, FORMAT, Record, Run, Status, Transcript};
 use jiff::Timestamp;
@@ -53,7 +54,9 @@ impl Attempt<'_> {
             },
             token_equiv: outcome.model_calls.iter().map(|call| call.usage).sum::<Usage>().token_equiv(),
             model_calls: outcome.model_calls,
+            requests: outcome.requests,
             tool_calls: outcome.tool_calls,
+            context_tools: crew.workshop.library(&question.repo).tool_names(run.arm),
             premium_requests: outcome.premium_requests,
             cli: outcome.cli,
             started,
@@ -61,11 +64,13 @@ impl Attempt<'_> {
             index_ms: crew.workshop.index_time(&question.repo, run.arm).map(|time| time.as_millis() as u64),
             versions: self.briefing.versions.clone(),
         };
+        let map = crew.workshop.library(&question.repo).context(run).map.join("\n");
+        let map = if map.is_empty() { map } else { format!("\n\n{}\n{map}", gvg_agent::context::MAP) };
         let transcript = Transcript {
             format: FORMAT,
             run: run.id(),
             attempt: self.number,
-            system: redactor.text(&format!("{}{}", self.briefing.system, self.briefing.instruction_file)),
+            system: redactor.text(&format!("{}{}{map}", self.briefing.system, self.briefing.instruction_file)),
             tools: self.briefing.tools.clone(),
             messages: outcome.conversation,
         };
@@ -76,6 +81,10 @@ impl Attempt<'_> {
     async fn session(&self, crew: &Crew<'_>, started: Timestamp) -> Result<Outcome, Ending> {
         let run = &self.slot.run;
         let agent = crew.agents.of(run.model);
+        let library = crew.workshop.library(&run.question.repo);
+        let fragments = library.fragments(run).await.map_err(|cause| {
+            Ending::Failed(Failure { kind: FailureKind::Tool, message: format!("retrieval failed: {cause}") })
+        })?;
         let equipment = self.equip(crew.workshop, agent.mounts_servers()).await.map_err(Ending::Invalid)?;
         let (recorder, id, number) = (Arc::clone(&crew.recorder), run.id(), self.number);
         let task = Task {
@@ -87,6 +96,7 @@ impl Attempt<'_> {
             // With the time in it, a second attempt does not read the cache of the first either.
             nonce: (run.plan.cache == CacheMode::Isolated).then(|| format!("{} {started}", run.id())),
             on_usage: Arc::new(move |usage| recorder.spend(&id, number, usage)),
+            context: Context { fragments, ..library.context(run) },
             site: equipment.site.clone(),
         };
         let outcome = tokio::spawn(async move { agent.run(task).await }).await;
@@ -109,7 +119,7 @@ impl Attempt<'_> {
             return workshop.equip_without_starting(repo, arm, servers).map_err(|problem| problem.cause);
         }
         let mut equipment = workshop.equip(repo, arm).await.map_err(|problem| problem.cause)?;
-        if !self.briefing.foretold(&equipment, &workshop.redactor) {
+        if !self.briefing.foretold(&equipment, arm.policy(), &workshop.redactor) {
             return Err("the arm's tools changed during the batch; was a server or gvg replaced?".to_owned());
         }
         equipment.system.push_str(&self.briefing.instruction_file);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use gvg_session::{Server, ToolSpec};
+use gvg_agent::context;
+use gvg_session::{Policy, Server, ToolSpec};
 use gvg_study::{Digest, Model, Plan, Problem, Prompt, Result, Run, Versions};
 
 use crate::equipment::Equipment;
@@ -42,6 +43,7 @@ impl Briefings {
                 let cli = clis.iter().find(|cli| cli.model == run.model.name).map(|cli| cli.version.clone());
                 new.insert(Arc::new(Briefing::rehearse(workshop, &run, cli).await?));
             }
+            briefings[&key(&run)].check_window(workshop, &run)?;
         }
         Ok(Self { all: briefings, clis })
     }
@@ -72,9 +74,10 @@ impl Briefing {
             let cause = format!("arm `{}` does not work on `{}`: {}", run.arm.name, repo.name, problem.cause);
             Problem { cause: redactor.text(&cause), ..problem }
         })?;
-        let (system, servers) = (redactor.text(&equipment.system), equipment.site.servers.clone());
-        let (tools, versions) = (equipment.specs(redactor), Versions { cli, ..equipment.versions(redactor) });
+        let (mut system, servers) = (redactor.text(&equipment.system), equipment.site.servers.clone());
+        let (mut tools, versions) = (equipment.specs(redactor), Versions { cli, ..equipment.versions(redactor) });
         equipment.put_away().await;
+        context::announce(run.arm.policy(), &mut system, &mut tools);
         let digest = Digest::of(&(&checkout.tree.digest, &system, &tools, &versions));
         let instruction_file = run.arm.instruction_files.then(|| prompt::instruction_file(&checkout.path));
         Ok(Self {
@@ -87,9 +90,24 @@ impl Briefing {
         })
     }
 
+    /// What is never cut must fit, or every run would fail.
+    fn check_window(&self, workshop: &Workshop, run: &Run) -> Result<()> {
+        if run.model.window.is_none() {
+            return Ok(());
+        }
+        let (context, system) =
+            (workshop.library(&run.question.repo).context(run), self.system.clone() + &self.instruction_file);
+        context.check(&system, &self.tools, &run.question.prompt).map_err(|error| {
+            let cause = format!("in arm `{}` and for question `{}`, {error}", run.arm.name, run.question.id);
+            run.model.place.problem(cause, "raise `window`, or lower `max_output_tokens`")
+        })
+    }
+
     /// Whether servers that were started again are what they were at the rehearsal.
-    pub fn foretold(&self, equipment: &Equipment, redactor: &Redactor) -> bool {
-        equipment.specs(redactor) == self.tools && equipment.versions(redactor).servers == self.versions.servers
+    pub fn foretold(&self, equipment: &Equipment, policy: Policy, redactor: &Redactor) -> bool {
+        let mut tools = equipment.specs(redactor);
+        context::announce(policy, &mut String::new(), &mut tools);
+        tools == self.tools && equipment.versions(redactor).servers == self.versions.servers
     }
 
     /// A record can stand for `run` only if it has this digest.

@@ -3,20 +3,31 @@
 use std::fs;
 use std::path::Path;
 
-use gvg_study::{Arm, Repo, Source, ToolName};
+use gvg_study::{Arm, Delivery, Repo, Source, ToolName};
 
 /// The same for every arm that has tools. It asks for economy and says nothing of any tool.
 const WITH_TOOLS: &str = "You answer a question about the code repository that your tools can read. \
     Rely on what the tools show, not on memory. Make independent tool calls together, and read no more than you need. \
     When you know the answer, give it in the form that the question asks for, with paths relative to the repository.";
 
+const WITH_FRAGMENTS: &str = "You answer a question about a code repository. You have no tools: rely on the code that \
+    comes with the question. Give the answer in the form that the question asks for, with paths relative to the repository.";
+
 /// In the order in which they are looked for.
 const INSTRUCTION_FILES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"];
 
 /// With what the arm's servers want the model to be told, if `instructions` has that.
 pub(crate) fn system<'a>(repo: &Repo, arm: &Arm, instructions: impl Iterator<Item = &'a str>) -> String {
-    let opening = if arm.is_closed_book() { from_memory(repo) } else { WITH_TOOLS.to_owned() };
-    let usual = arm.tools.contains(&ToolName::Graph).then_some(gvg_tools::graph::ROUTING_RULE);
+    let can_retrieve = arm.retrieval.as_ref().is_some_and(|retrieval| retrieval.delivery == Delivery::Tool);
+    let opening = match arm.tools.is_empty() && arm.servers.is_empty() && !can_retrieve {
+        false => WITH_TOOLS.to_owned(),
+        true if arm.is_closed_book() => from_memory(repo),
+        true => WITH_FRAGMENTS.to_owned(),
+    };
+    let usual = match arm.tools.contains(&ToolName::Graph) {
+        true => Some(gvg_tools::graph::ROUTING_RULE),
+        false => can_retrieve.then_some(gvg_tools::retrieval::ROUTING_RULE),
+    };
     let mut parts = vec![opening.as_str()];
     for text in instructions {
         parts.push(text);

@@ -1,7 +1,9 @@
 //! What comes before a batch, a check or a seal: checkouts, indexes, and each arm's tools started once.
 
+use std::collections::HashSet;
+
 use gvg_driver::{Briefings, InstalledCli, Workshop};
-use gvg_study::{Cache, Checkouts, Model, Plan, Study};
+use gvg_study::{Cache, Checkouts, Model, Plan, Run, Study};
 use tokio::runtime::Runtime;
 
 use crate::commands::repo;
@@ -41,4 +43,16 @@ impl Preparation {
         }
         Ok(Self { workshop, briefings, runtime })
     }
+}
+
+/// Sends source code to an embeddings server, which may cost money. So only runs that are about to be made ask for it.
+pub async fn embed(workshop: &Workshop, runs: impl Iterator<Item = Run<'_>>) -> anyhow::Result<()> {
+    let mut seen = HashSet::new();
+    for Run { question, arm, .. } in runs.filter(|run| seen.insert((&run.question.repo.name, &run.arm.name))) {
+        let waiting = Progress::spinner(String::new());
+        let show =
+            |done, all| waiting.set_message(format!("embedding {}: {done} of {all} fragments", question.repo.name));
+        workshop.embed(&question.repo, arm, &show).await?;
+    }
+    Ok(())
 }

@@ -2,6 +2,7 @@
 //! the tools it may call, what it costs and how it ends.
 
 mod cli_run;
+mod context;
 mod limits;
 mod message;
 mod outcome;
@@ -13,6 +14,7 @@ mod topic;
 mod usage;
 
 pub use cli_run::{CliRun, Departure, UsageSource};
+pub use context::{Compaction, Compressed, Condenser, Embedder, Gist, Layout, Level, Policy, Sections, Summarizer};
 pub use limits::{Limit, Limits};
 pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse};

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CliRun, Limit, Message, Usage};
+use crate::{CliRun, Layout, Limit, Message, Usage};
 
 /// A finished session. What was spent is here however it ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outcome {
     pub ending: Ending,
     pub model_calls: Vec<ModelCall>,
+    /// One for each model call, if the built-in loop made them.
+    pub requests: Vec<Layout>,
     pub tool_calls: Vec<ToolUse>,
     pub conversation: Vec<Message>,
     /// Copilot's, as it reported them.
@@ -20,8 +22,8 @@ pub struct Outcome {
 impl Outcome {
     /// Of a session that ended before it called the model.
     pub fn empty(ending: Ending) -> Self {
-        let (model_calls, tool_calls, conversation) = Default::default();
-        Self { ending, model_calls, tool_calls, conversation, premium_requests: None, cli: None }
+        let (model_calls, requests, tool_calls, conversation) = Default::default();
+        Self { ending, model_calls, requests, tool_calls, conversation, premium_requests: None, cli: None }
     }
 }
 

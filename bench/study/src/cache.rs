@@ -33,6 +33,11 @@ impl Cache {
         self.0.join("arms")
     }
 
+    /// The vectors of semantic retrieval, in a folder for each model.
+    pub fn embeddings(&self) -> PathBuf {
+        self.0.join("embeddings")
+    }
+
     /// Exported trees, each under its digest.
     pub(crate) fn trees(&self) -> PathBuf {
         self.0.join("trees")

@@ -32,6 +32,7 @@ pub use plan::{
     AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Cli, Connection, Decision, Direction, Exclusion, Hypothesis,
     Measure, Metric, Model, Plan, Prices, Provider, Route, Run, Test, ToolName,
 };
+pub use plan::{Delivery, EmbeddingModel, Management, Retrieval};
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};

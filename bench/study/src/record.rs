@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use gvg_session::{
-    CliRun, Failure, FailureKind, Kind, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage,
+    CliRun, Failure, FailureKind, Kind, Layout, Limit, Message, ModelCall, QuestionType, ToolSpec, ToolUse, Usage,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,13 @@ pub struct Record {
     #[serde(flatten)]
     pub status: Status,
     pub model_calls: Vec<ModelCall>,
+    /// What the request of each of those calls held. An agent CLI does not tell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Layout>,
     pub tool_calls: Vec<ToolUse>,
+    /// The tools that the arm's policy and retrieval brought, which are no server's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub context_tools: Vec<String>,
     /// For people and scripts. Reports compute it again from `model_calls`.
     pub token_equiv: u64,
     /// Copilot's premium requests, as it reported them.

@@ -1,6 +1,8 @@
 //! The tools that an agent is given, and the MCP server and client.
 
 pub mod arguments;
+pub mod condense;
 pub mod files;
 pub mod graph;
 pub mod mcp;
+pub mod retrieval;

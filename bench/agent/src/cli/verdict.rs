@@ -81,6 +81,7 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
     let mut outcome = Outcome {
         ending,
         model_calls,
+        requests: Vec::new(),
         tool_calls: review.calls,
         conversation: account.dialogue.into_messages(prompt),
         premium_requests: account.premium_requests,

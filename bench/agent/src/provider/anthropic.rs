@@ -7,19 +7,29 @@ use serde_json::{Map, Value, json};
 use super::{Endpoint, assemble, field, replayable};
 use crate::{ModelError, Request, Response, Stop};
 
-pub(super) fn request(endpoint: &Endpoint, request: Request<'_>) -> Map<String, Value> {
+pub(crate) fn request(endpoint: &Endpoint, request: Request<'_>) -> Map<String, Value> {
     let mark = endpoint.extra_body.get("cache_control").cloned().unwrap_or_else(|| json!({ "type": "ephemeral" }));
     let mut system: Vec<Value> = text_block(request.system).into_iter().collect();
     let mut tools: Vec<Value> = request.tools.iter().map(tool).collect();
     let mut turns: Vec<(&str, Vec<Value>)> = request.messages.iter().map(turn).collect();
 
-    // The cache is marked after the fixed part, at the end, and where the call before ended: the provider looks
+    // What a compaction leaves alone can be read from the cache only if it has ended at a mark.
+    let settled = request.settled.checked_sub(1).and_then(|last| turns.get_mut(last)?.1.last_mut());
+    if let Some(block) = settled.filter(|_| !mark.is_null()) {
+        block["cache_control"] = mark.clone();
+    }
+
+    // The cache is also marked after the fixed part, at the end, and where the call before ended: the provider looks
     // only 20 blocks back from a mark, and one round of parallel calls can be longer.
     let fixed = system.last_mut().or(tools.last_mut());
     let ends = turns.iter_mut().rev().filter(|(role, _)| *role == "user").filter_map(|(_, blocks)| blocks.last_mut());
     for block in ends.take(2).chain(fixed).filter(|_| !mark.is_null()) {
         block["cache_control"] = mark.clone();
     }
+
+    turns.dedup_by(|(role, blocks), (role_before, before)| {
+        (role == role_before).then(|| before.append(blocks)).is_some()
+    });
 
     let unless_empty = |items: Vec<Value>| if items.is_empty() { Value::Null } else { items.into() };
     let mut body = endpoint.body([

@@ -59,14 +59,17 @@ impl Endpoint {
     }
 
     pub(super) fn url(&self) -> Result<Url, EndpointError> {
+        self.url_of(match self.dialect {
+            Dialect::Anthropic => &["v1", "messages"],
+            Dialect::OpenAi => &["chat", "completions"],
+        })
+    }
+
+    pub(super) fn url_of(&self, route: &[&str]) -> Result<Url, EndpointError> {
         let mut url = Url::parse(self.base_url.trim()).map_err(|_| EndpointError::Url)?;
         if !matches!(url.scheme(), "http" | "https") {
             return Err(EndpointError::Url);
         }
-        let route: &[&str] = match self.dialect {
-            Dialect::Anthropic => &["v1", "messages"],
-            Dialect::OpenAi => &["chat", "completions"],
-        };
         let mut path: Vec<&str> = url.path().split('/').filter(|segment| !segment.is_empty()).collect();
         if !path.ends_with(route) {
             path.extend(route);

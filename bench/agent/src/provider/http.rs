@@ -27,7 +27,10 @@ pub(super) struct Client {
 
 impl Client {
     pub fn new(endpoint: &Endpoint) -> Result<Self, EndpointError> {
-        let url = endpoint.url()?;
+        Self::at(endpoint.url()?, endpoint)
+    }
+
+    pub fn at(url: Url, endpoint: &Endpoint) -> Result<Self, EndpointError> {
         let http = client(&url, headers(endpoint)?)?;
         Ok(Self { http, url })
     }

@@ -1,6 +1,7 @@
 //! The built-in agent: the loop over a model that a provider serves by HTTP.
 
 pub(crate) mod anthropic;
+mod embeddings;
 mod endpoint;
 pub(crate) mod errors;
 pub(crate) mod http;
@@ -13,6 +14,7 @@ use gvg_session::{Arguments, Failure, FailureKind, Outcome, Reply, ToolCall, Usa
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use embeddings::Embeddings;
 pub use endpoint::{Dialect, Endpoint, EndpointError};
 
 use crate::conversation::converse;

@@ -11,15 +11,24 @@ use crate::{ModelError, Request, Response, Stop};
 /// Where servers put a model's reasoning. Each wants its own field back.
 const REASONING: [&str; 4] = ["reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"];
 
-pub(super) fn request(endpoint: &Endpoint, request: Request<'_>, max_tokens_renamed: bool) -> Map<String, Value> {
+pub(crate) fn request(endpoint: &Endpoint, request: Request<'_>, max_tokens_renamed: bool) -> Map<String, Value> {
     let system = (!request.system.is_empty()).then(|| json!({ "role": "system", "content": request.system }));
     let tools = (!request.tools.is_empty()).then(|| request.tools.iter().map(tool).collect::<Value>());
+    let mut said: Vec<Value> = system.into_iter().chain(request.messages.iter().flat_map(messages)).collect();
+    // Some chat templates refuse two user messages in a row.
+    said.dedup_by(|next, before| match (next["content"].as_str(), before["content"].as_str()) {
+        (Some(more), Some(text)) if next["role"] == "user" && before["role"] == "user" => {
+            before["content"] = format!("{text}\n\n{more}").into();
+            true
+        }
+        _ => false,
+    });
     endpoint.body([
         (if max_tokens_renamed { "max_completion_tokens" } else { "max_tokens" }, endpoint.max_output_tokens.into()),
         // The default at OpenAI, but not in llama.cpp.
         ("parallel_tool_calls", tools.as_ref().map(|_| true).into()),
         ("tools", tools.into()),
-        ("messages", system.into_iter().chain(request.messages.iter().flat_map(messages)).collect()),
+        ("messages", said.into()),
     ])
 }
 

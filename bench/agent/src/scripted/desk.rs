@@ -3,6 +3,8 @@
 //! Calls that are awaited together go out in one turn. Searches of one turn that differ only in names or files become
 //! one search, and nothing is asked twice. So the policy can think of one thing at a time, and still work in batches.
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::FutureExt;
@@ -11,7 +13,8 @@ use futures::future::Shared;
 use gvg_session::{ToolCall, ToolResult};
 use serde_json::Value;
 
-use super::grep::Grep;
+use super::grep::{Grep, Within};
+use super::reading::re;
 
 pub(super) struct Desk {
     tools: Vec<String>,
@@ -29,12 +32,23 @@ pub(super) enum Ask {
 type Done = (Ask, String);
 type Answer = Shared<oneshot::Receiver<Done>>;
 
+/// What the policy has gone by since its last reply, of all that it had been told before.
+#[derive(Default)]
+pub(super) struct Grounds {
+    /// A path, with a first and a last line.
+    pub lines: BTreeSet<(String, u32, u32)>,
+    pub results: BTreeSet<String>,
+    /// The names and paths in its calls.
+    pub names: BTreeSet<String>,
+}
+
 #[derive(Default)]
 struct Calls {
+    grounds: Grounds,
+    opening: String,
     asked: Vec<(Ask, Answer)>,
     /// This turn's calls.
     pending: Vec<(Ask, Answer, oneshot::Sender<Done>)>,
-    sent: usize,
 }
 
 impl Desk {
@@ -68,13 +82,31 @@ impl Desk {
         !self.calls().pending.is_empty()
     }
 
+    /// This turn's calls, which have no ids yet.
     pub fn send(&self) -> Vec<ToolCall> {
-        let Calls { pending, sent, .. } = &mut *self.calls();
+        let Calls { pending, grounds, .. } = &mut *self.calls();
         let calls = pending.iter().map(|(ask, ..)| {
-            *sent += 1;
-            ToolCall { id: format!("call_{sent}"), name: ask.tool().into(), arguments: ask.arguments().to_string() }
+            grounds.names.extend(ask.names());
+            ToolCall { id: String::new(), name: ask.tool().into(), arguments: ask.arguments().to_string() }
         });
         calls.collect()
+    }
+
+    pub fn consult(&self, path: &str, lines: &RangeInclusive<u32>) {
+        self.calls().grounds.lines.insert((path.into(), *lines.start(), *lines.end()));
+    }
+
+    pub fn take_grounds(&self) -> Grounds {
+        std::mem::take(&mut self.calls().grounds)
+    }
+
+    /// The first message, which may bring retrieved code.
+    pub fn opening(&self) -> String {
+        self.calls().opening.clone()
+    }
+
+    pub fn open(&self, message: &str) {
+        message.clone_into(&mut self.calls().opening);
     }
 
     pub fn deliver(&self, results: &[ToolResult]) {
@@ -94,6 +126,7 @@ impl Desk {
 impl Calls {
     fn answer_to(&mut self, ask: Ask) -> Answer {
         if let Some((_, answer)) = self.asked.iter().find(|(earlier, _)| *earlier == ask) {
+            self.grounds.results.extend(answer.peek().and_then(|done| Some(done.as_ref().ok()?.1.clone())));
             return answer.clone();
         }
         let joined = self.pending.iter_mut().find_map(|(other, answer, _)| match (other, &ask) {
@@ -116,6 +149,19 @@ impl Ask {
         match self {
             Self::Grep(_) => "grep",
             Self::Other(tool, _) => tool,
+        }
+    }
+
+    fn names(&self) -> Vec<String> {
+        match self {
+            Self::Grep(Grep { names, within, .. }) => {
+                let paths = if let Within::Files(paths) = within { Vec::from_iter(paths) } else { Vec::new() };
+                names.iter().filter(|name| re!(r"^\w+$").is_match(name)).chain(paths).cloned().collect()
+            }
+            Self::Other(_, arguments) => {
+                let named = ["path", "symbol", "from"].into_iter().filter_map(|name| arguments[name].as_str());
+                named.flat_map(|name| name.split(':')).map(String::from).collect()
+            }
         }
     }
 

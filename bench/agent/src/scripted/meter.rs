@@ -1,50 +1,64 @@
-//! What a scripted session would cost: each call reads from the cache what the call before it sent, and writes the rest.
+//! What a scripted session would cost: each call reads from the cache the prefix that it has in common with the call
+//! before it, and writes the rest.
 
-use gvg_session::{Message, Reply, ToolSpec, Usage, count_tokens};
-use serde_json::json;
+use gvg_session::{Message, Reply, ToolResult, ToolSpec, Usage};
 
 use crate::Request;
-
-/// Tokens that a chat template puts around a message, a tool, a call or a result.
-const FRAME: u64 = 4;
+use crate::context::size;
 
 #[derive(Default)]
 pub(super) struct Meter {
-    /// The messages and tokens of the call before.
-    messages_sent: usize,
-    tokens_sent: u64,
+    /// The call before, with the tokens of each block.
+    sent: Vec<(Block, usize)>,
+}
+
+/// What a cache holds either whole or not at all.
+#[derive(PartialEq)]
+enum Block {
+    Tool(ToolSpec),
+    Text(String),
+    Reply(Reply),
+    Result(ToolResult),
 }
 
 impl Meter {
     pub fn charge(&mut self, request: Request<'_>, reply: &Reply) -> Usage {
-        let fixed = match self.messages_sent {
-            0 => framed(request.system) + request.tools.iter().map(tool_tokens).sum::<u64>(),
-            _ => 0,
-        };
-        let written = fixed + request.messages.iter().skip(self.messages_sent).map(message_tokens).sum::<u64>();
-        let read = self.tokens_sent;
-        *self = Self { messages_sent: request.messages.len(), tokens_sent: read + written };
-        Usage { cache_write_5m: written, cache_read: read, output: reply_tokens(reply), ..Usage::default() }
+        let blocks = blocks(request);
+        let common = self.sent.iter().zip(&blocks).take_while(|((sent, _), block)| sent == *block).count();
+        self.sent.truncate(common);
+        self.sent.extend(blocks.into_iter().skip(common).map(|block| {
+            let tokens = block.tokens();
+            (block, tokens)
+        }));
+        let tokens = |blocks: &[(Block, usize)]| blocks.iter().map(|(_, tokens)| *tokens as u64).sum();
+        Usage {
+            cache_read: tokens(&self.sent[..common]),
+            cache_write_5m: tokens(&self.sent[common..]),
+            output: size::of_reply(reply) as u64,
+            ..Usage::default()
+        }
     }
 }
 
-fn framed(text: &str) -> u64 {
-    FRAME + count_tokens(text) as u64
+fn blocks(request: Request<'_>) -> Vec<Block> {
+    let mut blocks: Vec<Block> = request.tools.iter().cloned().map(Block::Tool).collect();
+    blocks.push(Block::Text(request.system.into()));
+    for message in request.messages.iter().cloned() {
+        match message {
+            Message::User { text } => blocks.push(Block::Text(text)),
+            Message::Assistant(reply) => blocks.push(Block::Reply(reply)),
+            Message::Tools { results } => blocks.extend(results.into_iter().map(Block::Result)),
+        }
+    }
+    blocks
 }
 
-fn tool_tokens(spec: &ToolSpec) -> u64 {
-    framed(&json!({ "name": spec.name, "description": spec.description, "input_schema": spec.schema }).to_string())
-}
-
-fn reply_tokens(reply: &Reply) -> u64 {
-    let calls = reply.calls.iter().map(|call| framed(&format!("{} {}", call.name, call.arguments)));
-    framed(&reply.text) + calls.sum::<u64>()
-}
-
-fn message_tokens(message: &Message) -> u64 {
-    match message {
-        Message::User { text } => framed(text),
-        Message::Assistant(reply) => reply_tokens(reply),
-        Message::Tools { results } => results.iter().map(|result| framed(&result.text)).sum(),
+impl Block {
+    fn tokens(&self) -> usize {
+        match self {
+            Self::Tool(spec) => size::of_tool(spec),
+            Self::Text(text) | Self::Result(ToolResult { text, .. }) => size::framed(text),
+            Self::Reply(reply) => size::of_reply(reply),
+        }
     }
 }

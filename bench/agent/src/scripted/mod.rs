@@ -3,25 +3,28 @@
 //! The policy sees a question's topic, the names of the tools, and what they return. It never sees a key or the disk.
 
 mod desk;
+mod fragments;
 mod graph;
 mod grep;
 mod meter;
 mod policy;
 mod reading;
 mod search;
+mod sight;
 mod subject;
 
 use std::task::Poll;
 
 use async_trait::async_trait;
 use futures::future::BoxFuture;
-use gvg_session::{Ending, Failure, FailureKind, Message, Outcome, Reply};
+use gvg_session::{Ending, Failure, FailureKind, Message, Outcome, Reply, ToolResult};
 use tokio::sync::Mutex;
 
 use crate::conversation::converse;
 use crate::{Agent, Model, ModelError, Request, Response, Retries, Stop, Task};
 use desk::Desk;
 use meter::Meter;
+use sight::{Sight, Step};
 
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -36,7 +39,8 @@ impl Agent for Scripted {
             return Outcome::empty(ending);
         };
         let desk = Desk::new(task.tools.iter().map(|tool| tool.spec().name.clone()).collect());
-        let script = Script { policy: Box::pin(policy::answer(&desk, &topic)), desk: &desk, meter: Meter::default() };
+        let policy = Box::pin(policy::answer(&desk, &topic));
+        let script = Script { policy, desk: &desk, sight: Sight::default(), meter: Meter::default() };
         // Its cache never outlives a session, so there is nothing for a nonce to do.
         converse(&Mutex::new(script), Retries::default(), Task { nonce: None, ..task }).await
     }
@@ -46,6 +50,7 @@ impl Agent for Scripted {
 struct Script<'a> {
     policy: BoxFuture<'a, String>,
     desk: &'a Desk,
+    sight: Sight,
     meter: Meter,
 }
 
@@ -53,21 +58,34 @@ struct Script<'a> {
 impl Model for Mutex<Script<'_>> {
     async fn respond(&self, request: Request<'_>) -> Result<Response, ModelError> {
         let script = &mut *self.lock().await;
-        if let Some(Message::Tools { results }) = request.messages.last() {
-            script.desk.deliver(results);
+        if let [Message::User { text }] = request.messages {
+            script.desk.open(text);
         }
-        // A join of many futures may pause before it has polled them all, so poll until nothing new is asked.
-        let reply = loop {
-            let asked = script.desk.asked();
-            match futures::poll!(&mut script.policy) {
-                Poll::Ready(text) => break Reply { text, ..Reply::default() },
-                Poll::Pending if script.desk.asked() == asked && script.desk.has_pending() => {
-                    break Reply { calls: script.desk.send(), ..Reply::default() };
-                }
-                Poll::Pending => tokio::task::yield_now().await,
+        let reply = match script.sight.look(request) {
+            Step::Say(reply) => reply,
+            Step::Think(results) => {
+                let reply = script.think(&results).await;
+                script.sight.vouch(reply, &script.desk.take_grounds(), request)
             }
         };
         let usage = script.meter.charge(request, &reply);
         Ok(Response { reply, usage, stop: Stop::Finished, served_by: None })
+    }
+}
+
+impl Script<'_> {
+    async fn think(&mut self, results: &[ToolResult]) -> Reply {
+        self.desk.deliver(results);
+        // A join of many futures may pause before it has polled them all, so poll until nothing new is asked.
+        loop {
+            let asked = self.desk.asked();
+            match futures::poll!(&mut self.policy) {
+                Poll::Ready(text) => return Reply { text, ..Reply::default() },
+                Poll::Pending if self.desk.asked() == asked && self.desk.has_pending() => {
+                    return Reply { calls: self.desk.send(), ..Reply::default() };
+                }
+                Poll::Pending => tokio::task::yield_now().await,
+            }
+        }
     }
 }

@@ -3,16 +3,19 @@
 use gvg_session::{QuestionType, Topic};
 
 use super::desk::Desk;
-use super::graph;
 use super::search::Search;
 use super::subject::Subject;
+use super::{fragments, graph};
 
 /// The answer, one line an item.
 pub(super) async fn answer(desk: &Desk, topic: &Topic) -> String {
     let search = Search::new(desk);
     let mut items = match graph::answer(&search, topic).await {
         Some(items) => items,
-        None => by_searching(&search, topic).await,
+        None => match fragments::answer(desk, topic).await {
+            Some(items) => items,
+            None => by_searching(&search, topic).await,
+        },
     };
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert(item.clone()));

@@ -184,6 +184,7 @@ pub fn task() -> Task {
         limits: Limits { seconds: 30, ..Limits::default() },
         nonce: None,
         on_usage: Arc::new(drop),
+        context: Default::default(),
         site: Site::default(),
     }
 }

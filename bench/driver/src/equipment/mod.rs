@@ -5,8 +5,8 @@ mod rerooted;
 
 use std::sync::Arc;
 
-use gvg_agent::Site;
-use gvg_session::{Ending, FailureKind, Outcome, Server, Tool, ToolSpec, Transport};
+use gvg_agent::{Site, context};
+use gvg_session::{Ending, FailureKind, Outcome, Policy, Server, Tool, ToolSpec, Transport};
 use gvg_study::{Arm, Problem, Repo, Result, Versions};
 use gvg_tools::mcp::Client;
 
@@ -29,7 +29,8 @@ impl Workshop {
             let mount = Mount::start(offer).await?;
             for tool in &mount.tools {
                 let name = &tool.spec().name;
-                if equipment.tools.iter().any(|other| other.spec().name == *name) {
+                let is_the_policys = arm.policy() == Policy::Layered && name == context::RECALL;
+                if is_the_policys || equipment.tools.iter().any(|other| other.spec().name == *name) {
                     let cause = format!("the arm has a tool `{name}` already, and server `{}` brings one", offer.name);
                     return Err(offer.problem(cause, "leave one of the two out, with `tools`"));
                 }
@@ -61,6 +62,7 @@ impl Workshop {
             guidance: prompt::system(repo, arm, std::iter::empty()),
             instruction_files: arm.instruction_files,
         };
+        tools.extend(self.library(repo).tool(arm));
         Ok(Equipment { system: site.guidance.clone(), tools, site, mounts: Vec::new() })
     }
 }

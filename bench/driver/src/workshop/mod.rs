@@ -2,6 +2,7 @@
 
 mod copy;
 mod index;
+mod library;
 mod station;
 mod variables;
 
@@ -13,6 +14,7 @@ use gvg_graph::{Freshness, Index};
 use gvg_study::{Arm, Cache, Checkout, Problem, Repo, Result, ToolName};
 
 use crate::Redactor;
+use library::Library;
 pub(crate) use station::{Offer, Station};
 
 /// The checkouts of a plan, and the means to equip a session on one.
@@ -22,24 +24,29 @@ pub struct Workshop {
     pub(crate) redactor: Redactor,
     cache: Cache,
     checkouts: HashMap<String, Checkout>,
+    libraries: HashMap<String, Library>,
     /// By repository and arm.
     stations: HashMap<[String; 2], Station>,
 }
 
 impl Workshop {
     pub fn new(program: PathBuf, cache: Cache) -> Self {
-        Self { program, redactor: Redactor::of_home(), cache, checkouts: HashMap::new(), stations: HashMap::new() }
+        let (checkouts, libraries, stations) = Default::default();
+        Self { program, redactor: Redactor::of_home(), cache, checkouts, libraries, stations }
     }
 
     /// Takes in a checkout, and makes the indexes of `arms` now, so that no session waits for that.
     pub fn add(&mut self, repo: &Repo, checkout: Checkout, arms: &[Arm]) -> Result<()> {
         self.redactor.hide_path(self.cache.folder(), "[cache]");
         self.redactor.hide_path(&checkout.path, "[repo]");
-        if arms.iter().any(|arm| arm.tools.contains(&ToolName::Graph)) {
-            Index::new(&checkout.path, &self.cache.indexes(), Freshness::Live)
+        let mut library = Library::default();
+        if arms.iter().any(|arm| arm.tools.contains(&ToolName::Graph) || Library::is_wanted_by(arm)) {
+            let graph = Index::new(&checkout.path, &self.cache.indexes(), Freshness::Live)
                 .and_then(|index| index.graph())
                 .map_err(|error| Problem::new(format!("cannot index `{}`: {error}", repo.name), "check the cache"))?;
+            library = Library::of(graph, arms, &self.cache, &mut self.redactor)?;
         }
+        self.libraries.insert(repo.name.clone(), library);
         for arm in arms {
             let mut station = Station::set_up(repo, &checkout.path, arm, &self.cache, &mut self.redactor)?;
             if arm.tools.contains(&ToolName::Graph) {
@@ -54,6 +61,15 @@ impl Workshop {
     /// How long the indexing commands of `arm` took, if it has any.
     pub fn index_time(&self, repo: &Repo, arm: &Arm) -> Option<Duration> {
         self.station(repo, arm).index_time
+    }
+
+    /// Has `repo` embedded, if `arm` needs that. `progress` is told the fragments done, and all.
+    pub async fn embed(&self, repo: &Repo, arm: &Arm, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
+        self.library(repo).embed(arm, progress).await
+    }
+
+    pub(crate) fn library(&self, repo: &Repo) -> &Library {
+        &self.libraries[&repo.name]
     }
 
     pub(crate) fn checkout(&self, repo: &Repo) -> &Checkout {

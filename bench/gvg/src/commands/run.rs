@@ -11,7 +11,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::report;
 use crate::output::{self, count};
-use crate::preparation::Preparation;
+use crate::preparation::{self, Preparation};
 use crate::progress::{self, Progress};
 
 #[derive(clap::Args)]
@@ -54,6 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
 
+    runtime.block_on(preparation::embed(&workshop, batch.pending()))?;
     let crew = Crew { agents: &agents, workshop: &workshop, recorder: Arc::new(recorder), stamp: stamp.ok(), jobs };
     let progress = Progress::new(pending);
     let summary = runtime.block_on(async {

@@ -12,6 +12,7 @@ mod init;
 mod interruptions;
 mod meter;
 mod model_server;
+mod policies;
 mod provider;
 mod repo;
 mod report;

@@ -65,7 +65,12 @@ impl<'a> Attempts<'a> {
 fn called_graph(record: &Record) -> bool {
     let file_tools = [ToolName::View, ToolName::Grep, ToolName::Glob].map(|tool| tool.to_string());
     let is_the_clis = |tool| record.cli.as_ref().is_some_and(|cli| cli.own_tools.contains(tool));
-    record.tool_calls.iter().any(|call| !call.is_error && !file_tools.contains(&call.tool) && !is_the_clis(&call.tool))
+    record.tool_calls.iter().any(|call| {
+        !call.is_error
+            && !file_tools.contains(&call.tool)
+            && !record.context_tools.contains(&call.tool)
+            && !is_the_clis(&call.tool)
+    })
 }
 
 fn place(stored: &StoredRecord) -> Place {

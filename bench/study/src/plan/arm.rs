@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gvg_session::{Policy, Summarizer};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::context::{ContextSettings, Delivery, EmbeddingsTable, Management, Retrieval};
 use super::server::{McpServer, ServerSettings, ServerTable};
 use crate::document::{Document, Text};
 use crate::{Problem, Result};
@@ -21,11 +23,16 @@ pub struct Arm {
     /// Whether the agent is given the repository's instruction files. All arms of a plan agree in this.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub instruction_files: bool,
+    /// Absent for the policy `full`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Management>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retrieval: Option<Retrieval>,
 }
 
 impl Arm {
     pub fn is_closed_book(&self) -> bool {
-        self.tools.is_empty() && self.servers.is_empty()
+        self.tools.is_empty() && self.servers.is_empty() && self.retrieval.is_none()
     }
 }
 
@@ -60,9 +67,26 @@ pub struct ArmTable {
     servers: Option<Spanned<Vec<Text>>>,
     #[serde(default)]
     server: BTreeMap<Text, ServerTable>,
+    context: Option<Policy>,
+    keep_rounds: Option<Spanned<u32>>,
+    summarizer: Option<Spanned<Summarizer>>,
+    retrieval: Option<Delivery>,
+    fragments: Option<Spanned<u32>>,
+    embeddings: Option<Spanned<EmbeddingsTable>>,
 }
 
 impl ArmTable {
+    fn context(&self) -> ContextSettings<'_> {
+        ContextSettings {
+            context: self.context,
+            keep_rounds: self.keep_rounds.clone(),
+            summarizer: self.summarizer.clone(),
+            retrieval: self.retrieval,
+            fragments: self.fragments.clone(),
+            embeddings: self.embeddings.as_ref(),
+        }
+    }
+
     fn servers(&self, document: &Document) -> Result<BTreeMap<String, McpServer>> {
         let (config, chosen) = (self.mcp_config.as_ref(), self.servers.as_ref());
         ServerSettings { tables: &self.server, config, chosen }.servers(document)
@@ -96,14 +120,22 @@ impl ArmSettings<'_> {
         use ToolName::{Glob, Graph, Grep, View};
         let table = self.tables.get(name);
         let servers = table.map(|table| table.servers(document)).transpose()?.unwrap_or_default();
+        let settings = table.map(ArmTable::context).unwrap_or_default();
+        let (context, retrieval) =
+            (settings.management(document, name.get_ref())?, settings.retrieval(document, name.get_ref())?);
         let tools = match (table.and_then(|table| table.tools.as_deref()), name.get_ref().as_str()) {
             (Some(tools), _) => tools,
             (None, _) if !servers.is_empty() => &[View, Grep, Glob],
             (None, "closed-book") => &[],
-            (None, "grep") => &[View, Grep, Glob],
+            (None, "grep" | "full") => &[View, Grep, Glob],
             (None, "graph") => &[View, Grep, Glob, Graph],
+            (None, _) if context.is_some() || retrieval.is_some() || settings.context.is_some() => &[View, Grep, Glob],
             (None, other) => {
-                let mut problem = Problem::unknown("arm", other, ["grep", "graph", "closed-book"]);
+                let mut problem = Problem::unknown(
+                    "arm",
+                    other,
+                    ["grep", "graph", "closed-book", "full", "mask", "layered", "retrieval"],
+                );
                 problem
                     .remedy
                     .push_str(&format!(" (an arm of your own needs `tools` or a server under [arm.{other}])"));
@@ -119,6 +151,8 @@ impl ArmSettings<'_> {
             routing: table.and_then(|table| table.routing.as_ref()).map(|rule| rule.trim().replace("\r\n", "\n")),
             servers,
             instruction_files: self.instruction_files,
+            context,
+            retrieval,
         })
     }
 

@@ -77,6 +77,7 @@ impl Plan {
             questions,
             models,
         };
+        plan.models.iter().try_for_each(|model| model.check_context(&plan.arms))?;
         let cells = plan.cells();
         plan.analysis = file.analysis.resolve(document, &cells)?;
         document.distinct("hypothesis", file.hypothesis.iter().map(|table| &table.id))?;

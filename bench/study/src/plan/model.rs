@@ -28,6 +28,8 @@ pub struct Model {
     pub prices: Option<Prices>,
     /// What one run costs in Copilot's premium requests, where the agent does not say.
     pub premium_requests: Option<f64>,
+    /// In tokens. It holds for every arm.
+    pub window: Option<u32>,
     /// For the built-in agent.
     pub connection: Option<Connection>,
     /// For an agent CLI. The scripted agent has neither.
@@ -142,6 +144,7 @@ pub struct ModelTable {
     base_url: Option<Text>,
     api_key_env: Option<Text>,
     max_output_tokens: Option<Spanned<u32>>,
+    window: Option<Spanned<u32>>,
     temperature: Option<Spanned<f64>>,
     extra_body: Option<Spanned<serde_json::Map<String, serde_json::Value>>>,
     cli: Option<Spanned<CliTable>>,
@@ -172,6 +175,7 @@ impl ModelTable {
             questions: asked.iter().map(|question| question.id.clone()).collect(),
             prices: self.prices.as_ref().map(|prices| prices.resolve(document)).transpose()?,
             premium_requests: document.within("premium_requests", &self.premium_requests, 0.0..=1000.0)?,
+            window: document.within("window", &self.window, 1000..=100_000_000)?,
             connection,
             cli,
             place: document.place_of(self.name.span()),
@@ -210,14 +214,10 @@ impl ModelTable {
 
     fn route(&self, document: &Document) -> Result<Option<Route>> {
         let Some(&provider) = self.provider.as_ref().map(Spanned::get_ref) else { return Ok(None) };
-        if let Some(url) = self.base_url.as_ref().filter(|url| !is_plain_url(url.get_ref())) {
-            let remedy = "write http:// or https://, a host and a path; the key goes in `api_key_env`";
-            return Err(document.problem(url.span(), "`base_url` is not a plain HTTP address", remedy));
-        }
+        let named_url = self.base_url.as_ref().map(|url| plain_url(document, url)).transpose()?;
         let named_key =
             self.api_key_env.as_ref().map(|name| variable_name(document, "api_key_env", name)).transpose()?;
-        let base_url =
-            document.optional("base_url", &self.base_url)?.unwrap_or_else(|| provider.usual_url().to_owned());
+        let base_url = named_url.unwrap_or_else(|| provider.usual_url().to_owned());
         // A vendor's key goes to another address only if the plan says so.
         let usual_key =
             provider.usual_key_variable().filter(|_| base_url.trim_end_matches('/') == provider.usual_url());
@@ -241,6 +241,9 @@ impl ModelTable {
             _ if self.provider.is_none() && address.iter().any(Option::is_some) => {
                 (address.to_vec(), "a CLI without a provider uses its vendor's login", "add `provider`")
             }
+            _ if self.window.is_some() => {
+                (vec![span(&self.window)], "a CLI manages its own window", "use the built-in agent")
+            }
             _ => (request.to_vec(), "a CLI writes its own requests", "pass the CLI's own flag in `cli.args`"),
         };
         settings.into_iter().flatten().next().map_or(Ok(()), |span| {
@@ -260,6 +263,14 @@ pub(super) fn variable_name(document: &Document, key: &str, name: &Text) -> Resu
     }
     let remedy = "put the key in a variable, and write that variable's name here";
     Err(document.problem(name.span(), format!("`{key}` is not a variable's name"), remedy))
+}
+
+pub(super) fn plain_url(document: &Document, url: &Text) -> Result<String> {
+    if !is_plain_url(url.get_ref()) {
+        let remedy = "write http:// or https://, a host and a path; the key goes in `api_key_env`";
+        return Err(document.problem(url.span(), "`base_url` is not a plain HTTP address", remedy));
+    }
+    document.filled("base_url", url)
 }
 
 fn is_plain_url(url: &str) -> bool {

@@ -35,6 +35,7 @@ impl Run<'_> {
         let topic = question.topic.as_ref().filter(|_| model.agent() == AgentKind::Scripted);
         let setup =
             Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache));
+        let setup = model.window.iter().fold(setup, |setup, window| Digest::of(&(setup, window)));
         model.cli.iter().fold(setup, |setup, cli| Digest::of(&(setup, cli)))
     }
 }

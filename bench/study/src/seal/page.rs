@@ -67,6 +67,14 @@ fn design(plan: &Plan) -> Vec<String> {
         };
         let (name, tools) = (text(&arm.name), tools.join(", "));
         lines.push(format!("- Arm {name}{role}, with the built-in tools [{tools}]{servers}."));
+        lines.extend(
+            arm.context.iter().map(|context| format!("- Arm {name} has the context policy {}.", context.policy)),
+        );
+        lines.extend(arm.retrieval.iter().map(|retrieval| {
+            let ranking = retrieval.embeddings.as_ref().map_or("BM25".into(), |model| text(&model.id));
+            let how = if retrieval.delivery == crate::Delivery::Tool { "as a tool" } else { "in every request" };
+            format!("- Arm {name} has retrieval by {ranking}, {how}.")
+        }));
     }
     if plan.arms.iter().any(|arm| arm.instruction_files) {
         lines.push("- Each arm is given the repository's instruction files.".to_owned());

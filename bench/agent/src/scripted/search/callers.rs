@@ -116,6 +116,7 @@ impl Search<'_> {
     /// The first page of the search for a function's callers.
     pub(super) async fn first_mentions(&self, target: &Definition) -> Found {
         if let Some(lines) = self.notes().mentions.get(target.name()) {
+            lines.iter().for_each(|line| self.desk.consult(&line.path, &(line.number..=line.number)));
             return Found { lines: lines.clone(), ..Found::default() };
         }
         self.grep(mentions_of(target.name(), Some(target.language), self.reach(target))).await

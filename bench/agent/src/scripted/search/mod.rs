@@ -107,6 +107,7 @@ impl<'a> Search<'a> {
 
     /// The lines of `range` that a tool has shown.
     fn seen(&self, path: &str, range: RangeInclusive<u32>) -> Vec<Line> {
+        self.desk.consult(path, &range);
         let notes = self.notes();
         let lines =
             notes.lines.get(path).filter(|_| !range.is_empty()).into_iter().flat_map(|file| file.range(range.clone()));

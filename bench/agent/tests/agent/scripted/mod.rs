@@ -4,6 +4,7 @@ mod go;
 mod python;
 mod rust;
 mod sessions;
+mod sight;
 mod typescript;
 
 use std::fs;
@@ -54,6 +55,7 @@ impl Repo {
             limits: Limits::default(),
             nonce: None,
             on_usage: std::sync::Arc::new(drop),
+            context: Default::default(),
             site: Site::default(),
         }
     }

@@ -1,0 +1,53 @@
+//! The gist of a file's lines: what they define and import, by the parser.
+
+use std::ops::RangeInclusive;
+
+use gvg_graph::languages::{Language, go::Go, python::Python, rust::Rust, typescript::TypeScript};
+use gvg_graph::source::SymbolKind;
+use gvg_graph::{File, Graph};
+use gvg_session::Gist;
+
+use super::{FILE, count, numbered};
+
+const FIRST_LINES: usize = 5;
+
+pub(super) fn gist(graph: &Graph, path: &str, result: &str) -> Gist {
+    let lines: Vec<(u32, &str)> = result.lines().filter_map(numbered).collect();
+    let shown = lines.first().map_or(0, |line| line.0)..=lines.last().map_or(0, |line| line.0);
+    let mut headline = format!("lines {}-{} of {path}", shown.start(), shown.end());
+    let mut facts = Vec::new();
+    if let Some(file) = graph.file(path) {
+        let mut symbols: Vec<_> = file.symbols().filter(|symbol| shown.contains(&symbol.line())).collect();
+        symbols.sort_by_key(|symbol| symbol.kind() == SymbolKind::Value);
+        headline += &format!(", {}", count(symbols.len(), "symbol"));
+        facts.extend(symbols.iter().map(|symbol| format!("{symbol} {path}:{} [{}]", symbol.line(), symbol.kind())));
+        if let Some((line, modules)) = imports(file, &shown) {
+            facts.insert(facts.len().min(1), format!("{path}:{line} imports {modules}"));
+        }
+    }
+    if facts.is_empty() {
+        let telling = lines.iter().filter(|(_, text)| text.contains(char::is_alphanumeric)).take(FIRST_LINES);
+        facts.extend(telling.map(|(number, text)| format!("{path}:{number} {}", text.trim())));
+    }
+    Gist { headline, facts, weight: FILE, files: vec![path.into()], ..Gist::default() }
+}
+
+/// The line of the first import among those `shown`, and the modules of all.
+fn imports(file: File, shown: &RangeInclusive<u32>) -> Option<(u32, String)> {
+    let grammars = [Go::grammar, Python::grammar, Rust::grammar, TypeScript::grammar];
+    let (grammar, text) = (grammars.iter().find_map(|grammar| grammar(file.path()))?, file.text()?);
+    let tree = grammar.parse(&text);
+    let modules = tree.root().descendants().filter(|node| shown.contains(&node.line())).filter_map(|node| {
+        let module = match node.kind() {
+            "import_spec" => node.field("path"),
+            "import_from_statement" => node.field("module_name"),
+            "import_statement" => node.field("source").or(node.field("name")),
+            "use_declaration" => node.field("argument").map(|used| used.field("path").unwrap_or(used)),
+            _ => None,
+        };
+        Some((node.line(), module?.text().trim_matches(['"', '\''])))
+    });
+    let (lines, mut names): (Vec<u32>, Vec<&str>) = modules.unzip();
+    names.dedup();
+    Some((*lines.first()?, names.join(", ")))
+}
