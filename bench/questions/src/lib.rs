@@ -1,1 +1,4 @@
 //! Making, importing and checking questions and their evidence.
+
+pub mod check;
+pub mod import;

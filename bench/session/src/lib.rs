@@ -6,6 +6,7 @@ mod context;
 mod limits;
 mod message;
 mod outcome;
+mod pattern;
 mod server;
 mod suggest;
 mod tokens;

@@ -56,7 +56,7 @@ impl Document {
     }
 
     pub fn place_of(&self, span: Range<usize>) -> Place {
-        Place { file: self.path.clone(), line: self.line(span) }
+        Place { file: self.path.as_path().into(), line: self.line(span) }
     }
 
     fn line(&self, span: Range<usize>) -> usize {

@@ -17,6 +17,7 @@ mod record;
 mod results;
 mod seal;
 mod shard;
+pub mod sheet;
 mod study;
 mod verify;
 

@@ -183,7 +183,7 @@ impl fmt::Display for Source {
 
 impl Pin {
     /// A full SHA-1 or SHA-256 commit id.
-    pub(crate) fn commit(text: &str) -> Option<Self> {
+    pub fn commit(text: &str) -> Option<Self> {
         (matches!(text.len(), 40 | 64) && is_hex(text)).then(|| Self::Commit(text.to_ascii_lowercase()))
     }
 

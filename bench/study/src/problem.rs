@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
@@ -46,8 +47,8 @@ impl Problem {
 /// Where something stands in a user's file, kept for problems that show only later.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {
-    pub(crate) file: PathBuf,
-    pub(crate) line: usize,
+    pub file: Arc<Path>,
+    pub line: usize,
 }
 
 impl Place {

@@ -8,6 +8,7 @@ mod graph;
 mod init;
 mod mcp;
 mod plan;
+mod questions;
 pub mod repo;
 mod report;
 mod run;
@@ -23,6 +24,9 @@ pub enum Command {
     /// Pin repositories in repos.lock, and check them out
     #[command(subcommand)]
     Repo(repo::Command),
+    /// Generate, import and check question sets
+    #[command(subcommand)]
+    Questions(questions::Command),
     /// Check a plan, freeze it, or amend it
     #[command(subcommand)]
     Plan(plan::Command),
@@ -49,6 +53,7 @@ impl Command {
         match self {
             Self::Init(args) => init::run(args),
             Self::Repo(command) => repo::run(command),
+            Self::Questions(command) => questions::run(command),
             Self::Plan(command) => plan::run(command),
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),

@@ -10,6 +10,7 @@ mod forecast;
 mod graph;
 mod init;
 mod interruptions;
+mod keys;
 mod meter;
 mod model_server;
 mod policies;

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use gvg_study::Problem;
+use gvg_study::{Place, Problem};
 
-use super::place::Place;
 use crate::run::Run;
 
 /// Gives names that differ only in letter case their first spelling, so that `Graph` does not become a third arm.

@@ -1,9 +1,8 @@
 //! A cost that someone else computed, checked against its parts.
 
 use gvg_session::Usage;
-use gvg_study::Problem;
+use gvg_study::{Place, Problem};
 
-use super::place::Place;
 use crate::run::Answer;
 
 pub(super) struct StatedCost {

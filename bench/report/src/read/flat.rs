@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use gvg_session::closest;
-use gvg_study::Problem;
+use gvg_study::sheet::{Row, Sheet, Text};
+use gvg_study::{Problem};
 use strum::VariantNames;
 
 use super::cost::StatedCost;
-use super::sheet::{Row, Sheet};
 use super::sizes::Sizes;
-use super::text::Text;
 use super::{GREP_ARM, Reading, keyword};
 use crate::run::{Actor, Answer, Measures, Reason, Run};
 

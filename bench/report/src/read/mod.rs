@@ -5,24 +5,20 @@ mod clis;
 mod cost;
 mod flat;
 mod original;
-mod place;
 mod plan;
 mod records;
-mod sheet;
 mod sizes;
-mod text;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use gvg_study::{Analysis, Problem, Results, Size, Test};
+use gvg_study::sheet::{Text};
+use gvg_study::{Place, Analysis, Problem, Results, Size, Test};
 use strum::VariantNames;
 
 pub(crate) use self::plan::plan;
 
-use self::place::Place;
 use self::sizes::Sizes;
-use self::text::Text;
 use crate::analysis::{Experiment, Method};
 use crate::run::Run;
 

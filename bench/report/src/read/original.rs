@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gvg_study::Problem;
+use gvg_study::sheet::{Text};
+use gvg_study::{Place, Problem};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::cost::StatedCost;
-use super::place::Place;
 use super::sizes::Sizes;
-use super::text::Text;
 use super::{GREP_ARM, Reading, keyword};
 use crate::run::{Actor, Answer, Measures, Reason, Run};
 

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gvg_study::{Origin, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
+use gvg_study::{Place, Origin, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
 
 use super::Reading;
-use super::place::Place;
 use super::sizes::Sizes;
 use crate::figures::counted;
 use crate::group::group;

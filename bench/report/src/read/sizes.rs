@@ -1,8 +1,7 @@
 //! Sizes given on the command line, for files that record none.
 
-use gvg_study::{Problem, Size};
+use gvg_study::{Place, Problem, Size};
 
-use super::place::Place;
 
 pub(super) struct Sizes<'a>(pub &'a [(String, Size)]);
 

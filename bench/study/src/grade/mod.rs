@@ -1,14 +1,5 @@
 //! Grading an answer against its key. No model takes part, so stored answers can be graded again.
 
-/// A regular expression that is compiled once.
-macro_rules! re {
-    ($pattern:expr) => {{
-        static REGEX: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
-        &*REGEX
-    }};
-}
-
 mod answer;
 mod contains;
 mod strict;

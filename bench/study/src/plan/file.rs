@@ -1,6 +1,6 @@
 //! A plan's file, and the reading of it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -99,13 +99,7 @@ impl PlanFile {
             let path = study.question_set(set.get_ref()).map_err(|problem| document.place(set.span(), problem))?;
             questions.extend(Question::read_set(&path, &lock)?);
         }
-        let mut seen = HashMap::new();
-        for question in &questions {
-            if let Some(first) = seen.insert(&question.id, question) {
-                let cause = format!("question `{}` already stands at {}", question.id, first.place);
-                return Err(question.place.problem(cause, "give each question of a plan an id of its own"));
-            }
-        }
+        Question::check_ids(&questions)?;
         Ok(questions)
     }
 

@@ -1,5 +1,6 @@
 //! Reading a question file, and changing its evidence in place.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use gvg_session::{QuestionType, Topic};
@@ -49,8 +50,22 @@ impl Question {
             let remedy = "add a [[question]] table with `id`, `type`, `prompt` and `key`";
             return Err(document.problem(file.repo.span(), "the set has no questions", remedy));
         }
-        file.question.iter().map(|table| table.resolve(repo, file.checked, &document)).collect()
-    }
+        let questions = file.question.iter().map(|table| table.resolve(repo, file.checked, &document));
+let questions = questions.collect::<Result<Vec<_>>>()?;
+Self::check_ids(&questions)?;
+Ok(questions)
+}
+
+pub(crate) fn check_ids(questions: &[Self]) -> Result<()> {
+        let mut seen = HashMap::new();
+        for question in questions {
+            if let Some(first) = seen.insert(&question.id, question) {
+                let cause = format!("question `{}` already stands at {}", question.id, first.place);
+                return Err(question.place.problem(cause, "give each question an id of its own"));
+            }
+        }
+Ok(())
+}
 
     /// Replaces each piece of evidence in a set for which `new`, given the question's id, has another.
     /// Every other byte of the file stays.

@@ -14,15 +14,7 @@ pub use language::Language;
 pub use mask::mask;
 pub use paths::{folder, is_ignored, likeness, module_name, nearness};
 
-/// A regular expression that is compiled once.
-macro_rules! re {
-    ($pattern:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is a valid constant"));
-        &*COMPILED
-    }};
-}
-pub(super) use re;
+pub(super) use gvg_session::re;
 
 /// A line that a tool has shown.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

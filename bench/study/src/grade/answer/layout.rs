@@ -1,5 +1,6 @@
 //! Markdown, tables and JSON, reduced to lines of plain text and code spans.
 
+use gvg_session::re;
 use regex::Captures;
 
 pub(super) struct Line {

@@ -1,5 +1,7 @@
 //! Telling what an answer claims from what it only remarks on, such as a test that it left out.
 
+use gvg_session::re;
+
 use super::layout::Line;
 use super::{Term, Token};
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use gvg_session::re;
+
 /// `name`, `Type.name`, `module::Type::name` or `path/to/file.py:name`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Symbol {

@@ -1,5 +1,7 @@
 //! A line of an answer, cut into names, locations, numbers and marks.
 
+use gvg_session::re;
+
 use super::layout::Line;
 use super::{Location, Symbol};
 

@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use gvg_session::{Kind, QuestionType};
+use gvg_session::{Kind, QuestionType, re};
 
 use super::super::answer::{Location, Section, Statement, Symbol, Term, Token, excuses};
 use super::{Reading, symbols_of};

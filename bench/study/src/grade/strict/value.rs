@@ -1,5 +1,7 @@
 //! Finding a value in an answer.
 
+use gvg_session::re;
+
 use super::super::answer::{Section, Statement, Term, Token, Vocabulary, is_denied};
 use super::Answer;
 

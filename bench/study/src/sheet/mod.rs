@@ -1,10 +1,12 @@
 //! The header and rows of a CSV file, as people and spreadsheets save it.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
-use gvg_study::Problem;
+mod text;
 
-use super::place::Place;
-use super::text::Text;
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+pub use text::Text;
+
+use crate::{Place, Problem};
 
 const SEPARATORS: [u8; 3] = *b",;\t";
 /// How far down the header is looked for, below titles and export details.
@@ -12,12 +14,12 @@ const HEADER_WITHIN_LINES: usize = 50;
 /// Read as a last row. If it does not come out as one, an open quote has swallowed it and the rows before it.
 const END: &str = "\0end";
 
-pub(super) struct Row {
+pub struct Row {
     pub place: Place,
     pub fields: StringRecord,
 }
 
-pub(super) struct Sheet {
+pub struct Sheet {
     pub header: Row,
     /// Each has a field for every column that has a name.
     pub rows: Vec<Row>,

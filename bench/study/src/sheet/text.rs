@@ -4,12 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
-use gvg_study::{OrProblem, Problem};
 
-use super::place::Place;
+use crate::{OrProblem, Place, Problem};
 
 /// Text without a byte-order mark, whose lines all end in `\n`.
-pub(super) struct Text {
+pub struct Text {
     pub content: String,
     file: Arc<Path>,
     line_ends: Vec<usize>,

@@ -1,0 +1,21 @@
+//! `gvg questions`
+
+mod check;
+mod import;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Hold question sets against their checkouts, and flag doubtful keys
+    Check(check::Args),
+    /// Make question sets from a CSV file, or from the published study's format
+    Import(import::Args),
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Check(args) => check::run(args),
+        Command::Import(args) => import::run(args),
+    }
+}

@@ -1,0 +1,163 @@
+//! `gvg questions check`
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use gvg_graph::{Freshness, Index};
+use gvg_questions::check::{self, Review};
+use gvg_study::{Cache, Checkouts, FORMAT, Key, Problem, Question, Study};
+use serde_json::{Value, json};
+
+use crate::output::{self, count, harmless};
+use crate::progress::Progress;
+
+/// Findings of one kind in one question beyond this many are only counted, except in JSON.
+const SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Sets by name, or the paths of their files [default: all in questions/]
+    sets: Vec<PathBuf>,
+    /// Print each prompt, and each fact with its line of source code
+    #[arg(long)]
+    show: bool,
+    /// Move evidence that only shifted and fill in missing digests, in the set's file
+    #[arg(long)]
+    update: bool,
+    #[arg(long)]
+    json: bool,
+}
+
+struct CheckedSet {
+    path: PathBuf,
+    questions: Vec<Question>,
+    reviews: Vec<Review>,
+}
+
+/// One set that cannot be read does not keep the others from being checked.
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let sets = if args.sets.is_empty() { Study::here()?.question_sets() } else { args.sets.clone() };
+    if sets.is_empty() {
+        let remedy = "make one with `gvg questions generate` or `gvg questions import`";
+        return Err(Problem::new("the study has no question sets", remedy).into());
+    }
+    let (mut code, mut listed) = (0, Vec::new());
+    for set in &sets {
+        match CheckedSet::of(set, args.update) {
+            Ok(set) => {
+                code = code.max(u8::from(set.reviews.iter().any(|review| !review.findings.is_empty())));
+                if args.json { listed.push(set.json(args.show)) } else { set.print(args.show)? }
+            }
+            Err(error) => {
+                output::note(format_args!("error: {error:#}"));
+                code = 2;
+            }
+        }
+    }
+    if args.json {
+        output::json(&json!({ "format": FORMAT, "sets": listed }))?;
+    }
+    Ok(ExitCode::from(code))
+}
+
+impl CheckedSet {
+    fn of(set: &Path, update: bool) -> anyhow::Result<Self> {
+        let (study, path) = Study::open_set(set)?;
+        let lock = study.lock()?;
+        let mut questions = Question::read_set(&path, &lock)?;
+        if questions.iter().all(|question| question.key.facts().is_empty()) {
+            return Ok(Self { reviews: check::without_checkout(&questions), path, questions });
+        }
+        let (cache, repo) = (Cache::locate()?, questions[0].repo.clone());
+        let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
+        let checkout = Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? }.require(&repo)?;
+        let graph = Index::new(&checkout.path, &cache.indexes(), Freshness::Live)?.graph()?;
+        let mut reviews = check::against(&questions, &graph);
+        drop(waiting);
+        let updated: usize = reviews.iter().map(|review| review.updates.len()).sum();
+        if update && updated > 0 {
+            let updates: HashMap<_, _> = reviews.iter().map(|review| (review.id.as_str(), &review.updates)).collect();
+            Question::replace_evidence(&path, |id, old| updates.get(id)?.get(old).cloned())?;
+            output::note(format_args!("{}: updated {} of evidence", path.display(), count(updated as u64, "line")));
+            questions = Question::read_set(&path, &lock)?;
+            reviews = check::against(&questions, &graph);
+        }
+        Ok(Self { path, questions, reviews })
+    }
+
+    fn print(&self, show: bool) -> std::io::Result<()> {
+        let mut lines = Vec::new();
+        for (question, review) in self.questions.iter().zip(&self.reviews) {
+            if show {
+                lines.extend(shown(question, review));
+            }
+            for alike in review.findings.chunk_by(|a, b| a.kind == b.kind) {
+                let head = format!("{}: {}: {}", question.place, question.id, alike[0].kind);
+                lines.extend(alike.iter().take(SHOWN).map(|finding| format!("{head}: {}", finding.detail)));
+                if alike.len() > SHOWN {
+                    lines.push(format!("{head}: and {} more, which --json lists", alike.len() - SHOWN));
+                }
+            }
+            lines.extend(show.then(String::new));
+        }
+        lines.extend(self.summary());
+        output::data(harmless(lines.join("\n")))
+    }
+
+    fn summary(&self) -> Vec<String> {
+        let total = |of: fn(&Review) -> usize| self.reviews.iter().map(of).sum::<usize>() as u64;
+        let findings = match total(|review| review.findings.len()) {
+            0 => "nothing found".to_owned(),
+            findings => count(findings, "finding"),
+        };
+        let (questions, evidence) = (count(self.questions.len() as u64, "question"), total(|review| review.lines.len()));
+        let mut lines = vec![format!("{}: {questions}, {} of evidence, {findings}", self.path.display(), count(evidence, "line"))];
+        if let bare @ 1.. = self.questions.iter().filter(|question| question.key.facts().is_empty()).count() {
+            lines.push(format!("  no evidence to check, and graded by `contains`: {}", count(bare as u64, "key")));
+        }
+        if let updates @ 1.. = total(|review| review.updates.len()) {
+            lines.push(format!("  --update moves or digests {}", count(updates, "line")));
+        }
+        let doubted = Vec::from_iter(self.reviews.iter().filter(|it| it.needs_a_look()).map(|it| it.id.as_str()));
+        if !doubted.is_empty() {
+            lines.push(format!("  need a new look: {}", doubted.join(", ")));
+            lines.push("  mend the key or the prompt, or dismiss a flag in its question: accept = [\"FLAG\"]".to_owned());
+        }
+        lines
+    }
+
+    fn json(&self, show: bool) -> Value {
+        let question = |(question, review): (&Question, &Review)| {
+            let mut listed = json!({
+                "id": review.id, "line": question.place.line, "checked": checked(question), "findings": review.findings,
+            });
+            if show {
+                listed["evidence"] = json!(review.lines);
+            }
+            listed
+        };
+        let questions = Vec::from_iter(self.questions.iter().zip(&self.reviews).map(question));
+        json!({ "file": self.path.to_string_lossy(), "questions": questions })
+    }
+}
+
+fn shown(question: &Question, review: &Review) -> Vec<String> {
+    let mut lines = vec![format!("{} ({}, checked: {})", question.id, question.question_type, checked(question))];
+    lines.extend(question.prompt.lines().map(|line| format!("  {line}")));
+    for fact in review.lines.chunk_by(|a, b| a.fact == b.fact) {
+        lines.push(format!("  - {}", fact[0].fact));
+        lines.extend(fact.iter().map(|it| format!("      {}: {}", it.place, it.text.as_deref().unwrap_or("(no such line)"))));
+    }
+    if let Key::Words(words) = &question.key {
+        lines.extend(words.iter().map(|word| format!("  - {word}")));
+    }
+    lines
+}
+
+fn checked(question: &Question) -> String {
+    match &question.key {
+        Key::Facts { checked, .. } => checked.to_string(),
+        Key::Words(_) => "no-evidence".to_owned(),
+    }
+}

@@ -1,0 +1,105 @@
+//! `gvg questions import`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_questions::import::{self, Imported};
+use gvg_study::{Lock, Pin, Problem, Repo, Size, Study};
+
+use crate::commands::report::repo_size;
+use crate::output::{self, count};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The published study's question file, or a CSV file with the columns type, prompt and key
+    file: PathBuf,
+    /// Import only this repository's questions, and those that name none [default: all]
+    #[arg(long, value_name = "NAME")]
+    repo: Option<String>,
+    /// The set's name in questions/ [default: its repository's]
+    #[arg(long)]
+    name: Option<String>,
+    /// Pin a repository that the file describes without fetching it, as in dub=medium
+    #[arg(long = "size", value_name = "REPO=BUCKET", value_delimiter = ',', value_parser = repo_size)]
+    sizes: Vec<(String, Size)>,
+    /// Overwrite sets that exist
+    #[arg(long)]
+    replace: bool,
+}
+
+/// Nothing is written unless all of it can be.
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let study = Study::here()?;
+    let lock = study.lock()?;
+    let only = if let [only] = &lock.repos[..] { Some(only.name.as_str()) } else { None };
+    let mut imported = import::read(&args.file, args.repo.as_deref().or(only))?;
+    args.select(&mut imported)?;
+    let mut paths = Vec::new();
+    for set in &imported.sets {
+        check_pin(&set.repo, &imported, &lock)?;
+        let path = study.questions_folder().join(format!("{}.toml", args.name.as_ref().unwrap_or(&set.repo)));
+        if path.symlink_metadata().is_ok() && !args.replace {
+            let remedy = "add --replace to overwrite it, or --name to write another set";
+            return Err(Problem::new("this set exists", remedy).in_file(&path).into());
+        }
+        paths.push(path);
+    }
+    imported.notes.iter().for_each(output::note);
+    for (set, path) in imported.sets.iter().zip(paths) {
+        set.write(&path)?;
+        output::note(format_args!("wrote {} to {}", count(set.questions.len() as u64, "question"), path.display()));
+        if lock.repo(&set.repo).is_err() {
+            args.pin(&set.repo, &imported, &study)?;
+        }
+    }
+    output::note("the keys have no evidence, so `contains` grades them; `gvg questions check` looks for weak ones");
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn select(&self, imported: &mut Imported) -> Result<(), Problem> {
+        if let Some(repo) = &self.repo {
+            if !imported.sets.iter().any(|set| set.repo == *repo) {
+                let known = imported.sets.iter().map(|set| set.repo.as_str());
+                return Err(Problem::unknown("repository", repo, known).in_file(&self.file));
+            }
+            imported.sets.retain(|set| set.repo == *repo);
+        }
+        if let Some((repo, _)) = self.sizes.iter().find(|(repo, _)| !imported.pins.contains_key(repo)) {
+            let cause = format!("--size names `{repo}`, whose commit the file does not give");
+            return Err(Problem::new(cause, "pin it with `gvg repo add`").in_file(&self.file));
+        }
+        let Some(name) = &self.name else { return Ok(()) };
+        if imported.sets.len() > 1 {
+            return Err(Problem::new("--name is for one set, and the file has several", "choose one with --repo"));
+        }
+        Repo::check_name(name).map_err(|problem| Problem { cause: format!("`{name}` cannot name a set"), ..problem })
+    }
+
+    /// Only a checkout or the user can tell a repository's size.
+    fn pin(&self, name: &str, imported: &Imported, study: &Study) -> Result<(), Problem> {
+        match (imported.pins.get(name).cloned(), self.sizes.iter().find(|(repo, _)| repo == name)) {
+            (Some((source, pin)), Some(&(_, size))) => {
+                output::note(format_args!("  pinned {name} at {}", pin.short()));
+                return study.lock()?.store(&Repo { name: name.to_owned(), source, pin, size });
+            }
+            (Some((source, Pin::Commit(commit))), None) => {
+                let quoted = format!("'{}'", source.to_string().replace('\'', r"'\''"));
+                output::note(format_args!("  pin its repository: gvg repo add --name {name} --commit {commit} -- {quoted}"));
+            }
+            _ => output::note(format_args!("  pin its repository: gvg repo add --name {name} SOURCE")),
+        }
+        Ok(())
+    }
+}
+
+/// Keys that were written for another commit would fail right answers, and have no evidence to show it.
+fn check_pin(name: &str, imported: &Imported, lock: &Lock) -> Result<(), Problem> {
+    match (imported.pins.get(name), lock.repo(name)) {
+        (Some((_, pin)), Ok(repo)) if *pin != repo.pin => Err(Problem::new(
+            format!("the questions on `{name}` are for {}, and the study pins {}", pin.short(), repo.pin.short()),
+            "move the pin with `gvg repo add --replace --commit`, or choose another repository with --repo",
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,5 @@
+//! Keys: checking, importing, and grading by them.
+
+mod check;
+mod grade;
+mod import;
