@@ -5,9 +5,9 @@ use gvg_study::{Asks, Claim, Fact, Flag, Grader, Key, Question, has_word};
 
 pub(super) fn doubts(question: &Question) -> Vec<(Flag, String)> {
     let given_away = given_away(question).into_iter().map(|it| (Flag::GivenAway, format!("the prompt holds {it}")));
-    let not_asked = not_asked(question).into_iter().map(|it| {
-        (Flag::NotAsked, format!("the key demands {it}, and the prompt does not ask for one"))
-    });
+    let not_asked = not_asked(question)
+        .into_iter()
+        .map(|it| (Flag::NotAsked, format!("the key demands {it}, and the prompt does not ask for one")));
     given_away.chain(not_asked).collect()
 }
 
@@ -55,7 +55,8 @@ fn not_asked(question: &Question) -> Vec<&'static str> {
             re!(r"(?i)\b(?:values?|defaults?|what|which|how)\b"),
         ),
     ];
-    let unasked = parts.into_iter().filter(|(_, is_demanded, asking)| *is_demanded && !asking.is_match(&question.prompt));
+    let unasked =
+        parts.into_iter().filter(|(_, is_demanded, asking)| *is_demanded && !asking.is_match(&question.prompt));
     unasked.map(|(part, ..)| part).collect()
 }
 

@@ -1,10 +1,9 @@
 //! A checkout's text, and a search of it that owes nothing to the graph's resolution.
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use gvg_session::re;
 use gvg_graph::{File, Graph, Symbol};
+use gvg_session::re;
 use gvg_study::Question;
 use rayon::prelude::*;
 
@@ -33,7 +32,7 @@ impl<'g> Sources<'g> {
     pub fn text(&self, path: &str) -> Option<String> {
         let root = self.graph.root().canonicalize().ok()?;
         let file = root.join(path).canonicalize().ok().filter(|file| file.starts_with(&root))?;
-        std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes)).map(Cow::into_owned)
+        std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     pub fn line(&self, path: &str, line: u32) -> Option<String> {
@@ -41,9 +40,10 @@ impl<'g> Sources<'g> {
     }
 
     /// Where `needle` stands in the code that `question` is about.
-    pub fn search(&self, needle: &str, question: &Question) -> Vec<Hit<'_>> {
+    pub fn search<'a>(&'a self, needle: &str, question: &Question) -> Vec<Hit<'a>> {
         let read = |file: File<'g>| Some((file, file.text()?));
-        let texts = self.texts.get_or_init(|| Vec::from_iter(self.graph.files()).into_par_iter().filter_map(read).collect());
+        let texts =
+            self.texts.get_or_init(|| Vec::from_iter(self.graph.files()).into_par_iter().filter_map(read).collect());
         let own = Vec::from_iter(question.key.facts().iter().filter_map(|fact| self.graph.file(&fact.evidence.path)));
         let skips_tests = leaves_out_tests(question);
         let files = texts.par_iter().filter(|(file, _)| own.iter().any(|own| own.shares_language(*file)));
@@ -56,7 +56,8 @@ impl<'g> Sources<'g> {
 /// A prompt speaks of tests to leave them out, unless it includes them.
 pub(super) fn leaves_out_tests(question: &Question) -> bool {
     re!(r"(?i)\btests?\b").is_match(&question.prompt)
-        && !re!(r"(?i)\b(?:includ\w+|count) (?:the )?tests?\b|\btests? (?:included|too|count)").is_match(&question.prompt)
+        && !re!(r"(?i)\b(?:includ\w+|count) (?:the )?tests?\b|\btests? (?:included|too|count)")
+            .is_match(&question.prompt)
 }
 
 pub(super) fn is_in_test(file: File, line: u32) -> bool {
@@ -73,7 +74,9 @@ fn hits<'a>(file: File<'a>, text: &'a str, needle: &str) -> Vec<Hit<'a>> {
     let is_python = file.path().ends_with(".py") || file.path().ends_with(".pyi");
     let hit = |(at, _): (usize, &str)| {
         let (head, tail) = (&text[..at], &text[at + needle.len()..]);
-        if head.ends_with(is_word) && needle.starts_with(is_word) || tail.starts_with(is_word) && needle.ends_with(is_word) {
+        if head.ends_with(is_word) && needle.starts_with(is_word)
+            || tail.starts_with(is_word) && needle.ends_with(is_word)
+        {
             return None;
         }
         let (before, after) = (head.rsplit('\n').next()?, tail.split('\n').next()?);

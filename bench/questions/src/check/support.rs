@@ -35,7 +35,8 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
     }
     let subject = &question.topic.as_ref()?.subject;
     let symbol = Symbol::parse(subject);
-    let name = if matches!(question.question_type, QuestionType::Env | QuestionType::Error) { subject } else { symbol.name() };
+    let name =
+        if matches!(question.question_type, QuestionType::Env | QuestionType::Error) { subject } else { symbol.name() };
     let stands_at_subject = question.kind() == Kind::Exact || question.question_type == QuestionType::Callers;
     let has_subject = || {
         let mut lines = fact.places().filter_map(|place| sources.line(&place.path, place.line));

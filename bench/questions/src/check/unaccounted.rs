@@ -20,7 +20,8 @@ pub(super) fn places(question: &Question, sources: &Sources) -> BTreeSet<String>
         QuestionType::Callees => audit.callees(subject),
         QuestionType::Error => audit.text(subject, "has the message", |_| true),
         QuestionType::Env => audit.text(subject, "names the variable", |hit| {
-            re!(r#"["'`]$"#).is_match(hit.before) && re!(r#"^["'`]"#).is_match(hit.after) || hit.before.ends_with("env.")
+            re!(r#"["'`]$"#).is_match(hit.before) && re!(r#"^["'`]"#).is_match(hit.after)
+                || hit.before.ends_with("env.")
         }),
         QuestionType::Config => audit.text(gvg_study::Symbol::parse(subject).name(), "sets it too", |hit| {
             !hit.in_string && re!(r"^\s*(?::[\w\s\[\]<>.|&]*)?=[^=>]").is_match(hit.after)
@@ -29,12 +30,12 @@ pub(super) fn places(question: &Question, sources: &Sources) -> BTreeSet<String>
     }
 }
 
-struct Audit<'a> {
+struct Audit<'a, 'g> {
     question: &'a Question,
-    sources: &'a Sources<'a>,
+    sources: &'a Sources<'g>,
 }
 
-impl<'a> Audit<'a> {
+impl<'a> Audit<'a, '_> {
     fn text(&self, needle: &str, what: &str, counts: impl Fn(&Hit) -> bool) -> BTreeSet<String> {
         let hits = self.sources.search(needle, self.question).into_iter().filter(counts);
         let open = hits.filter(|hit| !self.accounts_for(hit.file, hit.line));
@@ -74,7 +75,8 @@ impl<'a> Audit<'a> {
         // A compiler has already told the calls of this function from those of others that have its name.
         let is_compiled = matches!(self.question.key, Key::Facts { checked: Checked::CompilerIndex, .. });
         let hits = if is_compiled { Vec::new() } else { self.sources.search(callee.name(), self.question) };
-        let written = hits.into_iter().filter(|hit| is_call(hit) && !is_of_namesake(hit)).map(|hit| (hit.file, hit.line));
+        let written =
+            hits.into_iter().filter(|hit| is_call(hit) && !is_of_namesake(hit)).map(|hit| (hit.file, hit.line));
         let resolved = callee.incoming().filter(|site| is_sure_call(*site)).map(|site| (site.file(), site.line()));
         let skips_tests = leaves_out_tests(self.question);
         written.chain(resolved.filter(|&(file, line)| !(skips_tests && is_in_test(file, line)))).collect()

@@ -39,7 +39,10 @@ struct Entry {
 
 /// `repo` is for questions that name no repository.
 pub fn read(file: &Path, repo: Option<&str>) -> Result<Imported> {
-    if file.extension().is_some_and(|it| ["xlsx", "xls", "ods", "numbers"].iter().any(|own| it.eq_ignore_ascii_case(own))) {
+    if file
+        .extension()
+        .is_some_and(|it| ["xlsx", "xls", "ods", "numbers"].iter().any(|own| it.eq_ignore_ascii_case(own)))
+    {
         return Err(Problem::new("this is a workbook", "save its sheet as \"CSV UTF-8\"").in_file(file));
     }
     let (text, mut imported) = (Text::read(file)?, Imported::default());

@@ -44,7 +44,8 @@ pub(super) fn entries(text: &Text, imported: &mut Imported) -> Result<Vec<Entry>
     let Sheet { header, rows } = sheet.ok_or_else(|| text.line(1).problem("no header was found", REMEDY))?;
     let columns = Vec::from_iter(header.fields.iter().map(Column::named));
     let name = |column: Column| format!("{column:?}").to_lowercase();
-    if let Some(&lacking) = [Column::Type, Column::Prompt, Column::Key].iter().find(|it| !columns.contains(&Some(**it))) {
+    if let Some(&lacking) = [Column::Type, Column::Prompt, Column::Key].iter().find(|it| !columns.contains(&Some(**it)))
+    {
         return Err(header.place.problem(format!("there is no column `{}`", name(lacking)), REMEDY));
     }
     for (at, heading) in header.fields.iter().enumerate() {

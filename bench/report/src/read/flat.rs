@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use gvg_session::closest;
+use gvg_study::Problem;
 use gvg_study::sheet::{Row, Sheet, Text};
-use gvg_study::{Problem};
 use strum::VariantNames;
 
 use super::cost::StatedCost;

@@ -12,8 +12,8 @@ mod sizes;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use gvg_study::sheet::{Text};
-use gvg_study::{Place, Analysis, Problem, Results, Size, Test};
+use gvg_study::sheet::Text;
+use gvg_study::{Analysis, Place, Problem, Results, Size, Test};
 use strum::VariantNames;
 
 pub(crate) use self::plan::plan;

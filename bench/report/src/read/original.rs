@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gvg_study::sheet::{Text};
+use gvg_study::sheet::Text;
 use gvg_study::{Place, Problem};
 use serde::Deserialize;
 use serde::de::IgnoredAny;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gvg_study::{Place, Origin, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
+use gvg_study::{Origin, Place, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
 
 use super::Reading;
 use super::sizes::Sizes;

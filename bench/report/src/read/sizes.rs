@@ -2,7 +2,6 @@
 
 use gvg_study::{Place, Problem, Size};
 
-
 pub(super) struct Sizes<'a>(pub &'a [(String, Size)]);
 
 impl Sizes<'_> {

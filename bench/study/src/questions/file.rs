@@ -51,12 +51,12 @@ impl Question {
             return Err(document.problem(file.repo.span(), "the set has no questions", remedy));
         }
         let questions = file.question.iter().map(|table| table.resolve(repo, file.checked, &document));
-let questions = questions.collect::<Result<Vec<_>>>()?;
-Self::check_ids(&questions)?;
-Ok(questions)
-}
+        let questions = questions.collect::<Result<Vec<_>>>()?;
+        Self::check_ids(&questions)?;
+        Ok(questions)
+    }
 
-pub(crate) fn check_ids(questions: &[Self]) -> Result<()> {
+    pub(crate) fn check_ids(questions: &[Self]) -> Result<()> {
         let mut seen = HashMap::new();
         for question in questions {
             if let Some(first) = seen.insert(&question.id, question) {
@@ -64,8 +64,8 @@ pub(crate) fn check_ids(questions: &[Self]) -> Result<()> {
                 return Err(question.place.problem(cause, "give each question an id of its own"));
             }
         }
-Ok(())
-}
+        Ok(())
+    }
 
     /// Replaces each piece of evidence in a set for which `new`, given the question's id, has another.
     /// Every other byte of the file stays.

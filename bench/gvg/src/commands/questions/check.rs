@@ -71,7 +71,8 @@ impl CheckedSet {
         }
         let (cache, repo) = (Cache::locate()?, questions[0].repo.clone());
         let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
-        let checkout = Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? }.require(&repo)?;
+        let checkout =
+            Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? }.require(&repo)?;
         let graph = Index::new(&checkout.path, &cache.indexes(), Freshness::Live)?.graph()?;
         let mut reviews = check::against(&questions, &graph);
         drop(waiting);
@@ -111,8 +112,10 @@ impl CheckedSet {
             0 => "nothing found".to_owned(),
             findings => count(findings, "finding"),
         };
-        let (questions, evidence) = (count(self.questions.len() as u64, "question"), total(|review| review.lines.len()));
-        let mut lines = vec![format!("{}: {questions}, {} of evidence, {findings}", self.path.display(), count(evidence, "line"))];
+        let (questions, evidence) =
+            (count(self.questions.len() as u64, "question"), total(|review| review.lines.len()));
+        let mut lines =
+            vec![format!("{}: {questions}, {} of evidence, {findings}", self.path.display(), count(evidence, "line"))];
         if let bare @ 1.. = self.questions.iter().filter(|question| question.key.facts().is_empty()).count() {
             lines.push(format!("  no evidence to check, and graded by `contains`: {}", count(bare as u64, "key")));
         }
@@ -122,7 +125,9 @@ impl CheckedSet {
         let doubted = Vec::from_iter(self.reviews.iter().filter(|it| it.needs_a_look()).map(|it| it.id.as_str()));
         if !doubted.is_empty() {
             lines.push(format!("  need a new look: {}", doubted.join(", ")));
-            lines.push("  mend the key or the prompt, or dismiss a flag in its question: accept = [\"FLAG\"]".to_owned());
+            lines.push(
+                "  mend the key or the prompt, or dismiss a flag in its question: accept = [\"FLAG\"]".to_owned(),
+            );
         }
         lines
     }
@@ -147,7 +152,9 @@ fn shown(question: &Question, review: &Review) -> Vec<String> {
     lines.extend(question.prompt.lines().map(|line| format!("  {line}")));
     for fact in review.lines.chunk_by(|a, b| a.fact == b.fact) {
         lines.push(format!("  - {}", fact[0].fact));
-        lines.extend(fact.iter().map(|it| format!("      {}: {}", it.place, it.text.as_deref().unwrap_or("(no such line)"))));
+        lines.extend(
+            fact.iter().map(|it| format!("      {}: {}", it.place, it.text.as_deref().unwrap_or("(no such line)"))),
+        );
     }
     if let Key::Words(words) = &question.key {
         lines.extend(words.iter().map(|word| format!("  - {word}")));

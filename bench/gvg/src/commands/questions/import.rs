@@ -85,7 +85,9 @@ impl Args {
             }
             (Some((source, Pin::Commit(commit))), None) => {
                 let quoted = format!("'{}'", source.to_string().replace('\'', r"'\''"));
-                output::note(format_args!("  pin its repository: gvg repo add --name {name} --commit {commit} -- {quoted}"));
+                output::note(format_args!(
+                    "  pin its repository: gvg repo add --name {name} --commit {commit} -- {quoted}"
+                ));
             }
             _ => output::note(format_args!("  pin its repository: gvg repo add --name {name} SOURCE")),
         }

@@ -22,13 +22,17 @@ fn pin_again(context: &Context) {
 
 /// Makes `question` the sample's only one.
 fn ask(context: &Context, question: &str) {
-    context.write(QUESTIONS, format!("format = 1\nrepo = 'sample'\nchecked = 'user'\n[[question]]\nid = 'q'\n{question}"));
+    context
+        .write(QUESTIONS, format!("format = 1\nrepo = 'sample'\nchecked = 'user'\n[[question]]\nid = 'q'\n{question}"));
 }
 
 #[test]
 fn the_sample_holds_and_shows_its_lines() {
     let said = Context::with_sample().gvg(&["questions", "check", "sample", "--show"]).ok().stdout;
-    assert!(said.contains("- Desk.take_back at shed/desk.py:41\n      shed/desk.py:41: fee = late_fee(loan)"), "{said}");
+    assert!(
+        said.contains("- Desk.take_back at shed/desk.py:41\n      shed/desk.py:41: fee = late_fee(loan)"),
+        "{said}"
+    );
     assert!(said.ends_with("16 questions, 39 lines of evidence, nothing found\n"), "{said}");
 }
 
@@ -68,7 +72,10 @@ fn after_a_new_pin_shifted_lines_move_and_every_other_byte_stays() {
 fn a_changed_line_a_new_caller_and_a_line_with_twins_need_a_new_look() {
     let context = Context::with_sample();
     context.edit("sample/shed/settings.py", "= 75", "= 80");
-    context.write("sample/shed/quote.py", "def quote(fees, loan):\n    # late_fee(loan)\n    return fees.late_fee(loan)\n");
+    context.write(
+        "sample/shed/quote.py",
+        "def quote(fees, loan):\n    # late_fee(loan)\n    return fees.late_fee(loan)\n",
+    );
     context.edit("sample/shed/mail.py", "    outbox.save()", "    if text:\n        outbox.save()\n    outbox.save()");
     pin_again(&context);
     let said = context.gvg(&["questions", "check", "--update"]).exits(1).stdout;
