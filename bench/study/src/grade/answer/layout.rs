@@ -58,8 +58,10 @@ pub(super) fn lines(answer: &str) -> Vec<Line> {
             parent.opens = true;
         }
         let looks_like_source = re!(r"[=;{}]|^\s*(def|fn|func|function|return|raise|throw|if|for|class|import)\b");
+        let looks_like_an_item = re!(r"\.\w+:\d|→").is_match(&plain);
         lines.push(Line {
-            source: fence == Some(Fence::Source) || fence.is_some() && looks_like_source.is_match(&plain),
+            source: fence == Some(Fence::Source) && !looks_like_an_item
+                || fence.is_some() && looks_like_source.is_match(&plain),
             opens: is_title || plain.ends_with(':'),
             text: plain,
             indent,
@@ -100,6 +102,7 @@ fn flatten_json(answer: &str) -> String {
 
 fn without_markup(text: &str) -> String {
     let text = re!(r"^\s*#+\s+(?:\d+[.)]\s+)?|\*\*|</?(?:b|i|em|strong)>").replace_all(text, "");
+    let text = re!(r"(^|\s)_([^_\s]\S*[^_\s])_($|[\s,.;:])").replace_all(&text, "$1$2$3");
     let text = re!(r"</?code>").replace_all(&text, "`");
     let text = re!(r"\[([^\[\]]+)\]\(((?:[^\s()]|\([^\s()]*\))+)\)").replace_all(&text, |link: &Captures| {
         let (label, target) = (&link[1], &link[2]);

@@ -82,9 +82,10 @@ fn without_scope(words: &str) -> String {
 
 fn sets_aside(words: &str) -> bool {
     re!(concat!(
-        r"\b(?:exclud|omit|ignor|skip|disregard|comment|docstring|mention|unrelated|built ?-? ?in|stdlib|third ?- ?party)",
+        r"\b(?:exclud|omit|ignor|skip|disregard|commented|docstring|mention|unrelated|built ?-? ?in|stdlib|third ?- ?party)",
         r"|\b(?:le(?:ft|aves?|aving) (?:\w+ ){0,2}out|standard library|external|false positive|beyond|out of scope|namesake)",
-        r"|\b(?:a different|same name|but is an?|only (?:import|referenc|pass|re ?- ?export)|in a string)",
+        r"|(?:^|[-_] |\b(?:only|just|in|inside|is|are) )(?:an? |the )?comment",
+r"|\b(?:a different|same name|but is an?|only (?:import|referenc|pass|re ?- ?export)|in a string)",
         r"|(?:\bnot|n't|\bnever|\bno|\bnone|\bnor) (?:\S+ ){0,3}",
         r"(?:call|invo[kc]|count|includ|list|project|part\b|direct|same|real|actual|read|rais|function|defin|use|reach|on the)",
     ))
@@ -99,7 +100,8 @@ pub fn excuses(around: &[Token], is_full: bool, is_test: bool) -> bool {
         |token: &Token| if token.is_word() || token.text == "-" { token.text.to_lowercase() } else { "_".into() };
     let words = Vec::from_iter(around.iter().filter(|token| !token.is_any(&["(", ")", ","])).map(word)).join(" ");
     let words = if is_test { words } else { without_scope(&words) };
-    sets_aside(&words) || !is_full && re!(r"\b(?:alias|import|note\b|re ?- ?export|not _)").is_match(&words)
+    sets_aside(&words)
+        || !is_full && re!(r"\b(?:alias|import|note\b|re ?- ?export|not _|but (?:that|this) is)").is_match(&words)
 }
 
 /// Whether the statement says that the token `at` is not the answer.

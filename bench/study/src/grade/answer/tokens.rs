@@ -14,8 +14,15 @@ pub struct Vocabulary {
     pub file_names: Vec<String>,
     /// With them `response.json` is a method.
     pub names: Vec<String>,
-    /// Then the 75 of `a.py:10, 75` is no line.
-    pub has_values: bool,
+    /// With them the 75 of `a.py:10, 75` is no line.
+    pub values: Vec<String>,
+}
+
+impl Vocabulary {
+    fn starts_with_value(&self, text: &str) -> bool {
+        let digits = |text: &str| re!(r"^\d+(?:[,_]\d{3})*").find(text).map(|it| it.as_str().replace([',', '_'], ""));
+        self.values.iter().any(|value| digits(value).is_some() && digits(value) == digits(text))
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -128,11 +135,10 @@ impl<'a> Scanner<'a> {
             return false;
         }
         self.take(path.len());
-        let joint = match self.vocabulary.has_values {
-            true => re!(r"^(?:`?:L?|#L|\()\d"),
-            false => re!(r"^(?:`?\s?:\s?L?|#L|`?\s?\(|`?\s*[|,]\s*)\d+(?:$|[^\w ]| [^a-z]| and| or| in)|^:\d"),
-        };
+        let joint = re!(r"^(?:`?:L?|#L)\d|^(?:`?\s?:\s?L?|`?\s?\(|`?\s*[|,]\s*)\d+(?:$|[^\w ]| [^a-z]| and| or| in)");
         let digits = joint.find(self.rest).and_then(|joint| joint.as_str().find(|c: char| c.is_ascii_digit()));
+        let is_tight = |start: usize| self.rest[..start].ends_with([':', 'L']);
+        let digits = digits.filter(|&start| is_tight(start) || !self.vocabulary.starts_with_value(&self.rest[start..]));
         match digits {
             Some(start) => {
                 let joint = self.take(start);
@@ -150,7 +156,7 @@ impl<'a> Scanner<'a> {
         let word = re!(r#"^(?:(?i:lines?|ln|lineno)(?: numbers?| no\.)?[\s:=#`"~]*L?|L|:)(\d)"#).captures(self.rest);
         let Some(start) = word.and_then(|word| word.get(1)).map(|digit| digit.start()) else { return false };
         let follows_name = !self.spaced && self.tokens.last().is_some_and(|last| last.term != Term::Mark);
-        if self.rest.starts_with(':') && follows_name && self.vocabulary.has_values {
+        if self.rest.starts_with(':') && follows_name && !self.vocabulary.values.is_empty() {
             return false;
         }
         if re!(r"^L\d+[A-Za-z_]").is_match(self.rest) {
@@ -176,7 +182,7 @@ impl<'a> Scanner<'a> {
             self.push(Term::Location(Location { path: path.map(str::to_owned), lines }), path.unwrap_or_default());
             let more = re!(r"^(,? (?:and|or|&) |, ?|/)[0-9]+(?:$|[^\w ]| [^a-z]| (?:and|or|of|in|respectively)\b)");
             let Some(joint) = more.captures(self.rest).map(|more| more.extract::<1>().1[0]) else { return };
-            if self.vocabulary.has_values && !plural && !joint.contains("or") {
+            if !plural && self.vocabulary.starts_with_value(&self.rest[joint.len()..]) {
                 return;
             }
             self.take(joint.len());

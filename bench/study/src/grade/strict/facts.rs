@@ -1,6 +1,6 @@
 //! Whether an answer gives a fact, and how it misses if not.
 
-use super::super::answer::{Location, Term};
+use super::super::answer::{Location, Symbol, Term};
 use super::{Reading, symbols_of, value};
 use crate::{Asks, Claim, Fault, FaultKind};
 
@@ -13,7 +13,17 @@ impl Reading<'_> {
         let is_right = |given: &Location| fact.places().any(|place| given.shows(place, fact.asks));
         let has_claim = match &fact.claim {
             Some(Claim::Symbol(_)) => self.names(number),
-            Some(Claim::Value(_)) => fact.spellings().any(|spelling| value::is_given(&self.statements, spelling)),
+            Some(Claim::Value(_)) => {
+                let subject = self.question.topic.as_ref().map(|topic| Symbol::parse(&topic.subject));
+                let is_only_value = self
+                    .facts
+                    .iter()
+                    .all(|other| other.is_symbol() || other.claim.is_none() || other.claim == fact.claim);
+                let is_contradicted =
+                    |subject| is_only_value && value::is_contradicted(&self.statements, &subject, fact.spellings());
+                fact.spellings().any(|it| value::is_given(&self.statements, it))
+                    && !subject.is_some_and(is_contradicted)
+            }
             None => true,
         };
         let all = self.locations();

@@ -9,7 +9,7 @@ use gvg_session::QuestionType;
 
 use super::answer::{Answer, Section, Statement, Symbol, Term, Token, Vocabulary, is_denied};
 use super::{Fault, FaultKind, Grade, Grader};
-use crate::{Asks, Claim, Fact, Question};
+use crate::{Asks, Fact, Question};
 
 /// An answer, with the places at which it names the key's symbols.
 struct Reading<'a> {
@@ -51,7 +51,7 @@ impl<'a> Reading<'a> {
         let vocabulary = Vocabulary {
             file_names: facts.iter().flat_map(Fact::places).map(|place| file_name(&place.path)).collect(),
             names: symbols.iter().flatten().map(|symbol| symbol.name().to_owned()).collect(),
-            has_values: facts.iter().any(|fact| matches!(fact.claim, Some(Claim::Value(_)))),
+            values: facts.iter().filter(|fact| !fact.is_symbol()).flat_map(Fact::spellings).map(String::from).collect(),
         };
         let statements = Answer::read(answer, &vocabulary).statements;
         let named_at = |tokens: &[Token], at: usize| -> Vec<usize> {
@@ -73,7 +73,22 @@ impl<'a> Reading<'a> {
             token.marked && !token.quoted
         });
         reading.marks_names = marks_names;
+        reading.reopen_asides();
         reading
+    }
+
+    /// A heading only sounded like an aside if a fact is first given under it.
+    fn reopen_asides(&mut self) {
+        let demanded = (0..self.facts.len()).filter(|&fact| !self.facts[fact].optional);
+        let first = |fact| self.mentions().find(|(.., facts)| facts.contains(&fact)).map(|(statement, ..)| statement);
+        let (firsts, mut start) = (Vec::from_iter(demanded.filter_map(first)), 0);
+        for run in self.statements.chunk_by_mut(|a, b| a.section == b.section) {
+            if run[0].section == Section::Aside && firsts.iter().any(|first| (start..start + run.len()).contains(first))
+            {
+                run.iter_mut().for_each(|statement| statement.section = Section::Answer);
+            }
+            start += run.len();
+        }
     }
 
     /// Whether the answer stands by the token `at` of a statement.

@@ -2,12 +2,12 @@
 
 use gvg_session::re;
 
-use super::super::answer::{Section, Statement, Term, Token, Vocabulary, is_denied};
+use super::super::answer::{Section, Statement, Symbol, Term, Token, Vocabulary, is_denied};
 use super::Answer;
 
 /// Quotes, spacing, letter case and the grouping of digits do not matter.
 pub(super) fn is_given(statements: &[Statement], value: &str) -> bool {
-    let vocabulary = Vocabulary { file_names: Vec::new(), names: Vec::new(), has_values: true };
+    let vocabulary = Vocabulary { file_names: Vec::new(), names: Vec::new(), values: vec![value.to_owned()] };
     let unquoted = value.trim_matches(['"', '\'', '`']);
     // As a code span, the value is neither cut into sentences nor taken for a list's marker.
     let read = Answer::read(&format!("`{}`", if unquoted.is_empty() { "\"\"" } else { unquoted }), &vocabulary);
@@ -18,6 +18,23 @@ pub(super) fn is_given(statements: &[Statement], value: &str) -> bool {
             is_same && stands_alone(tokens, at, at + given.len()) && !is_denied(tokens, at)
         })
     })
+}
+
+/// Whether the answer writes `SUBJECT = 5`, and nowhere that with one of the right `values`.
+pub(super) fn is_contradicted<'a>(
+    statements: &[Statement],
+    subject: &Symbol,
+    mut values: impl Iterator<Item = &'a str>,
+) -> bool {
+    let assigns = |Statement { tokens, .. }: &&Statement| {
+        tokens.array_windows().enumerate().any(|(at, [name, is, number])| {
+            let is_subject = name.symbol().is_some_and(|name| name.has_name_of(subject));
+            is_subject && is.is_any(&["="]) && number.term == Term::Number && stands_alone(tokens, at + 2, at + 3)
+        })
+    };
+    let assignments = Vec::from_iter(statements.iter().filter(assigns));
+    !assignments.is_empty()
+        && !values.any(|value| assignments.iter().any(|it| is_given(std::slice::from_ref(*it), value)))
 }
 
 fn spelling(token: &Token) -> String {
