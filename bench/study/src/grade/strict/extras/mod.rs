@@ -10,8 +10,8 @@ use std::fmt;
 
 use gvg_session::{Kind, QuestionType, re};
 
-use crate::grade::answer::{Location, Section, Statement, Symbol, Term, excuses, Token};
 use super::Reading;
+use crate::grade::answer::{Location, Section, Statement, Symbol, Term, Token, excuses};
 use crate::has_word;
 
 pub(super) struct Extra {
