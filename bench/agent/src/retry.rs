@@ -53,17 +53,21 @@ impl Retries {
                 }
                 Ok(Err(ModelError::WindowExceeded)) => return ControlFlow::Break(Ending::Limit(Limit::Context)),
                 Ok(Err(ModelError::Fatal(failure))) => return ControlFlow::Break(Ending::Failed(failure)),
+                // The cost of the lost call is unknown, so as a limit it would pass for a saving.
+                Err(_) if sent.elapsed() >= clock.limit / 2 => {
+                    break format!("the provider left a request unanswered for {} s", sent.elapsed().as_secs());
+                }
                 Err(_) => return ControlFlow::Break(Ending::Limit(Limit::Time)),
             };
             if retries == self.most {
                 break format!("{message} (gave up after {retries} retries)");
             }
             let wait = retry_after.unwrap_or_else(|| self.backoff(retries));
+            if let Some(pace) = model.pace().filter(|_| is_rate_limit) {
+                pace.hold(wait.min(YEAR));
+            }
             if !clock.excuse(sent.elapsed().saturating_add(wait)) {
                 break format!("{message} (a wait of {} s more would outlast the time limit)", wait.as_secs());
-            }
-            if let Some(pace) = model.pace().filter(|_| is_rate_limit) {
-                pace.hold(wait);
             }
             sleep(wait).await;
             retries += 1;
@@ -104,6 +108,7 @@ impl Pace {
 /// A session's time limit. Time lost to a failing provider is not the arm's, and must not turn into a wrong answer:
 /// it moves the deadline, by at most the limit itself.
 pub(crate) struct Clock {
+    limit: Duration,
     deadline: Instant,
     patience: Duration,
 }
@@ -111,7 +116,7 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn start(seconds: u64) -> Self {
         let limit = Duration::from_secs(seconds).min(YEAR);
-        Self { deadline: Instant::now() + limit, patience: limit }
+        Self { limit, deadline: Instant::now() + limit, patience: limit }
     }
 
     pub fn deadline(&self) -> Instant {
@@ -120,7 +125,7 @@ impl Clock {
 
     fn excuse(&mut self, lost: Duration) -> bool {
         let Some(patience) = self.patience.checked_sub(lost) else { return false };
-        *self = Self { deadline: self.deadline + lost, patience };
+        (self.deadline, self.patience) = (self.deadline + lost, patience);
         true
     }
 }

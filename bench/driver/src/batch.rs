@@ -30,12 +30,12 @@ impl<'a> Batch<'a> {
     ) -> Result<Self> {
         let Past { runs: mut past, experience } = Past::read(plan, results)?;
         let (mut runs, mut spent) = (vec![0; shard.count], vec![Spend::default(); shard.count]);
-        let (mut rounds, mut done, mut outdated) = (Vec::new(), 0, 0);
+        let (mut rounds, mut doubtful, mut done, mut outdated) = (Vec::new(), Vec::new(), 0, 0);
 
         // Rounds are dealt out from the whole schedule, so a run's shard never depends on what is done.
         let schedule = plan.models.iter().flat_map(|model| schedule::rounds(plan, model));
         for (round, owner) in schedule.zip((0..shard.count).cycle()) {
-            let mut attempts = Vec::new();
+            let (mut attempts, mut has_failed) = (Vec::new(), false);
             for slot in round {
                 let run = &slot.run;
                 let history = past.remove(&run.id()).unwrap_or_default();
@@ -45,15 +45,18 @@ impl<'a> Batch<'a> {
                     continue;
                 }
                 let briefing = briefings.of(run);
-                if history.seen() == Some(&briefing.seen(run)) {
+                if history.has_finished_with(&briefing.seen(run)) {
                     done += 1;
                 } else {
-                    outdated += u64::from(history.seen().is_some());
+                    outdated += u64::from(history.has_finished());
+                    has_failed |= history.has_failed();
                     attempts.push(Attempt { slot, number: history.attempts.saturating_add(1), briefing });
                 }
             }
-            rounds.extend((!attempts.is_empty()).then_some(attempts));
+            if has_failed { &mut doubtful } else { &mut rounds }.extend((!attempts.is_empty()).then_some(attempts));
         }
+        // Runs that always fail would otherwise halt every resume before it reaches the others.
+        rounds.append(&mut doubtful);
 
         // Runs that the plan no longer has were paid for too.
         let strays = past.values().map(|history| history.spent).fold(Spend::default(), Spend::plus);

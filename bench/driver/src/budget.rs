@@ -76,10 +76,16 @@ impl Experience {
             .unwrap_or_else(|| Spend::of(Some(run.model), Usage { input: 1, ..Usage::default() }, None))
     }
 
-    /// With nothing to go by, all that the limits allow, at the price of cache writes.
-    fn cautious(&self, run: &Run) -> Spend {
+    /// The most yet seen. Each finished attempt vouches for one that is under way, and any beyond
+    /// those may cost all that the limits allow, at the price of cache writes.
+    fn cautious(&self, run: &Run, under_way: usize) -> Spend {
+        let costs = self.0.get(&run.model.name);
+        let largest = costs.map_or_else(Spend::default, |costs| costs.largest);
+        if costs.is_some_and(|costs| costs.attempts as usize > under_way) {
+            return largest;
+        }
         let limit = Usage { cache_write_5m: run.plan.limits.tokens, ..Usage::default() };
-        self.0.get(&run.model.name).map_or_else(|| Spend::of(Some(run.model), limit, None), |costs| costs.largest)
+        Spend::of(Some(run.model), limit, None).max(largest)
     }
 }
 
@@ -104,19 +110,42 @@ impl Ledger {
     /// Beside other sessions, `runs` start only if all could cost the most yet seen. Alone they
     /// need room for the mean, so that the end of a budget is used too.
     pub fn admit(&mut self, runs: &[Run]) -> Admission {
-        let is_alone = self.reserved.is_empty();
-        let foresee = if is_alone { Experience::likely } else { Experience::cautious };
-        let wanted = runs.iter().map(|run| foresee(&self.experience, run));
-        let needed = wanted.chain(self.reserved.values().copied()).fold(Spend::default(), Spend::plus);
-        // Three times 0.33 is a hair more than 0.99.
-        match self.room.iter().find(|&(&measure, &room)| needed.get(measure) * (1.0 - 1e-12) > room.max(0.0) + 1e-9) {
-            Some((&measure, _)) if is_alone => Admission::Refused(measure),
+        let under_way = self.reserved.len();
+        let reserves = Vec::from_iter(runs.iter().zip(under_way..).map(|(run, at)| self.experience.cautious(run, at)));
+        let lacking = match under_way {
+            0 => self.lacking(runs.iter().map(|run| self.experience.likely(run))),
+            _ => self.lacking(reserves.iter().chain(self.reserved.values()).copied()),
+        };
+        match lacking {
+            Some(measure) if under_way == 0 => Admission::Refused(measure),
             Some(_) => Admission::Wait,
             None => {
-                self.reserved.extend(runs.iter().map(|run| (run.id(), self.experience.cautious(run))));
+                self.reserved.extend(runs.iter().map(Run::id).zip(reserves));
                 Admission::Granted
             }
         }
+    }
+
+    /// Whether a run that has just failed may be tried again. It cannot wait for room, since the rest
+    /// of its round waits for it, so room for the mean will do.
+    pub fn readmit(&mut self, run: &Run) -> bool {
+        let under_way = self.reserved.len();
+        let fits = self.lacking([self.experience.likely(run).times(under_way as f64 + 1.0)]).is_none();
+        self.reserved.extend(fits.then(|| (run.id(), self.experience.cautious(run, under_way))));
+        fits
+    }
+
+    /// A measure in which there is no room for all of `wanted`.
+    fn lacking(&self, wanted: impl IntoIterator<Item = Spend>) -> Option<Measure> {
+        let needed = wanted.into_iter().fold(Spend::default(), Spend::plus);
+        // Three times 0.33 is a hair more than 0.99.
+        let lacks = |&(&measure, &room): &(_, &f64)| needed.get(measure) * (1.0 - 1e-12) > room.max(0.0) + 1e-9;
+        self.room.iter().find(lacks).map(|(&measure, _)| measure)
+    }
+
+    /// By how much the sessions cost more than there was room for.
+    pub fn excess(&self) -> Budget {
+        self.room.iter().filter(|(_, room)| **room < -1e-6).map(|(&measure, room)| (measure, -room)).collect()
     }
 
     /// An admitted attempt has ended. One that failed says nothing of what the next will cost.

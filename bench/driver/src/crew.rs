@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use gvg_session::{Failure, FailureKind};
-use gvg_study::{Measure, Problem, Record, Recorder, Run, Stamp};
+use gvg_study::{Budget, Measure, Problem, Record, Recorder, Run, Stamp};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep_until};
 
@@ -38,6 +38,8 @@ pub struct Summary {
     pub last_failure: Option<Failure>,
     /// What this batch spent.
     pub spent: Spend,
+    /// What it spent beyond the budget.
+    pub excess: Budget,
     pub halt: Option<Halt>,
 }
 
@@ -95,7 +97,8 @@ impl Crew<'_> {
             () = admitted.for_each_concurrent(self.jobs, |round| shift.round(round)) => {}
             () = listen => {}
         }
-        shift.state.into_inner().summary
+        let State { ledger, summary, .. } = shift.state.into_inner();
+        Summary { excess: ledger.excess(), ..summary }
     }
 }
 
@@ -133,7 +136,7 @@ impl<F: Fn(&Record, &Summary)> Shift<'_, F> {
             });
             let is_wanted = may_pass && tries < run.plan.attempts && !self.is_halted();
             let State { ledger, summary, .. } = &mut *self.state.borrow_mut();
-            let again = is_wanted && ledger.admit(&[run]) == Admission::Granted;
+            let again = is_wanted && ledger.readmit(&run);
             summary.finished += u64::from(record.failure().is_none());
             summary.failed += u64::from(record.failure().is_some() && !again);
             (self.observe)(&record, summary);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use gvg_session::Usage;
 use gvg_study::{Digest, Journal, Plan, Result, Results, RunId};
 
 use crate::budget::{Experience, Spend};
@@ -17,9 +18,16 @@ pub struct Past {
 pub struct RunHistory {
     /// The highest number that an attempt was given.
     pub attempts: u32,
-    /// The last recorded attempt's number and, if it finished, what it saw.
-    last: (u32, Option<Digest>),
+    /// The last recorded attempt under each setup, so that undoing an edit brings its runs back.
+    last: Vec<Last>,
     pub spent: Spend,
+}
+
+struct Last {
+    setup: Digest,
+    attempt: u32,
+    /// Absent if it failed.
+    seen: Option<Digest>,
 }
 
 impl Past {
@@ -28,19 +36,17 @@ impl Past {
         let Journal(mut unrecorded) = Journal::read(folder)?;
         Results::scan(folder, |record| {
             unrecorded.remove(&(record.run.clone(), record.attempt));
-            let spend = Spend::of(plan.model(&record.model), record.usage(), record.premium_requests);
+            let spend = price(plan, &record.model, record.usage(), record.premium_requests);
             let seen = record.failure().is_none().then_some(record.seen);
             if seen.is_some() {
                 past.experience.learn(&record.model, spend);
             }
-            let history = past.charge(record.run, record.attempt, spend);
-            if record.attempt >= history.last.0 {
-                history.last = (record.attempt, seen);
-            }
+            let last = Last { setup: record.setup, attempt: record.attempt, seen };
+            past.charge(record.run, record.attempt, spend).note(last);
         })?;
         for ((run, attempt), trace) in unrecorded {
             // The call that was cut off is in no journal, so such an attempt costs at least the mean.
-            let known = Spend::of(plan.model(&trace.model), trace.usage, None);
+            let known = price(plan, &trace.model, trace.usage, None);
             past.charge(run, attempt, past.experience.mean(&trace.model).map_or(known, |mean| known.max(mean)));
         }
         Ok(past)
@@ -54,9 +60,30 @@ impl Past {
     }
 }
 
+/// A model that the plan no longer names, as after a renaming, is charged like its dearest.
+fn price(plan: &Plan, model: &str, usage: Usage, premium_requests: Option<f64>) -> Spend {
+    let models = plan.model(model).map_or(&plan.models[..], std::slice::from_ref);
+    models.iter().map(|model| Spend::of(Some(model), usage, premium_requests)).fold(Spend::default(), Spend::max)
+}
+
 impl RunHistory {
-    /// What the run saw, if it is finished.
-    pub fn seen(&self) -> Option<&Digest> {
-        self.last.1.as_ref()
+    fn note(&mut self, new: Last) {
+        match self.last.iter_mut().find(|known| known.setup == new.setup) {
+            Some(known) if known.attempt > new.attempt => {}
+            Some(known) => *known = new,
+            None => self.last.push(new),
+        }
+    }
+
+    pub fn has_finished_with(&self, seen: &Digest) -> bool {
+        self.last.iter().any(|last| last.seen.as_ref() == Some(seen))
+    }
+
+    pub fn has_finished(&self) -> bool {
+        self.last.iter().any(|last| last.seen.is_some())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.last.iter().any(|last| last.seen.is_none())
     }
 }

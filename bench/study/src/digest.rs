@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,6 +20,13 @@ impl Digest {
         Self::of_bytes(&serde_json::to_vec(value).expect("digested values have string keys"))
     }
 
+    /// As [`Digest::of`], but the order of keys does not matter, nor a key that is null or empty. So a
+    /// later gvg can add a setting without outdating the runs that were made before it.
+    pub(crate) fn of_settings(mut settings: Value) -> Self {
+        normalise(&mut settings);
+        Self::of(&settings)
+    }
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
         (text.len() == 64 && is_hex(text)).then(|| Self(text.to_ascii_lowercase()))
     }
@@ -31,6 +39,22 @@ impl Digest {
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+fn normalise(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(normalise),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(normalise);
+            fields.retain(|_, field| match field {
+                Value::Array(items) => !items.is_empty(),
+                Value::Object(fields) => !fields.is_empty(),
+                leaf => !leaf.is_null(),
+            });
+            fields.sort_keys();
+        }
+        _ => {}
     }
 }
 

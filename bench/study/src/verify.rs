@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::seal::History;
-use crate::{Journal, Part, Plan, Problem, Result, Results, Run, Seal, Status, StoredRecord, Study, Terms};
+use crate::seal::{History, mixed_cells};
+use crate::{Doubt, Journal, Part, Plan, Problem, Result, Results, Run, Seal, Status, StoredRecord, Study, Terms};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
@@ -52,8 +52,11 @@ impl Verification {
         match Results::read(&folder).and_then(|results| Ok((results, Journal::read(&folder)?))) {
             Ok((results, journal)) => {
                 verification.check_journal(&results, journal);
-                verification.check_runs(plan, seal.as_ref(), &results);
-                seal.inspect(|seal| verification.check_stamps(plan, seal, &results));
+                let counted = verification.check_runs(plan, seal.as_ref(), &results);
+                seal.inspect(|seal| verification.check_stamps(plan, seal, &counted));
+                for cell in mixed_cells(plan, &results.records) {
+                    verification.find(FindingKind::Exploratory, format!("{cell}: {}", Doubt::Mixed));
+                }
             }
             Err(problem) if problem.line.is_some() => verification.find_problem(FindingKind::Altered, &problem),
             Err(problem) => return Err(problem),
@@ -148,24 +151,30 @@ impl Verification {
         self.note("attempts that were cut off", attempts.values().filter(|trace| trace.record.is_none()).count());
     }
 
-    fn check_runs(&mut self, plan: &Plan, seal: Option<&Seal>, results: &Results) {
+    /// Returns the records that a report counts.
+    fn check_runs<'a>(&mut self, plan: &Plan, seal: Option<&Seal>, results: &'a Results) -> Vec<&'a StoredRecord> {
         let mut by_run = results.by_run();
         let keys = Terms::of(plan, &[]).digests().remove(&Part::Keys);
         let version = |stored: &StoredRecord| seal?.version(stored.record.seal.as_ref()?);
-        let (mut failed, mut regraded) = (0, 0);
+        let (mut counted, mut failed, mut replaced, mut regraded) = (Vec::new(), 0, 0, 0);
+        let is_finished = |stored: &StoredRecord| stored.record.failure().is_none();
         for run in plan.runs() {
-            let attempts = by_run.remove(&run.id()).unwrap_or_default();
-            let finished: Vec<_> = attempts.iter().filter(|stored| stored.record.failure().is_none()).collect();
-            for [first, again] in finished.array_windows() {
-                if first.record.seen == again.record.seen && first.record.attempt != again.record.attempt {
+            let all = by_run.remove(&run.id()).unwrap_or_default();
+            let setup = run.setup();
+            let attempts: Vec<_> = all.iter().copied().filter(|stored| stored.record.setup == setup).collect();
+            for [first, again] in attempts.array_windows() {
+                let is_repeated =
+                    first.record.seen == again.record.seen && first.record.attempt != again.record.attempt;
+                if is_repeated && is_finished(first) {
                     self.find_at(FindingKind::Duplicated, again, "a finished run was made again, with nothing changed");
                 }
             }
-            let setup = run.setup();
-            let Some(last) = attempts.last().filter(|last| last.record.setup == setup) else {
+            let Some(&last) = attempts.last() else {
                 self.find(FindingKind::Missing, format!("run {} has no record that fits the plan: {run}", run.id()));
                 continue;
             };
+            counted.push(last);
+            replaced += all.iter().filter(|&&stored| is_finished(stored) && !std::ptr::eq(stored, last)).count();
             failed += usize::from(last.record.failure().is_some());
             if !is_of(last, &run) {
                 self.find_at(FindingKind::Altered, last, format!("its id belongs to {run}"));
@@ -189,14 +198,13 @@ impl Verification {
         self.note("records of runs that an amendment removed", retired.len());
         self.note("runs whose last attempt failed, which are left out", failed);
         self.note("answers that a later key or grader grades differently", regraded);
+        self.note("finished runs that were replaced after a change", replaced);
+        counted
     }
 
-    fn check_stamps(&mut self, plan: &Plan, seal: &Seal, results: &Results) {
+    fn check_stamps(&mut self, plan: &Plan, seal: &Seal, counted: &[&StoredRecord]) {
         let mut committed = HashMap::new();
-        let by_run = results.by_run();
-        let counts =
-            |stored: &&StoredRecord| by_run[&stored.record.run].last().is_some_and(|last| std::ptr::eq(*last, *stored));
-        for stored in results.records.iter().filter(counts) {
+        for stored in counted {
             let Some(stamp) = stored.record.seal.as_ref().filter(|stamp| seal.version(stamp).is_some()) else {
                 self.find_at(FindingKind::Exploratory, stored, "the run did not start under this seal, committed");
                 continue;

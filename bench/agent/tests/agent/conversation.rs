@@ -86,7 +86,6 @@ async fn each_limit_ends_the_session_and_keeps_what_was_spent() {
         (Limits { turns: 3, ..usual }, vec![echo.clone()], Limit::Turns, 3),
         (Limits { tokens: 220, ..usual }, vec![echo.clone()], Limit::Tokens, 2),
         (Limits { tokens: 221, seconds: u64::MAX, ..usual }, vec![echo.clone()], Limit::Tokens, 3),
-        (Limits { seconds: 2, ..usual }, vec![echo.clone(), Play::Hang], Limit::Time, 1),
         (Limits { seconds: 2, ..usual }, vec![echo, hang], Limit::Time, 2),
     ];
     let checks = cases.map(|(limits, plays, limit, calls)| async move {
@@ -95,6 +94,14 @@ async fn each_limit_ends_the_session_and_keeps_what_was_spent() {
         assert_eq!((outcome.model_calls.len(), outcome.tool_calls.len()), (calls, calls), "{limits:?}");
     });
     futures::future::join_all(checks).await;
+}
+
+#[tokio::test]
+async fn a_provider_that_stalls_fails_the_attempt_and_makes_no_cheap_wrong_answer() {
+    let server = Server::start(Dialect::Anthropic, vec![calling(Dialect::Anthropic, "echo"), Play::Hang]).await;
+    let outcome = server.run(Task { limits: Limits { seconds: 4, ..task().limits }, ..task() }).await;
+    let Ending::Failed(failure) = &outcome.ending else { panic!("{:?}", outcome.ending) };
+    assert_eq!((failure.kind, outcome.model_calls.len()), (gvg_session::FailureKind::Unavailable, 1));
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use gvg_driver::Agents;
 use gvg_report::{FileOptions, Forecast, Reach};
-use gvg_study::{Seal, Size, Study};
+use gvg_study::{Measure, Problem, Seal, Size, Study};
 
 use crate::output;
 use crate::preparation::Preparation;
@@ -35,6 +35,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             super::run::tell_standing(&plan, Seal::stamp(&plan, &preparation.briefings.prompts())?.err())
         }
         Err(error) => obstacles.push(error),
+    }
+    let runs = plan.runs().count();
+    if let Some(most) = plan.budget.get(&Measure::Runs).filter(|&&most| most < runs as f64) {
+        let cause = format!("the budget allows {most} runs, and the plan has {runs}");
+        obstacles.push(Problem::new(cause, "raise `runs`, with some room for failed attempts").into());
     }
     obstacles.extend(Reach::of(&plan).objection().map(Into::into));
 

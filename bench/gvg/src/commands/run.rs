@@ -99,11 +99,15 @@ fn announce(plan: &Plan, shard: Shard, batch: &Batch, pending: u64) {
     }
 }
 
-/// Completes at the first Ctrl-C. The second ends the process.
+/// Completes at the first Ctrl-C, or at the SIGTERM with which a scheduler gives notice. A further
+/// Ctrl-C ends the process.
 fn first_interrupt(progress: Progress) -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupts = signal(SignalKind::interrupt())?;
+    let (mut interrupts, mut notices) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
-        interrupts.recv().await;
+        tokio::select! {
+            _ = interrupts.recv() => {}
+            _ = notices.recv() => {}
+        }
         progress.note(
             "finishing the sessions under way, and ending those of agent CLIs; Ctrl-C again stops now and loses them",
         );
@@ -122,6 +126,10 @@ fn account(summary: &Summary, pending: u64) -> Result<(), Problem> {
     if pending > 0 {
         let (finished, spent) = (count(summary.finished, "run"), progress::spent(summary.spent));
         output::note(format_args!("{finished} finished, {} failed, {left} not run; {spent}", summary.failed));
+    }
+    for (measure, excess) in &summary.excess {
+        let excess = (excess * 1e4).round() / 1e4;
+        output::note(format_args!("the last sessions cost more than foreseen, and passed `{measure}` by {excess}"));
     }
     let failure = summary.last_failure.as_ref().map_or("", |failure| &failure.message);
     let fault = |what, remedy| Err(Problem::new(format!("{what}: {failure}"), format!("{remedy}, {AGAIN}")));

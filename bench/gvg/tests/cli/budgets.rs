@@ -73,3 +73,43 @@ fn an_attempt_that_was_killed_is_charged_for_the_calls_it_made() {
     run(&context).exits(1).says("raise `token_equiv`");
     assert_eq!((provider.requests().len(), context.records("sample").len()), (4, 0));
 }
+
+#[test]
+fn one_cheap_pair_does_not_let_every_job_start_and_an_excess_is_reported() {
+    let provider = Provider::start(|number, _| {
+        let (status, mut body) = answer();
+        body["usage"]["prompt_tokens"] = if number < 2 { 2_000 } else { 50_000 }.into();
+        (status, body)
+    });
+    let context = study(&provider, "openai", 16);
+    context.edit(PLAN, "5_000_000", "100_000");
+    Output::from(batch(&context, "16").output().unwrap()).exits(1).says("passed `token_equiv` by 4000");
+    assert_eq!(provider.requests().len(), 4);
+}
+
+#[test]
+fn renaming_a_model_does_not_refill_the_budget() {
+    let provider = Provider::start(|_, _| answer());
+    let context = study(&provider, "openai", 2);
+    context.edit(PLAN, "runs = 500", "money = 4");
+    context.edit(PLAN, "name = 'mock'", "prices = { input = 1000, cache_read = 0, output = 0 }\nname = 'mock'");
+    run(&context).ok();
+    context.edit(PLAN, "name = 'mock'", "name = 'renamed'");
+    run(&context).exits(1).says("raise `money`");
+    assert_eq!(provider.requests().len(), 4);
+}
+
+#[test]
+fn a_budget_with_room_lets_the_first_run_be_tried_again() {
+    let provider = Provider::start(|number, _| if number == 0 { (200, serde_json::json!({})) } else { answer() });
+    let context = study(&provider, "openai", 1);
+    context.edit(PLAN, "5_000_000", "10_000");
+    run(&context).ok().says("2 runs finished, 0 failed");
+}
+
+#[test]
+fn a_check_objects_to_a_budget_of_fewer_runs_than_the_plan_has() {
+    let context = crate::context::Context::with_sample();
+    context.edit(PLAN, "runs = 500", "runs = 4");
+    context.gvg(&["plan", "check", "sample"]).exits(1).says("allows 4 runs, and the plan has 32");
+}

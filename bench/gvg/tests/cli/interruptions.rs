@@ -42,17 +42,47 @@ fn after_a_kill_no_finished_run_is_lost_or_repeated() {
 
 #[test]
 fn one_interrupt_finishes_the_session_under_way() {
+    ["INT", "TERM"].into_iter().for_each(interrupt);
+}
+
+fn interrupt(signal: &str) {
     let provider = Provider::held(|_, _| answer());
     let context = study(&provider, "openai", 3);
     let mut batch = spawn(&context, "1");
     provider.await_requests(1);
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", batch.id())]).status().unwrap().success());
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", batch.id())]).status().unwrap().success());
     let mut messages = BufReader::new(batch.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(messages.any(|line| line.contains("finishing the sessions under way")));
     provider.release(100);
     assert!(messages.any(|line| line.contains("1 run finished, 0 failed, 5 not run")));
     assert_eq!(batch.wait().unwrap().code(), Some(1));
     assert_eq!(context.records("sample")[0]["status"], "ok");
+}
+
+#[test]
+fn runs_that_failed_before_do_not_keep_a_resume_from_the_others() {
+    let provider = Provider::start(|number, _| if number < 8 { error(400, "no") } else { answer() });
+    let context = study(&provider, "openai", 6);
+    run(&context).exits(2).says("run after run failed");
+    run(&context).ok();
+    let attempts = Vec::from_iter(context.records("sample")[8..].iter().map(|it| it["attempt"].as_u64().unwrap()));
+    assert_eq!(attempts, [1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2]);
+}
+
+#[test]
+fn neither_reordered_keys_nor_an_undone_edit_repeat_a_run() {
+    let provider = Provider::start(|_, _| answer());
+    let context = study(&provider, "openai", 1);
+    context.edit(PLAN, "name = 'mock'", "name = 'mock'\nextra_body = { top_p = 0.9, seed = 7 }");
+    run(&context).ok();
+    context.edit(PLAN, "top_p = 0.9, seed = 7", "seed = 7, top_p = 0.9");
+    run(&context).ok().says("0 runs to make");
+    context.edit(PLAN, "turns = 30", "turns = 31");
+    run(&context).ok().says("2 runs to make");
+    context.edit(PLAN, "turns = 31", "turns = 30");
+    run(&context).ok().says("0 runs to make");
+    let verification = context.gvg(&["verify", "sample"]).stdout;
+    assert!(verification.contains("replaced after a change: 2") && !verification.contains("missing"), "{verification}");
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn a_refused_key_stops_the_batch_at_once_and_is_written_nowhere() {
     assert!(context.files("").values().all(|bytes| !String::from_utf8_lossy(bytes).contains(KEY)));
 
     run(&context).ok().says("6 runs to make");
-    assert_eq!(context.records("sample")[1]["attempt"], 2);
+    assert_eq!(context.records("sample")[5]["attempt"], 2);
 }
 
 #[test]

@@ -143,6 +143,42 @@ fn an_amendment_records_its_reason_its_diff_and_the_runs_that_existed() {
 }
 
 #[test]
+fn an_amendment_that_could_steer_a_result_makes_its_cell_exploratory() {
+    let claim = "id = 'H9'\nclaim = 'As it turned out.'\nmetric = 'cost'\ndirection = 'below'\nthreshold = 0.9";
+    let changes = [
+        (PLAN, "confidence = 0.95", "confidence = 0.8", true),
+        (PLAN, "confidence = 0.95", "exclude = ['limit']", true),
+        (PLAN, "[limits]", "[decision]\nmin_saving = 0.01\n[limits]", true),
+        (PLAN, "turns = 30", "turns = 31", true),
+        (PLAN, "[limits]", "[arm.graph]\nrouting = 'Use it.'\n[limits]", true),
+        (PLAN, "[limits]", &format!("[[hypothesis]]\n{claim}\n[limits]"), true),
+        (QUESTIONS, "under any name", "by any name", true),
+        (QUESTIONS, "\"send_now\"", "\"send\"", false),
+        (PLAN, "runs = 500", "runs = 600", false),
+        (PLAN, "[limits]", "[[model]]\nname = 'second'\nagent = 'scripted'\n[limits]", false),
+    ];
+    let context = frozen();
+    context.gvg(&["run", "sample"]).ok();
+    for (file, old, new, steers) in changes {
+        context.edit(file, old, new);
+        let output = context.gvg(&["plan", "amend", "sample", "--reason", "a test"]).ok();
+        assert_eq!(output.stderr.contains("exploratory from now on"), steers, "{new}");
+        context.git("", &["checkout", "."]);
+    }
+}
+
+#[test]
+fn runs_of_two_versions_are_not_confirmatory() {
+    let context = frozen();
+    context.gvg(&["run", "sample"]).ok();
+    let records = context.results_file(".jsonl");
+    context.write(&records, context.read(&records).replacen("\"gvg\":\"", "\"gvg\":\"old ", 1));
+    let report = context.gvg(&["report", "sample", "--format", "json"]).ok().json();
+    assert_eq!(report["cells"][0]["exploratory"], "mixed");
+    assert!(context.gvg(&["verify", "sample"]).exits(1).stdout.contains("different versions"));
+}
+
+#[test]
 fn a_seal_is_never_replaced_or_amended_idly() {
     Context::with_sample().gvg(&["plan", "amend", "sample", "--reason", "why"]).exits(2).says("not frozen");
     let context = frozen();

@@ -10,7 +10,7 @@ use crate::run::{Actor, Answer, Measures, Reason, Run};
 
 pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, Problem> {
     let results = Results::read(&study.results_folder(plan))?;
-    let standing = Standing::of(plan)?;
+    let standing = Standing::of(plan, &results.records)?;
     let mut unclaimed = Attempts::by_run(&results)?;
     let (mut runs, mut claimed) = (Vec::new(), Vec::new());
     for scheduled in plan.runs() {

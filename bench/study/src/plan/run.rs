@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde_json::json;
+
 use super::{AgentKind, Arm, Model, Plan};
 use crate::{Digest, Grade, Question, RunId};
 
@@ -33,10 +35,11 @@ impl Run<'_> {
         let Self { plan, model, question, arm, .. } = self;
         // Only the script reads the topic, so mending a subject costs no model's runs.
         let topic = question.topic.as_ref().filter(|_| model.agent() == AgentKind::Scripted);
-        let setup =
-            Digest::of(&(&question.prompt, topic, &question.repo.pin, arm, &model.connection, plan.limits, plan.cache));
-        let setup = model.window.iter().fold(setup, |setup, window| Digest::of(&(setup, window)));
-        model.cli.iter().fold(setup, |setup, cli| Digest::of(&(setup, cli)))
+        Digest::of_settings(json!({
+            "prompt": question.prompt, "topic": topic, "pin": question.repo.pin, "arm": arm,
+            "connection": model.connection, "cli": model.cli, "window": model.window,
+            "limits": plan.limits, "cache": plan.cache,
+        }))
     }
 }
 

@@ -16,6 +16,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use history::History;
+pub(crate) use standing::mixed_cells;
 pub use standing::{Doubt, Standing};
 pub use terms::{Change, Part, Prompt, Terms};
 
@@ -48,7 +49,7 @@ pub struct Entry {
     /// How many runs had a record by then.
     pub runs: usize,
     pub changes: Vec<Change>,
-    /// Cells whose questions or repetitions changed after they had results.
+    /// Cells whose questions, setup or analysis changed after they had results.
     pub reshaped: BTreeSet<Cell>,
     pub parts: BTreeMap<Part, Digest>,
 }
@@ -103,10 +104,10 @@ impl Seal {
         if changes.is_empty() {
             return None;
         }
-        // Whoever picks more or fewer runs after seeing some can pick the result too.
+        // Whoever picks the runs or the test after seeing some can pick the result too.
         let has_results = |cell: &Cell| results.finished().any(|record| record.is_in(cell, &plan.baseline));
         let mut reshaped = BTreeSet::from_iter(plan.cells());
-        reshaped.retain(|cell| self.terms.shape(cell) != terms.shape(cell) && has_results(cell));
+        reshaped.retain(|cell| changes.iter().any(|change| change.steers(cell, plan)) && has_results(cell));
         self.terms = terms;
         self.add_version(Some(reason), changes, reshaped, results);
         Some(self)

@@ -1,14 +1,17 @@
 //! Whether results are confirmatory or exploratory. It asks no git, so a report is the same
 //! wherever it is made; `gvg verify` holds the records' stamps against the history.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Seal, Version};
-use crate::{Cell, Plan, Record, Result};
+use crate::{Cell, Plan, Record, Result, StoredRecord};
 
 pub struct Standing {
     seal: Option<Seal>,
     has_departed: bool,
+    mixed: BTreeSet<Cell>,
 }
 
 /// Why something is exploratory.
@@ -25,14 +28,17 @@ pub enum Doubt {
     NotCommitted,
     #[strum(to_string = "runs started without a committed seal")]
     Unstamped,
-    #[strum(to_string = "questions or repetitions changed after there were results")]
+    #[strum(to_string = "the questions, the setup or the analysis changed after there were results")]
     Reshaped,
+    #[strum(to_string = "runs were made with different versions of gvg, the agent or a server")]
+    Mixed,
 }
 
 impl Standing {
-    pub fn of(plan: &Plan) -> Result<Self> {
+    pub fn of(plan: &Plan, records: &[StoredRecord]) -> Result<Self> {
         let seal = Seal::read(plan)?;
-        Ok(Self { has_departed: seal.as_ref().is_some_and(|seal| !seal.departures(plan, &[]).is_empty()), seal })
+        let has_departed = seal.as_ref().is_some_and(|seal| !seal.departures(plan, &[]).is_empty());
+        Ok(Self { seal, has_departed, mixed: mixed_cells(plan, records) })
     }
 
     /// The freeze, then each amendment.
@@ -49,10 +55,24 @@ impl Standing {
     /// Why a cell is exploratory whatever its runs. One exploratory run makes it so too.
     pub fn of_cell(&self, cell: &Cell) -> Option<Doubt> {
         let is_reshaped = self.versions().iter().any(|version| version.entry.reshaped.contains(cell));
-        self.of_plan().or(is_reshaped.then_some(Doubt::Reshaped))
+        self.of_plan().or(is_reshaped.then_some(Doubt::Reshaped)).or(self.mixed.contains(cell).then_some(Doubt::Mixed))
     }
 
     fn of_plan(&self) -> Option<Doubt> {
         if self.seal.is_none() { Some(Doubt::NotFrozen) } else { self.has_departed.then_some(Doubt::Changed) }
     }
+}
+
+/// No seal holds versions, so an upgrade would otherwise blend two treatments, or draw every run again,
+/// without an amendment. Replaced runs count too, for that reason.
+pub(crate) fn mixed_cells(plan: &Plan, records: &[StoredRecord]) -> BTreeSet<Cell> {
+    let sealed = records.iter().map(|stored| &stored.record).filter(|it| it.seal.is_some() && it.failure().is_none());
+    let is_mixed = |cell: &Cell| {
+        [&cell.arm, &plan.baseline].into_iter().any(|arm| {
+            let own = sealed.clone().filter(|record| record.arm == *arm && record.is_in(cell, &plan.baseline));
+            let mut versions = own.map(|record| &record.versions);
+            versions.next().is_some_and(|first| versions.any(|other| other != first))
+        })
+    };
+    plan.cells().into_iter().filter(is_mixed).collect()
 }

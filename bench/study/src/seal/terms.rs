@@ -118,11 +118,6 @@ impl Terms {
         self.0.get(&part)?.get(term)
     }
 
-    /// Which runs a cell consists of.
-    pub(super) fn shape(&self, cell: &Cell) -> [Option<&Value>; 2] {
-        ["questions", "repetitions"].map(|name| self.get(Part::Plan, &dotted(&["cell", &cell.to_string(), name])))
-    }
-
     pub(crate) fn digests(&self) -> BTreeMap<Part, Digest> {
         self.0.iter().map(|(part, terms)| (*part, Digest::of(terms))).collect()
     }
@@ -134,6 +129,44 @@ impl Terms {
             (was != now).then(|| Change { part, term: term.clone(), was: was.cloned(), now: now.cloned() })
         };
         all.collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
+    }
+}
+
+impl Change {
+    /// Whether someone who had seen `cell`'s results could have steered them by this change. A
+    /// corrected key is let through, since it rests on evidence that anyone can check.
+    pub(super) fn steers(&self, cell: &Cell, plan: &Plan) -> bool {
+        let is_under = |path: &[&str]| {
+            self.term.strip_prefix(&dotted(path)).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let (model, mut arms) = (cell.model.as_str(), [cell.arm.as_str(), &plan.baseline].into_iter());
+        match self.part {
+            Part::Plan if is_under(&["analysis", "family"]) => {
+                let [was, now] = [&self.was, &self.now]
+                    .map(|cells| cells.as_ref().and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
+                let own = json!(cell.to_string());
+                // More tests only make Holm stricter.
+                was.contains(&own) != now.contains(&own) || was.iter().any(|tested| !now.contains(tested))
+            }
+            Part::Plan => {
+                let mut claims = plan.hypotheses.iter().filter(|claim| claim.cells.contains(cell));
+                ["analysis", "decision", "baseline", "limits", "cache"].iter().any(|name| is_under(&[name]))
+                    || is_under(&["cell", &cell.to_string()])
+                    || (is_under(&["model", model]) && !is_under(&["model", model, "premium_requests"]))
+                    || arms.any(|arm| is_under(&["arm", arm]))
+                    || claims.any(|claim| {
+                        let is_widened = is_under(&["hypothesis", &claim.id, "cells"])
+                            && !self.was.iter().filter_map(Value::as_array).flatten().any(|it| *it == cell.to_string());
+                        let terms = ["metric", "direction", "threshold"];
+                        is_widened || terms.iter().any(|term| is_under(&["hypothesis", &claim.id, term]))
+                    })
+            }
+            Part::Questions => plan.questions_in(cell).any(|question| is_under(&[&question.id, "prompt"])),
+            Part::Pins => plan.questions_in(cell).any(|question| is_under(&[&question.repo.name])),
+            Part::Prompts => arms.any(|arm| is_under(&[model, arm])),
+            Part::Keys => is_under(&["graded by"]),
+            Part::Prices => false,
+        }
     }
 }
 
