@@ -43,7 +43,11 @@ fn candidates<'g>(subject: &str, question: &Question, sources: &Sources<'g>) -> 
         let path = symbol.file().path();
         let steps = path.split('/').filter(|step| is_said(step)).count();
         let is_free = symbol.owner().is_none() && is_callable(symbol) && is_said("function");
-        (symbol.owner().is_some_and(is_said), is_said(path), steps, is_free)
+        let is_qualified =
+            |owner: &str| [".", "::"].iter().any(|joint| is_said(&format!("{owner}{joint}{}", symbol.name())));
+        let is_of_its_kind = is_callable(symbol) && (is_said("method") || is_said("function"));
+        let owner = (symbol.owner().is_some_and(is_qualified), symbol.owner().is_some_and(is_said));
+        (owner, is_said(path), steps, is_free, is_of_its_kind)
     };
     let best = all.iter().map(fit).max();
     all.retain(|symbol| Some(fit(symbol)) == best);

@@ -109,6 +109,13 @@ fn doubtful_keys_are_flagged_until_the_flag_is_accepted() {
 }
 
 #[test]
+fn a_qualified_subject_is_not_ambiguous_whatever_else_the_prompt_says() {
+    let context = Context::with_sample();
+    context.edit(QUESTIONS, "the save method of Outbox?", "Outbox.save? Store your answer in a list.");
+    assert_eq!(findings(&context), [""; 0]);
+}
+
+#[test]
 fn a_badly_written_fact_is_an_error_with_its_line() {
     let context = Context::with_sample();
     for (fact, cause) in [

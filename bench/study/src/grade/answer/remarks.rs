@@ -57,7 +57,7 @@ fn section_under(heading: &str) -> Section {
         r"^\W*(?:not (?:\w+ )?(?:call|count|includ|list)|false positive|(?:excluded|omitted|ignored|left out)\W*$)"
     );
     let is_aside = re!(
-        r"^\W*(?:notes?|caveats?|context|for (?:context|reference|completeness)|related|other (?:\w+ )?(?:uses|usages|references|occurrences|matches)|(?:it is |it's )?(?:also )?(?:used|referenced)|usages?)\b|\((?:excluded|omitted|ignored|left out|not (?:counted|included|asked)[^)]*)\)"
+        r"^\W*(?:notes?|caveats?|context|for (?:context|reference|completeness)|related|other (?:\w+ )?(?:uses|usages|references|occurrences|matches)|(?:it is |it's )?(?:also )?(?:used|referenced)|usages?|implementations?|implemented by)\b|\((?:excluded|omitted|ignored|left out|not (?:counted|included|asked)[^)]*)\)"
     );
     if denies.is_match(&main) {
         Section::Denial
@@ -85,6 +85,7 @@ fn sets_aside(words: &str) -> bool {
         r"\b(?:exclud|omit|ignor|skip|disregard|commented|docstring|mention|unrelated|built ?-? ?in|stdlib|third ?- ?party)",
         r"|\b(?:le(?:ft|aves?|aving) (?:\w+ ){0,2}out|standard library|external|false positive|beyond|out of scope|namesake)",
         r"|(?:^|[-_] |\b(?:only|just|in|inside|is|are) )(?:an? |the )?comment",
+r"|(?:_ |\b(?:only|just|as|is) )(?:an? )?(?:reference|callback)(?:$| only| _)",
 r"|\b(?:a different|same name|but is an?|only (?:import|referenc|pass|re ?- ?export)|in a string)",
         r"|(?:\bnot|n't|\bnever|\bno|\bnone|\bnor) (?:\S+ ){0,3}",
         r"(?:call|invo[kc]|count|includ|list|project|part\b|direct|same|real|actual|read|rais|function|defin|use|reach|on the)",
