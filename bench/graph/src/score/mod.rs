@@ -2,9 +2,10 @@
 //! of the compiler's calls it has.
 //!
 //! `oracle` reads the indexes with the help of `document`, `symbol` and `call`; `judge` compares;
-//! `report` is the result.
+//! `report` is the result. `compiled` lends the oracle to others.
 
 mod call;
+mod compiled;
 mod document;
 mod judge;
 mod oracle;
@@ -20,8 +21,10 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use call::Dialect;
+pub use call::{Dialect, Form, declares, is_word};
+pub use compiled::Compiled;
 use oracle::Oracle;
+pub use oracle::{Lead, Truth};
 pub use report::{Detail, Score};
 
 use crate::{Certainty, Edge, Graph, discovery};
@@ -82,16 +85,20 @@ pub fn score(graph: &Graph, indexes: &[ScipFile], detail: Detail) -> Result<Scor
     for edge in graph.edges() {
         claims.entry(edge.file).or_default().edges.push(edge);
     }
+    Ok(compare(&oracle_of(graph, indexes)?, &claims, detail))
+}
 
+fn oracle_of(graph: &Graph, indexes: &[ScipFile]) -> Result<Oracle, Error> {
     // A file that the graph lacks still counts, unless there is a reason to call it not the project's.
     let ignored = discovery::ignored(graph.root()).unwrap_or_default();
     let left_out = graph.gaps().iter().filter(|gap| !gap.reason.may_hide_calls()).map(|gap| &gap.path);
     let foreign: FxHashSet<_> = left_out.chain(&ignored).map(|path| path.trim_end_matches('/')).collect();
     let is_source = |path: &str| {
         let mut holders = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
-        claims.contains_key(path) || !holders.any(|holder| foreign.contains(holder) || holder.ends_with("node_modules"))
+        graph.file(path).is_some()
+            || !holders.any(|holder| foreign.contains(holder) || holder.ends_with("node_modules"))
     };
-    Ok(compare(&Oracle::read(graph.root(), indexes, &is_source)?, &claims, detail))
+    Oracle::read(graph.root(), indexes, &is_source)
 }
 
 fn compare(oracle: &Oracle, claims: &BTreeMap<&str, Claims>, detail: Detail) -> Score {
