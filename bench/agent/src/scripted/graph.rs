@@ -37,10 +37,16 @@ pub(super) async fn answer(search: &Search<'_>, topic: &Topic) -> Option<Vec<Str
     };
     let question = json!({ "op": op, "symbol": topic.subject, "from": topic.from, "depth": topic.depth });
     let text = ask_until_clear(search, question).await?;
-    let (doubtful, sure): (Vec<Item>, Vec<Item>) = items(&text).partition(|item| item.unresolved_name().is_some());
+    let asked = items(&text).filter(|item| item.is_asked_for(topic.question_type));
+    let (doubtful, sure): (Vec<Item>, Vec<Item>) = asked.partition(|item| item.unresolved_name().is_some());
     let mut answer: Vec<String> = match topic.question_type {
         // The lines after a definition's source are about other symbols.
-        QuestionType::Definition => sure.iter().filter(|item| !item.marks.is_empty()).flat_map(Item::places).collect(),
+        QuestionType::Definition => {
+            let described = sure.iter().filter(|item| !item.marks.is_empty());
+            // A field may have the name of the method that reads it.
+            let (values, others): (Vec<_>, Vec<_>) = described.partition(|item| item.marks.starts_with("value"));
+            if others.is_empty() { values } else { others }.into_iter().flat_map(Item::places).collect()
+        }
         QuestionType::Chain if sure.is_empty() => return None,
         _ => sure.iter().flat_map(Item::places).collect(),
     };
@@ -111,7 +117,7 @@ async fn check(search: &Search<'_>, topic: &Topic, item: &Item, text: &str) -> V
                 let further = further.unwrap_or_default();
                 found.extend(
                     items(&further)
-                        .filter(|item| item.unresolved_name().is_none())
+                        .filter(|item| item.unresolved_name().is_none() && item.is_asked_for(topic.question_type))
                         .flat_map(|item| item.places().collect::<Vec<_>>()),
                 );
             }
@@ -136,6 +142,16 @@ fn items(text: &str) -> impl Iterator<Item = Item> {
 }
 
 impl Item {
+    /// Questions ask for calls of functions. The graph also lists references, variants and implementations.
+    fn is_asked_for(&self, question_type: QuestionType) -> bool {
+        let is_variant = self.path.ends_with(".rs") && re!(r"(^|\.)[A-Z]\w*$").is_match(&self.name);
+        match question_type {
+            QuestionType::Chain | QuestionType::Definition => true,
+            QuestionType::Callees if is_variant || self.marks.starts_with("possible; through") => false,
+            _ => !self.marks.starts_with("reference"),
+        }
+    }
+
     fn unresolved_name(&self) -> Option<&str> {
         self.marks.strip_prefix("unresolved call of ")
     }

@@ -151,6 +151,7 @@ fn typescript(code: &str) -> Option<Header> {
             re!(r"^[*#]?([\w$]+)\??(?:<.*>)?\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)(?:: .*[;{}]| \{(?:.*\})?)$"),
             Kind::Method,
         ),
+        (re!(r"^[*#]?([\w$]+)(?:<.*>)?\([\w$]+\??: .*,$"), Kind::Method),
         (re!(r"^[*#]?([\w$]+)(?:<.*>)?\(\{?$"), if is_modified { Kind::Method } else { Kind::MethodOrCall }),
     ];
     let header = first(&bare, &anywhere).or_else(|| first(&bare, if is_indented { &members } else { &top_level }))?;

@@ -43,7 +43,7 @@ impl Language {
             (Go, false) => r"^(func|var) NAME\b",
             (Go, true) => r"^(func \(.*\) |\t)NAME\(",
             (TypeScript, false) => r"(function\*?|class|const| as) NAME\b",
-            (TypeScript, true) => r"^\s*([a-z]+ )*NAME(<.*>)?(\((.*\{|.*\): .*;)?| = .*(=>.*|\())$",
+            (TypeScript, true) => r"^\s*([a-z]+ )*NAME(<.*>)?(\((.*\{|.*\): .*;|\w+: .*,)?| = .*(=>.*|\())$",
         }
     }
 
@@ -77,7 +77,7 @@ impl Language {
             Go => r"^(func|var|type) ",
             TypeScript => concat!(
                 r"^[^\s*/}i@]|^ +(export |(function|async) \w+\(|[\w ]+(:| =) (\w+\()?(async|\().*[{(]$)",
-                r"|^\s{1,4}(p\w+ |static |override |async |get )*[\w$]+(<.*>)?\((.*\{)?$"
+                r"|^\s{1,4}(p\w+ |static |override |async |get )*[\w$]+(<.*>)?\((.*\{|\w+: .*,)?$"
             ),
         }
     }

@@ -155,6 +155,7 @@ pub(super) fn fits(call: &Call, candidate: &Definition) -> bool {
                 let may_be_method = is_method || candidate.line.text.ends_with('(') || call.is_on_self();
                 may_be_method
                     || !candidate.is_inner()
+                    || candidate.line.text.trim_start().starts_with("export ")
                     || chain.last().is_some_and(|last| last.starts_with(char::is_uppercase))
             }
             _ => candidate.is_inner(),

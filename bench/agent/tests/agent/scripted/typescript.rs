@@ -93,3 +93,32 @@ async fn text_is_placed_in_its_function() {
     repo.check(Error, "the till has no currency", &["round: throw"]).await;
     repo.check(Definition, "Survey.total", &["total: string"]).await;
 }
+
+#[tokio::test]
+async fn a_namespace_and_a_wrapped_signature_are_read() {
+    let repo = Repo::new(
+        r#"
+== words.ts
+export namespace words {
+    export function spell(text: string): string {
+        return text;
+    }
+}
+== sign.ts
+import { words } from "./words";
+export class Sign {
+    clear(): void {
+    }
+    paint(text: string,
+        again: (times: number) => void): void {
+        words.spell(text);
+        [text].forEach(shout);
+    }
+}
+function shout(text: string) {
+}
+"#,
+    );
+    repo.check(Callers, "words.spell", &["Sign.paint: words.spell("]).await;
+    repo.check(Callees, "Sign.paint", &["spell: export function"]).await;
+}
