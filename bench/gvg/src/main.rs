@@ -12,7 +12,7 @@ use clap::Parser;
 
 /// Measures whether a code graph makes a coding agent cheaper or more accurate than grep.
 #[derive(Parser)]
-#[command(version, after_help = "Start with:  gvg init my-study && cd my-study && gvg run sample")]
+#[command(version, after_help = "Start with:  gvg try path/to/your/repository")]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,

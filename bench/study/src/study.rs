@@ -25,6 +25,14 @@ impl Study {
         Self::around(Path::new("."))
     }
 
+    /// Makes `folder` a study with no repositories.
+    pub fn create(folder: &Path) -> Result<Self> {
+        let lock =
+            format!("# The repositories under study. `gvg repo add` pins another.\nformat = {}\n", crate::FORMAT);
+        crate::write_atomic(&folder.join(Lock::FILE), lock)?;
+        Self::around(folder)
+    }
+
     /// A plan and its study, from the plan's path or, inside a study, its name.
     pub fn open_plan(plan: &Path) -> Result<(Self, Plan)> {
         let (study, path) = Self::open("plan", Self::PLANS, plan)?;

@@ -33,7 +33,7 @@ const FILES: &[(&str, &str)] = &starter![
     "repos.lock",
 ];
 
-const IGNORED: &str = "# This machine's copies of the pinned repositories.\nrepos.local\n";
+pub const IGNORED: &str = "# This machine's copies of the pinned repositories.\nrepos.local\n";
 
 #[derive(clap::Args)]
 pub struct Args {

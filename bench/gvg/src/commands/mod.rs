@@ -13,12 +13,15 @@ pub mod repo;
 mod report;
 mod run;
 mod score;
+mod trial;
 mod verify;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Measure on a repository: draw questions, run both arms, and show the result
+    Try(Box<trial::Args>),
     /// Start a study, with a sample that runs as it is
     Init(init::Args),
     /// Pin repositories in repos.lock, and check them out
@@ -51,6 +54,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Try(args) => trial::run(*args),
             Self::Init(args) => init::run(args),
             Self::Repo(command) => repo::run(command),
             Self::Questions(command) => questions::run(command),

@@ -1,6 +1,7 @@
 //! `gvg questions`
 
 mod check;
+pub mod generate;
 mod import;
 
 use std::process::ExitCode;
@@ -9,6 +10,8 @@ use std::process::ExitCode;
 pub enum Command {
     /// Hold question sets against their checkouts, and flag doubtful keys
     Check(check::Args),
+    /// Draw a set of questions, with their keys, from a pinned repository
+    Generate(generate::Args),
     /// Make question sets from a CSV file, or from the published study's format
     Import(import::Args),
 }
@@ -16,6 +19,7 @@ pub enum Command {
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => check::run(args),
+        Command::Generate(args) => generate::run(args),
         Command::Import(args) => import::run(args),
     }
 }

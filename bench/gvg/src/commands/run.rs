@@ -32,6 +32,12 @@ pub struct Args {
     dry_run: bool,
 }
 
+impl Args {
+    pub fn whole(plan: PathBuf, jobs: NonZeroUsize) -> Self {
+        Self { plan, model: None, jobs, shard: None, dry_run: false }
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let shard = args.shard.as_deref().map_or(Ok(Shard::WHOLE), Shard::from_argument)?;
     let (study, plan) = Study::open_plan(&args.plan)?;

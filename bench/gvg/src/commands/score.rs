@@ -22,14 +22,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args, graph: &Graph, json: bool) -> anyhow::Result<ExitCode> {
-    let (files, prefixes) = (args.scip.len(), args.prefix.len());
+    let indexes = indexes(args.scip, args.prefix)?;
+    let score = score(graph, &indexes, if args.all { Detail::All } else { Detail::Commonest })?;
+    if json { output::json(&score) } else { output::data(output::harmless(score)) }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Pairs each `--scip` with its `--prefix`.
+pub fn indexes(scip: Vec<PathBuf>, prefix: Vec<PathBuf>) -> anyhow::Result<Vec<ScipFile>> {
+    let (files, prefixes) = (scip.len(), prefix.len());
     anyhow::ensure!(
         prefixes <= 1 || prefixes == files,
         "{prefixes} --prefix for {files} --scip; give one for all or one for each, with `.` for the root"
     );
-    let prefixes = args.prefix.into_iter().cycle().chain(std::iter::repeat(PathBuf::new()));
-    let indexes: Vec<_> = args.scip.into_iter().zip(prefixes).map(|(path, prefix)| ScipFile { path, prefix }).collect();
-    let score = score(graph, &indexes, if args.all { Detail::All } else { Detail::Commonest })?;
-    if json { output::json(&score) } else { output::data(output::harmless(score)) }?;
-    Ok(ExitCode::SUCCESS)
+    let prefixes = prefix.into_iter().cycle().chain(std::iter::repeat(PathBuf::new()));
+    Ok(scip.into_iter().zip(prefixes).map(|(path, prefix)| ScipFile { path, prefix }).collect())
 }

@@ -1,0 +1,108 @@
+//! `gvg questions generate`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gvg_graph::{Freshness, Index};
+use gvg_questions::generate::{Generated, Options, Request, TYPES, Tally, generate, question_type};
+use gvg_session::QuestionType;
+use gvg_study::{Cache, Checkout, Checkouts, FORMAT, Problem, Repo, Study};
+use serde_json::json;
+
+use crate::output::{self, count};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A repository's name in repos.lock
+    repo: String,
+    /// The set's name in questions/ [default: the repository's]
+    #[arg(long)]
+    name: Option<String>,
+    /// Overwrite the set if it exists
+    #[arg(long)]
+    replace: bool,
+    /// Print the counts as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+/// What `gvg try` shares.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Drawing questions")]
+pub struct Drawing {
+    /// Questions of each type
+    #[arg(long, value_name = "N", default_value = "4")]
+    per_type: NonZeroUsize,
+    /// Only these, of callers, callees, chain, impact, config, env, error and definition
+    #[arg(long, value_name = "TYPE", value_delimiter = ',', value_parser = question_type)]
+    types: Vec<QuestionType>,
+    /// Include a question on this subject, as in callers=Store.save; a chain's subject is its start
+    #[arg(long = "ask", value_name = "TYPE=SUBJECT")]
+    requests: Vec<Request>,
+    /// Decides which subjects are drawn
+    #[arg(long, default_value_t = 1)]
+    pub seed: u32,
+    /// Take structural keys from this SCIP index of the pinned commit; repeat it for more languages
+    #[arg(long, value_name = "FILE")]
+    scip: Vec<PathBuf>,
+    /// The sub-folder in which the index was made; give one for all, or one for each --scip in order
+    #[arg(long, value_name = "DIR", requires = "scip")]
+    prefix: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (study, cache) = (Study::here()?, Cache::locate()?);
+    let lock = study.lock()?;
+    let repo = lock.repo(&args.repo)?;
+    let name = args.name.as_ref().unwrap_or(&repo.name);
+    Repo::check_name(name).map_err(|problem| Problem { cause: format!("`{name}` cannot name a set"), ..problem })?;
+    let path = study.questions_folder().join(format!("{name}.toml"));
+    if path.symlink_metadata().is_ok() && !args.replace {
+        let remedy = "add --replace to overwrite it, or --name to write another set";
+        return Err(Problem::new("this set exists", remedy).in_file(&path).into());
+    }
+    let checkout = Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? }.require(repo)?;
+    let Generated { set, tallies } = args.drawing.draw(name, repo, &checkout, &cache)?;
+    set.write(&path)?;
+    if args.json {
+        output::json(&json!({ "format": FORMAT, "set": name, "seed": args.drawing.seed, "types": tallies }))?;
+    } else {
+        output::data(Tally::table(&tallies))?;
+    }
+    args.drawing.remark(&tallies);
+    let (questions, path) = (count(set.questions.len() as u64, "question"), path.display());
+    output::note(format_args!("wrote {questions} to {path}; `gvg questions check {name} --show` shows their evidence"));
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Drawing {
+    pub fn draw(&self, name: &str, repo: &Repo, checkout: &Checkout, cache: &Cache) -> anyhow::Result<Generated> {
+        let options = Options {
+            name: name.to_owned(),
+            seed: self.seed.into(),
+            per_type: self.per_type.get(),
+            types: if self.types.is_empty() { TYPES.to_vec() } else { self.types.clone() },
+            indexes: crate::commands::score::indexes(self.scip.clone(), self.prefix.clone())?,
+            requests: self.requests.clone(),
+        };
+        let waiting = Progress::spinner(format!("indexing {}", repo.name));
+        let graph = Index::new(&checkout.path, &cache.indexes(), Freshness::Live)?.graph()?;
+        waiting.set_message(format!("drawing questions on {}", repo.name));
+        Ok(generate(repo, &graph, &options)?)
+    }
+
+    /// Says where the set falls short of what was asked for, and how it may lean.
+    pub fn remark(&self, tallies: &[Tally]) {
+        let is_drawn = |tally: &&Tally| self.types.is_empty() || self.types.contains(&tally.question_type);
+        let short = tallies.iter().filter(is_drawn).filter(|tally| tally.written < self.per_type.get());
+        let short = Vec::from_iter(short.map(|tally| format!("{} {}", tally.written, tally.question_type)));
+        if !short.is_empty() {
+            output::note(format_args!("of {} a type, the draw found only: {}", self.per_type, short.join(", ")));
+        }
+        Tally::caveat(tallies).into_iter().for_each(output::note);
+    }
+}

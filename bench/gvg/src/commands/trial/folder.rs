@@ -1,0 +1,126 @@
+//! The folder that is tried, and the one that its study goes into.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use gvg_study::{OrProblem, Problem, Result};
+
+pub struct Subject {
+    pub path: PathBuf,
+    /// Its name in the study.
+    pub name: String,
+}
+
+/// It is emptied again unless it is kept, so that a failed start leaves no half of a study.
+pub struct NewFolder {
+    path: PathBuf,
+    /// It was there before, empty.
+    existed: bool,
+    is_kept: bool,
+}
+
+impl Subject {
+    pub fn find(given: Option<&Path>) -> Result<Self> {
+        let folder = given.unwrap_or(Path::new("."));
+        let mut path = fs::read_dir(folder).and_then(|_| folder.canonicalize()).or_problem("read", folder)?;
+        let top = path.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned);
+        if let Some(top) = top.filter(|_| given.is_none()) {
+            path = top;
+        }
+        if path.to_str().is_none() {
+            return Err(Problem::new("a study cannot name this path, which is not UTF-8", "rename it").in_file(&path));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.trim_end_matches(".git").replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "-");
+        let name = Some(name.trim_matches(|c: char| !c.is_alphanumeric())).filter(|name| !name.is_empty());
+        Ok(Self { name: name.unwrap_or("repository").to_owned(), path })
+    }
+
+    /// Pinning speaks of a study's settings, which the user has not seen yet.
+    pub fn explain(&self, problem: Problem) -> Problem {
+        let empty = |cause, remedy| Problem::new(cause, remedy).in_file(&self.path);
+        match problem.cause.as_str() {
+            "the repository has no commit `HEAD`" => {
+                empty("this repository has no commit yet", "commit its files first")
+            }
+            "the repository has no files" => empty("there are no files to ask about", "give a folder with source code"),
+            _ => problem,
+        }
+    }
+}
+
+impl NewFolder {
+    pub fn make(chosen: Option<&Path>, subject: &Subject) -> Result<Self> {
+        let first = match chosen {
+            Some(chosen) => resolved(chosen)?,
+            None => resolved(&studies()?.join(&subject.name))?,
+        };
+        if first.starts_with(&subject.path) {
+            let cause = format!("the study would lie in {}, and gvg writes nothing there", subject.path.display());
+            return Err(Problem::new(cause, "give --out a folder outside it").in_file(&first));
+        }
+        let parent = first.parent().unwrap_or(&first);
+        fs::create_dir_all(parent).or_problem("write", parent)?;
+        let mut path = first.clone();
+        for number in 2.. {
+            match fs::create_dir(&path) {
+                Ok(()) => break,
+                Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
+                    Err(error).or_problem("write", &path)?
+                }
+                Err(_) if chosen.is_none() => path = parent.join(format!("{}-{number}", subject.name)),
+                Err(_) if fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none()) => {
+                    return Ok(Self { path, existed: true, is_kept: false });
+                }
+                Err(_) => {
+                    let remedy = "give --out a new folder; `gvg run try` in an earlier study continues it";
+                    return Err(Problem::new("this exists and is not empty", remedy).in_file(&path));
+                }
+            }
+        }
+        Ok(Self { path, existed: false, is_kept: false })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn keep(mut self) -> PathBuf {
+        self.is_kept = true;
+        self.path.clone()
+    }
+}
+
+impl Drop for NewFolder {
+    fn drop(&mut self) {
+        if self.is_kept {
+            return;
+        }
+        // Only what gvg wrote, and the error that brought us here matters more than any of these.
+        let _ = [".gitignore", "repos.lock"].map(|name| fs::remove_file(self.path.join(name)));
+        let _ = ["questions", "plans"].map(|name| fs::remove_dir_all(self.path.join(name)));
+        if !self.existed {
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+fn studies() -> Result<PathBuf> {
+    let folders = directories::BaseDirs::new();
+    let folders = folders.ok_or_else(|| Problem::new("there is no home folder to keep the study in", "give --out"))?;
+    Ok(folders.data_dir().join("gvg").join("studies"))
+}
+
+/// `path` from the root and with links followed, although its end may not exist yet.
+fn resolved(path: &Path) -> Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for step in std::path::absolute(path).or_problem("locate", path)?.components() {
+        if step == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(step);
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    Ok(real)
+}

@@ -1,0 +1,131 @@
+//! `gvg try`
+
+mod folder;
+mod plan;
+
+use std::io::{BufRead, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use gvg_driver::Agents;
+use gvg_report::{FileOptions, Forecast};
+use gvg_study::{AgentKind, Cache, Checkouts, Pin, Plan, Problem, Repo, Size, Source, Study, write_atomic};
+
+use self::folder::{NewFolder, Subject};
+use self::plan::Choices;
+use super::questions::generate::Drawing;
+use crate::output::{self, count};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A git repository, taken at its HEAD, or a plain folder [default: the repository that you are in]
+    dir: Option<PathBuf>,
+    /// A new folder for the study, outside DIR [default: one in your data folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Spend without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Write the study and show the estimate, but make no run
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
+    /// Sessions at once
+    #[arg(long, default_value = "4")]
+    jobs: NonZeroUsize,
+    #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+const SCRIPTED: &str = "No model was used. The scripted agent follows a fixed policy with the real tools, so this shows \
+    what each arm's tools\nreturn and cost in tokens. It cannot show what a model would do with them, or what that \
+    would cost you. For that,\nadd --model, as in `gvg try --model claude-haiku-4-5`.";
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.choices.check()?;
+    let subject = Subject::find(args.dir.as_deref())?;
+    let folder = NewFolder::make(args.out.as_deref(), &subject)?;
+    let plan = write_study(&args, &subject, folder.path())?;
+    let place = folder.keep();
+    let again = format!("`gvg run {}`", plan.path.display());
+
+    let is_scripted = plan.models.iter().all(|model| model.agent() == AgentKind::Scripted);
+    if args.dry_run || !is_scripted {
+        let forecast = Forecast::of(&plan, &[], FileOptions::default())?.terminal();
+        if args.dry_run { output::data(forecast)? } else { output::note(forecast) }
+    }
+    let leave = |code: u8| {
+        output::note(format_args!("Nothing was run. The study is in {}, and {again} runs it.", place.display()));
+        Ok(ExitCode::from(code))
+    };
+    if args.dry_run {
+        return leave(0);
+    }
+    let obstacles = Agents::obstacles(&plan.models);
+    if !obstacles.is_empty() {
+        obstacles.iter().for_each(|problem| output::note(format_args!("error: {problem}")));
+        return leave(2);
+    }
+    if !is_scripted && !args.yes && !is_agreed()? {
+        return leave(1);
+    }
+
+    let outcome = super::run::run(super::run::Args::whole(plan.path.clone(), args.jobs));
+    if is_scripted {
+        output::note(format_args!("\n{SCRIPTED}"));
+    }
+    output::note(format_args!(
+        "\nThe study is in {}. Edit its questions or its plan, and {again} runs it again.",
+        place.display()
+    ));
+    outcome
+}
+
+/// Pins the repository, draws its questions and writes a plan for them.
+fn write_study(args: &Args, subject: &Subject, folder: &Path) -> anyhow::Result<Plan> {
+    let (study, cache) = (Study::create(folder)?, Cache::locate()?);
+    write_atomic(&study.join(".gitignore"), super::init::IGNORED)?;
+    let lock = study.lock()?;
+    let source = Source::Path(subject.path.clone());
+    let waiting = Progress::spinner(format!("pinning {}", subject.name));
+    let checkouts = Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? };
+    let (pin, checkout) = checkouts.pin(&source, None).map_err(|problem| subject.explain(problem))?;
+    drop(waiting);
+    let repo =
+        Repo { name: subject.name.clone(), source, pin, size: Size::of_source_lines(checkout.tree.source_lines) };
+    lock.store(&repo)?;
+    output::note(match repo.pin {
+        Pin::Commit(_) => format!("pinned {} at its HEAD, without any uncommitted change", subject.path.display()),
+        Pin::Digest(_) => {
+            format!("pinned {} as it is, without what its own .gitignore files name", subject.path.display())
+        }
+    });
+
+    let generated = args.drawing.draw(&repo.name, &repo, &checkout, &cache)?;
+    generated.set.write(&study.questions_folder().join(format!("{}.toml", repo.name)))?;
+    output::note(format_args!("drew {}", count(generated.set.questions.len() as u64, "question")));
+    args.drawing.remark(&generated.tallies);
+
+    let path = study.join("plans/try.toml");
+    write_atomic(&path, args.choices.plan(&generated.set, args.drawing.seed)?)?;
+    // The plan goes with the folder, so a fault in it is a fault in the flags.
+    let unplaced = |problem: Problem| match &problem.file {
+        Some(file) if *file == path => {
+            Problem::new(format!("these flags make no plan: {}", problem.cause), problem.remedy)
+        }
+        _ => problem,
+    };
+    Ok(Study::open_plan(&path).map_err(unplaced)?.1)
+}
+
+fn is_agreed() -> std::io::Result<bool> {
+    write!(std::io::stderr(), "The model's provider will see the code that is read. Start? [y/N] ")?;
+    let mut answer = String::new();
+    if std::io::stdin().lock().read_line(&mut answer)? == 0 {
+        output::note("\nThere was no answer; --yes gives one.");
+    }
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}

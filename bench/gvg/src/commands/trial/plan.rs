@@ -1,0 +1,184 @@
+//! From flags to the text of a plan that a person can go on editing.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use gvg_session::Kind;
+use gvg_study::{AgentKind, DraftSet, FORMAT, Measure, OrProblem, Problem, Provider, Result};
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml_edit::Value;
+
+/// Without --budget, a model may spend so many tokenEquiv a run on average.
+const USUAL_ALLOWANCE: u64 = 100_000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Who answers, and at what cost")]
+pub struct Choices {
+    /// The provider's name for a model [default: none; the scripted agent answers]
+    #[arg(long)]
+    model: Option<String>,
+    /// builtin, scripted, copilot, claude-code, codex, opencode or gemini [default: builtin, with --model]
+    #[arg(long, value_parser = named::<AgentKind>)]
+    agent: Option<AgentKind>,
+    /// anthropic, google, openai, openrouter, vllm, ollama or llama.cpp [default: by the agent or the model's name]
+    #[arg(long, requires = "model", value_parser = provider)]
+    provider: Option<String>,
+    /// The provider's address, if it is not the usual one
+    #[arg(long, value_name = "URL", requires = "model")]
+    base_url: Option<String>,
+    /// The variable that holds the provider's key, if it is not the usual one
+    #[arg(long, value_name = "VARIABLE", requires = "model")]
+    api_key_env: Option<String>,
+    /// For an agent CLI: use its vendor's login, whose token is in this variable, and no provider
+    #[arg(long, value_name = "VARIABLE", requires = "agent", conflicts_with_all = ["provider", "base_url", "api_key_env"])]
+    login_env: Option<String>,
+    /// An .mcp.json, whose servers make a third arm
+    #[arg(long, value_name = "FILE")]
+    mcp_config: Option<PathBuf>,
+    /// Runs of each question in each arm
+    #[arg(long, value_name = "N", default_value = "1")]
+    repetitions: NonZeroU32,
+    /// The most to spend: tokenEquiv, money=N, runs=N or premium_requests=N [default: 100,000 tokenEquiv a run]
+    #[arg(long, value_name = "[MEASURE=]N", value_parser = bound)]
+    budget: Vec<(Measure, f64)>,
+    /// Money for a million tokens, for the estimate and for a budget of money
+    #[arg(long, value_name = "INPUT,CACHE_READ,OUTPUT", requires = "model", value_parser = prices)]
+    prices: Option<[f64; 3]>,
+    /// What one run costs in Copilot's premium requests
+    #[arg(long, value_name = "N", requires = "model")]
+    premium_requests: Option<f64>,
+}
+
+impl Choices {
+    /// What can be found wrong before the repository is read.
+    pub fn check(&self) -> Result<()> {
+        self.mcp_config()?;
+        let has_money = self.budget.iter().any(|(measure, _)| *measure == Measure::Money);
+        if has_money && self.prices.is_none() {
+            let remedy = "add --model and --prices INPUT,CACHE_READ,OUTPUT, each for a million tokens";
+            return Err(Problem::new("a budget of money needs prices", remedy));
+        }
+        self.model().map(drop)
+    }
+
+    pub fn plan(&self, set: &DraftSet, seed: u32) -> Result<String> {
+        let config = self.mcp_config()?;
+        let arms = &["grep", "graph", "mcp"][..2 + usize::from(config.is_some())];
+        let mut sections = vec![vec![
+            format!("format = {FORMAT}"),
+            setting("title", format!("A first look at {}", set.repo)),
+            setting("questions", Value::from_iter([&set.repo])),
+            setting("arms", Value::from_iter(arms.iter().copied())) + "  # grep is the baseline",
+            setting("repetitions", i64::from(self.repetitions.get())),
+            setting("seed", i64::from(seed)),
+        ]];
+        sections.extend(config.map(|path| vec!["[arm.mcp]".to_owned(), setting("mcp_config", path)]));
+        sections.push(self.model()?);
+        let has = |kind| set.questions.iter().any(|question| question.question_type.kind() == kind);
+        let claims = [(Kind::Structural, "below", "are cheaper"), (Kind::Exact, "above", "cost more")];
+        for (number, (kind, direction, claim)) in (1..).zip(claims.into_iter().filter(|(kind, ..)| has(*kind))) {
+            sections.push(vec![
+                "[[hypothesis]]".to_owned(),
+                setting("id", format!("H{number}")),
+                setting("claim", format!("With more than grep, {kind} questions {claim}.")),
+                format!("cells = {{ kinds = [\"{kind}\"] }}"),
+                setting("metric", "cost"),
+                setting("direction", direction),
+                setting("threshold", 1.0),
+            ]);
+        }
+        sections.extend(self.budget((set.questions.len() * arms.len()) as u64 * u64::from(self.repetitions.get())));
+        Ok(Vec::from_iter(sections.iter().map(|lines| lines.join("\n") + "\n")).join("\n"))
+    }
+
+    fn mcp_config(&self) -> Result<Option<String>> {
+        let Some(path) = &self.mcp_config else { return Ok(None) };
+        path.metadata()
+            .and_then(|_| std::path::absolute(path))
+            .map(|it| Some(it.display().to_string()))
+            .or_problem("read", path)
+    }
+
+    fn model(&self) -> Result<Vec<String>> {
+        let mut lines = vec!["[[model]]".to_owned()];
+        let (model, agent) = match (&self.model, self.agent) {
+            (None, None | Some(AgentKind::Scripted)) => {
+                lines.extend([setting("name", "scripted"), setting("agent", "scripted")]);
+                return Ok(lines);
+            }
+            (None, Some(agent)) => return Err(Problem::new(format!("`{agent}` needs a model"), "add --model")),
+            (Some(_), Some(AgentKind::Scripted)) => {
+                return Err(Problem::new("the scripted agent calls no model", "leave out --agent or --model"));
+            }
+            (Some(model), agent) => (model, agent.unwrap_or(AgentKind::Builtin)),
+        };
+        lines.extend([setting("name", model), setting("agent", agent.to_string())]);
+        let is_routed = self.provider.is_some() || self.base_url.is_some() || self.api_key_env.is_some();
+        let usual_login = (agent == AgentKind::Copilot && !is_routed).then_some("COPILOT_GITHUB_TOKEN");
+        match self.login_env.as_deref().or(usual_login) {
+            Some(variable) => lines.push(setting("cli.env", Value::from_iter([variable]))),
+            None => lines
+                .push(setting("provider", self.provider.as_deref().map_or_else(|| usual_provider(agent, model), Ok)?)),
+        }
+        lines.extend(self.base_url.as_ref().map(|url| setting("base_url", url)));
+        lines.extend(self.api_key_env.as_ref().map(|variable| setting("api_key_env", variable)));
+        lines.extend(self.premium_requests.map(|requests| setting("premium_requests", requests)));
+        let prices =
+            self.prices.map(|prices| Value::from_iter(["input", "cache_read", "output"].into_iter().zip(prices)));
+        lines.extend(prices.map(|prices| setting("prices", prices)));
+        Ok(lines)
+    }
+
+    fn budget(&self, runs: u64) -> Option<Vec<String>> {
+        let usual = [(Measure::TokenEquiv, (runs * USUAL_ALLOWANCE) as f64)];
+        let bounds = if self.budget.is_empty() { self.model.as_ref().map(|_| &usual[..])? } else { &self.budget };
+        let line = |(measure, most): (Measure, f64)| match measure {
+            Measure::Runs | Measure::TokenEquiv => setting(&measure.to_string(), most as i64),
+            Measure::Money | Measure::PremiumRequests => setting(&measure.to_string(), most),
+        };
+        let lines = std::collections::BTreeMap::from_iter(bounds.iter().copied()).into_iter().map(line);
+        Some(["[budget]".to_owned()].into_iter().chain(lines).collect())
+    }
+}
+
+fn setting(key: &str, value: impl Into<Value>) -> String {
+    format!("{key} = {}", value.into())
+}
+
+fn usual_provider(agent: AgentKind, model: &str) -> Result<&'static str> {
+    let is_openai = model.starts_with("gpt-") || ["o1", "o3", "o4"].contains(&model.split('-').next().unwrap_or(model));
+    match agent {
+        AgentKind::ClaudeCode => Ok("anthropic"),
+        AgentKind::Codex => Ok("openai"),
+        AgentKind::Gemini => Ok("google"),
+        _ if model.starts_with("claude-") => Ok("anthropic"),
+        // These are open weights, which OpenAI does not serve.
+        _ if is_openai && !model.starts_with("gpt-oss") => Ok("openai"),
+        _ => Err(Problem::new(
+            format!("the name `{model}` does not say who serves it"),
+            "add --provider: anthropic, openai, openrouter, vllm, ollama or llama.cpp",
+        )),
+    }
+}
+
+/// A value as a plan spells it.
+fn named<T: DeserializeOwned>(name: &str) -> std::result::Result<T, serde::de::value::Error> {
+    T::deserialize(name.to_lowercase().into_deserializer())
+}
+
+fn provider(name: &str) -> std::result::Result<String, serde::de::value::Error> {
+    named::<Provider>(name).map(|_| name.to_lowercase())
+}
+
+fn bound(text: &str) -> std::result::Result<(Measure, f64), &'static str> {
+    let (name, amount) = text.split_once('=').unwrap_or(("token_equiv", text));
+    let measure = Measure::ALL.into_iter().find(|measure| measure.to_string() == name.trim().replace('-', "_"));
+    let measure = measure.ok_or("the measures are token_equiv, money, runs and premium_requests")?;
+    let amount = amount.trim().replace('_', "").parse().ok().filter(|amount: &f64| amount.is_finite() && *amount > 0.0);
+    Ok((measure, amount.ok_or("write a positive number without a unit, as in 2_000_000 or money=5")?))
+}
+
+fn prices(text: &str) -> std::result::Result<[f64; 3], &'static str> {
+    let prices: Option<Vec<f64>> = text.split(',').map(|price| price.trim().parse().ok()).collect();
+    prices.and_then(|prices| prices.try_into().ok()).ok_or("write three numbers, as in 1,0.1,5")
+}

@@ -1,0 +1,99 @@
+//! Subjects that would give a wrong key, or one with a second right answer.
+
+use super::shop;
+
+const TWICE: &str = "from a import work\ndef first():\n    work()\ndef second():\n    work()\n";
+
+#[test]
+fn a_name_with_three_definitions_is_asked_about_as_three() {
+    let define = "def load_rows():\n    pass\n";
+    let context = shop(&[("a.py", define), ("b.py", define), ("c.py", &format!("\n{define}"))]);
+    context.generate(&["--types", "definition"]).ok();
+    assert_eq!(context.first("key"), ["a.py:1", "b.py:1", "c.py:2"]);
+    assert_eq!(context.read(super::SET).matches("[[question]]").count(), 1);
+    context.ask("callers=load_rows", &[]).exits(2).says("3 definitions").says("b.py:load_rows");
+}
+
+#[test]
+fn a_namesake_is_told_apart_in_the_prompt_and_the_key() {
+    let own = |name: &str| format!("def work():\n    pass\ndef {name}():\n    work()\n");
+    let context = shop(&[("a.py", &own("first")), ("b.py", &own("second"))]);
+    context.ask("callers=b.py:work", &[]).ok();
+    assert_eq!(context.first("key"), ["second b.py:4"]);
+    assert!(context.first("prompt")[0].contains("`work` in b.py"));
+}
+
+#[test]
+fn commonjs_lists_are_imports_and_broken_functions_name_no_caller() {
+    let library = ("a.js", "function work() {}\nmodule.exports = { work };\n");
+    let user = "const { work } = require('./a');\nfunction first() { work(); }\n";
+    let context = shop(&[library, ("b.js", user)]);
+    context.ask("callers=work", &[]).ok();
+    assert_eq!(context.first("key"), ["first b.js:2"]);
+    shop(&[library, ("b.js", &user.replace("work();", "work(); ) ) ;"))]).ask("callers=work", &[]).exits(2);
+}
+
+#[test]
+fn callers_are_not_asked_for_where_a_call_may_be_missed_or_misnamed() {
+    let unconfirmed = "cannot be accounted for";
+    let ambiguous = "more than one defensible answer";
+    for (path, text, reason) in [
+        ("c.py", "from a import work as labour\ndef third():\n    labour()\n", unconfirmed),
+        ("c.py", "from a import work\ndef third(pool):\n    pool.submit(work)\n", unconfirmed),
+        ("c.py", "def third(anything):\n    anything.work()\n", unconfirmed),
+        ("c.py", "def third(work):\n    work()\n", unconfirmed),
+        ("c.vue", "<script>work()</script>\n", unconfirmed),
+        ("c.py", "from a import work\ndef third():\n    def inner():\n        work()\n", ambiguous),
+        ("c.py", "from a import work\nwork()\n", "no callers question"),
+        ("mocks/c.py", "from a import work\ndef third():\n    work()\n", ambiguous),
+    ] {
+        let context = shop(&[("a.py", "def work():\n    pass\n"), ("b.py", TWICE), (path, text)]);
+        context.ask("callers=work", &[]).exits(2).says(reason);
+    }
+}
+
+#[test]
+fn what_the_graph_cannot_resolve_is_drawn_and_counted() {
+    let source = "class Till:\n    def ring(self):\n        pass\ndef sell(till):\n    till.ring()\ndef refund(till):\n    till.ring()\n";
+    let context = shop(&[("a.py", "def work():\n    pass\n"), ("b.py", TWICE), ("c.py", source)]);
+    let output = context.generate(&["--types", "callers", "--json"]).ok().says("unconfirmed: 1.").says("flatters");
+    let tally = &output.json()["types"][0];
+    assert_eq!((&tally["written"], &tally["unconfirmed"]), (&1.into(), &1.into()));
+    assert!(context.read(super::SET).contains("flatters"));
+}
+
+#[test]
+fn callees_allow_what_is_constructed_or_handed_on() {
+    let source =
+        "class Note: pass\ndef work(): pass\ndef rank(): pass\ndef start(it):\n    work(), it.sort(key=rank), Note()\n";
+    let context = shop(&[("a.py", source)]);
+    context.ask("callees=start", &[]).ok();
+    assert_eq!(context.first("key"), ["work a.py:2", "rank a.py:3", "Note a.py:1"]);
+    assert_eq!(context.read(super::SET).matches("optional = true").count(), 2);
+}
+
+#[test]
+fn a_chain_is_asked_for_only_if_no_other_is_as_short() {
+    let chain = |other: &str| {
+        let source = format!(
+            "def start(it):\n    left()\n    right(it)\ndef left():\n    end()\ndef right(it):\n    {other}\ndef end():\n    pass\n"
+        );
+        let context = shop(&[("a.py", &source)]);
+        (context.ask("chain=start", &[]).code == 0).then(|| context.first("key"))
+    };
+    assert_eq!(chain("pass").unwrap(), ["start a.py:1", "left a.py:4", "end a.py:8"]);
+    assert_eq!([chain("end()"), chain("it.end()"), chain("it.later(end)")], [None, None, None]);
+}
+
+#[test]
+fn exact_facts_are_not_asked_for_where_the_text_has_more_to_say() {
+    for (source, request) in [
+        ("LIMIT = 30\ndef raise_it():\n    global LIMIT\n    LIMIT = 60\n", "config=LIMIT"),
+        ("API_SECRET = 'hunter-two'\n", "config=API_SECRET"),
+        ("MODE_FAST = 'fast'\n", "config=MODE_FAST"),
+        ("import os\nNAME = 'SHOP_URL'\ndef a():\n    os.getenv('SHOP_URL'), os.getenv(NAME)\n", "env=SHOP_URL"),
+        ("TEXT = 'no such shelf'\ndef a():\n    raise KeyError('no such shelf')\n", "error=no such shelf"),
+    ] {
+        shop(&[("a.py", source)]).ask(request, &[]).exits(2).says("question about");
+    }
+}

@@ -1,0 +1,82 @@
+//! The value of a setting or a constant.
+
+use gvg_session::{QuestionType, re};
+use gvg_study::{Asks, Draft, Fact};
+use regex::Regex;
+
+use super::{Pool, Recipe, Size, Subject, Writer, require};
+use crate::generate::Rejection::{self, Ambiguous, Unconfirmed, Unsuitable};
+use crate::generate::text::{Kind, Language, Role, Site};
+
+pub const CONFIG: &[Recipe] = &[
+    Recipe { pool: Pool::Definitions, fits: is_setting, write: config },
+    Recipe { pool: Pool::Definitions, fits: is_setting, write: config },
+    Recipe { pool: Pool::Definitions, fits: is_constant, write: config },
+];
+
+fn setting_pattern() -> &'static Regex {
+    re!("(?i)default|max|min|limit|timeout|interval|retr(y|ies)|size|capacity|port|expir|ttl|threshold|delay")
+}
+
+/// A key is shared more freely than its repository.
+fn secret_pattern() -> &'static Regex {
+    re!("(?i)secret|passw|token|key|credential|salt|dsn|auth|(?-i:_ID|[a-z]I[Dd])$")
+}
+
+fn number_pattern() -> &'static Regex {
+    re!(r"^([1-9][\d_]*|0)(\.\d+)?$")
+}
+
+fn word_pattern() -> &'static Regex {
+    re!(r#"^["'](\w[\w./-]{1,30}\w)["']$"#)
+}
+
+fn is_constant(writer: &Writer, id: Subject) -> bool {
+    let name = &writer.text.definition(id).name;
+    // Elsewhere only capitals tell a setting from a field or a variable.
+    let is_fixed = writer.text.files[id.file].language == Language::Go || !name.contains(char::is_lowercase);
+    writer.is(id, &[Kind::Value]) && is_fixed && value(writer, id).is_some()
+}
+
+fn is_setting(writer: &Writer, id: Subject) -> bool {
+    is_constant(writer, id) && setting_pattern().is_match(&writer.text.definition(id).name)
+}
+
+/// A plain number or a short string. An expression has many spellings.
+fn value(writer: &Writer, id: Subject) -> Option<String> {
+    let written = writer.text.files[id.file].slice(writer.body(id)?);
+    if number_pattern().is_match(written) {
+        return Some(written.replace('_', ""));
+    }
+    word_pattern()
+        .captures(written)
+        .filter(|_| !secret_pattern().is_match(&writer.text.definition(id).name))
+        .map(|found| found[1].into())
+}
+
+fn config(writer: &Writer, id: Subject, _: Size) -> Result<Draft, Rejection> {
+    let (text, name) = (writer.text, &writer.text.definition(id).name);
+    let value = value(writer, id).ok_or(Unsuitable)?;
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    let is_guessable = ["0", "1"].contains(&&*value) || letters(name).contains(&letters(&value));
+    require(!is_guessable, Unsuitable)?;
+    let is_assignment = |site: Site| {
+        let occurrence = text.occurrence(site);
+        let after = text.files[site.file].text[occurrence.offset as usize + name.len()..].trim_start_matches(' ');
+        let after = after.trim_start_matches([':', '+', '-', '*']);
+        occurrence.role == Role::Other && after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=>")
+    };
+    require(writer.is_unique(id) && !text.sites(id).any(is_assignment), Ambiguous)?;
+    require(!text.is_in_unread_file(name), Unconfirmed)?;
+
+    let question = writer.one_of(
+        id,
+        [
+            format!("What value does the source code give `{name}`?"),
+            format!("What is `{name}` set to in the source code?"),
+        ],
+    );
+    let prompt = format!("{question} {} Give the value, and the file:line where it is set.", writer.leave_out());
+    let fact = Fact::value(value, Asks::Line, writer.definition_evidence(id));
+    Ok(writer.draft(QuestionType::Config, id.file, name.to_string(), prompt, vec![fact]))
+}

@@ -1,0 +1,61 @@
+//! What a file is to a question that leaves out tests.
+
+use gvg_session::re;
+use regex::Regex;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Subjects are drawn from these.
+    Written,
+    /// Generated code, examples and declaration files. They count in a key, but nobody asks about them.
+    Incidental,
+    /// Mocks, fixtures and the like. Readers differ on whether they are tests, so no key may depend on them.
+    Doubtful,
+    Test,
+}
+
+fn test_pattern() -> &'static Regex {
+    re!(concat!(
+        r"(^|/)(tests?|__tests__|testdata)/|(^|/)(test_[^/]*\.py|conftest\.py|tests\.(py|rs))$",
+        r"|_test\.(go|py)$|\.(test|spec)\.\w+$"
+    ))
+}
+
+fn doubtful_pattern() -> &'static Regex {
+    re!(concat!(
+        r"(?i)(^|[/_.-])(test(s|ing|utils?|helpers?)?|mocks?|fakes?|fixtures?|e2e|playwright|cypress)[/_.-]",
+        r"|(^|/)(benches|vendor|third_party)/|-spec\.\w+$"
+    ))
+}
+
+fn incidental_pattern() -> &'static Regex {
+    re!(r"(^|/)(examples?|docs?)/|\.(d\.ts|pyi|pb\.go)$|[._](gen|generated|stories)\.")
+}
+
+fn generated_pattern() -> &'static Regex {
+    re!(r"(?i)@generated|code generated|auto-?generated|do not edit")
+}
+
+/// A notice that a file is generated stands within so many bytes of its start, after a licence.
+const HEAD: usize = 1500;
+
+impl Standing {
+    pub fn is_test_path(path: &str) -> bool {
+        test_pattern().is_match(path)
+    }
+
+    /// `is_marked` says that the language's own rules make it a test, as `#[cfg(test)] mod` does.
+    pub fn of(path: &str, text: &str, is_marked: bool) -> Self {
+        if Self::is_test_path(path) || (is_marked && path.ends_with(".rs") && !path.contains("benches/")) {
+            Self::Test
+        } else if is_marked || doubtful_pattern().is_match(path) {
+            Self::Doubtful
+        } else if incidental_pattern().is_match(path)
+            || generated_pattern().is_match(&text[..text.floor_char_boundary(HEAD)])
+        {
+            Self::Incidental
+        } else {
+            Self::Written
+        }
+    }
+}
