@@ -49,9 +49,11 @@ impl Preparation {
 pub async fn embed(workshop: &Workshop, runs: impl Iterator<Item = Run<'_>>) -> anyhow::Result<()> {
     let mut seen = HashSet::new();
     for Run { question, arm, .. } in runs.filter(|run| seen.insert((&run.question.repo.name, &run.arm.name))) {
+        let Some(model) = arm.retrieval.as_ref().and_then(|retrieval| retrieval.embeddings.as_ref()) else { continue };
+        let (name, repo) = (&arm.name, &question.repo.name);
+        output::note(format_args!("arm {name} has {repo} embedded by {}, whose tokens are in no cost", model.id));
         let waiting = Progress::spinner(String::new());
-        let show =
-            |done, all| waiting.set_message(format!("embedding {}: {done} of {all} fragments", question.repo.name));
+        let show = |done, all| waiting.set_message(format!("embedding {repo}: {done} of {all} fragments"));
         workshop.embed(&question.repo, arm, &show).await?;
     }
     Ok(())

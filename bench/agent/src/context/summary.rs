@@ -6,6 +6,7 @@ use gvg_session::{Condenser, count_tokens};
 
 use super::round::Round;
 use super::size::{Part, framed, one_line};
+use crate::toolbox::parse_arguments;
 
 const HEADINGS: [&str; 5] = ["Findings:", "Files seen:", "Decisions:", "Next steps:", "Open problems:"];
 /// No summary has room for more lines under one heading.
@@ -62,6 +63,8 @@ fn title(folded: &[Round]) -> String {
 /// The lines for each of the [`HEADINGS`], the newest first.
 fn candidates(folded: &[Round], condenser: Option<&dyn Condenser>) -> [Vec<String>; 5] {
     let [mut findings, mut files, mut decisions, mut next, mut problems]: [Vec<String>; 5] = Default::default();
+    // The arguments of the calls after the one at hand, by tool, which tell whether its next page has been read.
+    let mut later = HashSet::new();
     for round in folded.iter().rev() {
         for sentence in sentences(&round.reply.text).iter().rev().map(|sentence| one_line(sentence, 200)) {
             let lower = sentence.to_lowercase();
@@ -77,7 +80,14 @@ fn candidates(folded: &[Round], condenser: Option<&dyn Condenser>) -> [Vec<Strin
             let list = if entry.is_error || gist.found_nothing { &mut problems } else { &mut findings };
             list.push(format!("{label}: {}", one_line(&gist.headline, 120)));
             files.extend(gist.files.iter().cloned());
-            next.extend(gist.continuation.iter().map(|argument| format!("#{} goes on at {argument}", entry.number)));
+            next.extend(
+                gist.continuation
+                    .iter()
+                    .filter(|argument| !later.contains(&(&entry.call.name, String::from(*argument))))
+                    .map(|argument| format!("#{} goes on at {argument}", entry.number)),
+            );
+            let arguments = parse_arguments(&entry.call.arguments).unwrap_or_default();
+            later.extend(arguments.iter().map(|(name, value)| (&entry.call.name, format!("{name}={value}"))));
         }
     }
     [findings, files, decisions, next, problems].map(|mut lines| {

@@ -342,6 +342,36 @@ fn a_summary_has_the_newest_lines_under_each_heading() {
 }
 
 #[test]
+fn a_page_is_a_next_step_until_it_has_been_read() {
+    struct Pages;
+    impl Condenser for Pages {
+        fn gist(&self, call: &ToolCall, _: &str) -> Gist {
+            Gist {
+                continuation: Some(format!("offset={}", if call.id == "r0c0" { 100 } else { 200 })),
+                ..Gist::default()
+            }
+        }
+    }
+    let mut exchanges = search(2, 9);
+    exchanges[1].0.calls[0].arguments = json!({"pattern": "r0c0", "offset": 100}).to_string();
+    let summary = summary::by_rules(&folded(&exchanges), Some(&Pages), 200).text;
+    assert!(summary.ends_with("Next steps:\n#2 goes on at offset=200"), "{summary}");
+}
+
+#[test]
+fn anthropic_is_told_to_cache_what_the_next_compaction_will_leave() {
+    for (policy, starts) in [(Policy::Layered, QUESTION), (Policy::Mask, "[101 lines left out")] {
+        let last = requests(context(policy, Some(6000)), &search(12, 100)).pop().unwrap();
+        let body = body(Dialect::Anthropic, &last);
+        let blocks = Vec::from_iter(list(&body["messages"]).iter().flat_map(|turn| list(&turn["content"])));
+        let is_settled = |block: &&&Value| {
+            block["text"].as_str().or(block["content"].as_str()).is_some_and(|text| text.starts_with(starts))
+        };
+        assert_eq!(blocks.iter().rfind(is_settled).unwrap()["cache_control"]["type"], "ephemeral");
+    }
+}
+
+#[test]
 fn memory_evicts_old_facts_unless_the_question_names_them() {
     let mut exchanges = search(10, 9);
     exchanges[0].1[0].text = matches(9).replace("value_5 ", "late_fee ");

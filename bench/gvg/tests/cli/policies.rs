@@ -135,7 +135,7 @@ fn a_repository_is_embedded_once_and_only_for_runs_that_are_made() {
     Output::from(context.command(&["run", "sample", "--dry-run"]).env("MOCK_KEY", KEY).output().unwrap()).ok();
     assert!(server.requests().is_empty());
 
-    run(&context).ok();
+    run(&context).ok().says("embedded by letters, whose tokens are in no cost");
     assert!(of_arm(&context, "meaning")[0]["requests"][0]["tokens"]["retrieved"].as_u64() > Some(50));
     let first = server.requests();
     assert!(
