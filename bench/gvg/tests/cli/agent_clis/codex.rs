@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::namespace::sealed_off;
 use super::trials::{AfterCut, Subject, trials};
 
 const CODEX: Subject = Subject {
@@ -32,5 +33,19 @@ trials!(CODEX);
 mod code_mode {
     use super::*;
 
-    trials!(Subject { model: "provider = 'openai'\nid = 'gpt-6.2-sol'", ..CODEX } => both_arms, chosen_tools);
+    const NEWER: Subject = Subject { model: "provider = 'openai'\nid = 'gpt-6.2-sol'", ..CODEX };
+
+    trials!(NEWER => both_arms, chosen_tools);
+
+    #[test]
+    #[ignore = "needs the CLIs that .ci/clis installs"]
+    fn a_deferred_tool_that_a_script_calls_is_recorded() {
+        sealed_off(|| {
+            let script = "text(await tools.mcp__graph__graph({op: 'callers', symbol: 'late_fee'}))";
+            let record = NEWER.after_one_call("cli.deferred_tools = true", ("exec", json!(script)));
+            let call = &record["tool_calls"][1];
+            assert_eq!((&call["tool"], &call["is_error"]), (&json!("graph"), &json!(false)), "{record}");
+            assert_eq!(record["cli"]["own_tools"], json!(["exec"]));
+        });
+    }
 }

@@ -30,3 +30,4 @@ fn hooks(command: &str) -> Vec<(&'static str, String)> {
 }
 
 trials!(GEMINI);
+trials!(GEMINI => early_end);

@@ -232,6 +232,16 @@ fn another_version_of_the_cli_makes_the_runs_again() {
 }
 
 #[test]
+fn extra_arguments_reach_the_cli_and_the_report_and_are_part_of_a_runs_setup() {
+    let context = study(&format!("printf '%s\\n' \"$@\" >$NOTES/args\n{}", print(&answer(0))));
+    run(&context).ok();
+    context.edit(PLAN, "cli = {", "cli = { args = ['--effort', 'two words'],");
+    run(&context).ok().says("2 runs to make, 0 done");
+    assert!(context.read("../notes/args").ends_with("\n--effort\ntwo words\n"));
+    assert!(context.gvg(&["report", "sample"]).ok().stdout.contains("gave it extra arguments"));
+}
+
+#[test]
 fn a_missing_program_or_variable_is_reported_before_anything_runs() {
     let context = study("");
     context.gvg(&["run", "sample"]).exits(2).says("needs LOGIN, which is not set");

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::namespace::sealed_off;
 use super::trials::{AfterCut, Subject, trials};
 
 const OPENCODE: Subject = Subject {
@@ -34,6 +35,20 @@ fn hooks(command: &str) -> Vec<(&'static str, String)> {
 }
 
 trials!(OPENCODE);
+
+#[test]
+#[ignore = "needs the CLIs that .ci/clis installs"]
+fn the_meter_counts_a_subagent_that_it_leaves_out() {
+    sealed_off(|| {
+        let task = json!({"description": "Count", "prompt": "Count the herons.", "subagent_type": "general"});
+        let record = OPENCODE.after_one_call("cli.other_tools = true", ("task", task));
+        let inputs = Vec::from_iter(
+            record["model_calls"].as_array().unwrap().iter().map(|call| call["input"].as_u64().unwrap()),
+        );
+        let [first, _subagents, last] = inputs[..] else { panic!("{record}") };
+        assert_eq!(record["cli"]["disagreement"]["input"], first + last);
+    });
+}
 
 mod chat_completions {
     use super::*;

@@ -199,6 +199,14 @@ impl Subject {
         );
     }
 
+    /// For a CLI that would present half a reply as the answer.
+    pub fn early_end(self) {
+        let server = self.stumbling(Turn::EndEarly);
+        let context = self.study(&server, "");
+        run(&context).exits(1);
+        assert_eq!(context.records("sample")[0]["error"]["kind"], "unavailable");
+    }
+
     pub fn hang(self) {
         let server =
             ModelServer::start(|asked| if asked.number == 0 { Turn::Hang } else { Turn::Answer(ANSWER.into()) });
@@ -285,6 +293,19 @@ impl Subject {
         );
         assert_eq!(report.contains("gvg served view, grep and glob"), self.agent == "codex");
     }
+
+    /// The model makes one `call` and answers, as does a subagent at once. Gives the graph arm's record.
+    pub fn after_one_call(self, settings: &str, call: (&'static str, Value)) -> Value {
+        let server =
+            ModelServer::start(move |asked| match has_results(asked) || !asked.body.to_string().contains("late_fee") {
+                true => Turn::Answer(ANSWER.into()),
+                false => Turn::Calls(vec![(call.0.into(), call.1.clone())]),
+            });
+        let context = self.study(&server, settings);
+        run(&context).ok();
+        assert_counted(&context, &server);
+        record_of(&context, "graph")
+    }
 }
 
 fn run(context: &Context) -> Output {
@@ -292,7 +313,7 @@ fn run(context: &Context) -> Output {
 }
 
 fn has_results(asked: &Asked) -> bool {
-    let signs = [r#""type":"tool_result""#, r#""role":"tool""#, r#""function_call_output""#, r#""functionResponse":"#];
+    let signs = [r#""type":"tool_result""#, r#""role":"tool""#, r#"_call_output""#, r#""functionResponse":"#];
     signs.iter().any(|sign| asked.body.to_string().contains(sign))
 }
 

@@ -26,7 +26,8 @@ pub enum Wire {
 /// What the model does with one request.
 #[derive(Debug, Clone)]
 pub enum Turn {
-    /// Tools by name, with their arguments. In the Responses format, `namespace/name` calls into a namespace.
+    /// Tools by name, with their arguments. In the Responses format, `namespace/name` calls into a namespace,
+    /// and a string is the input of a custom tool.
     Calls(Vec<(String, Value)>),
     Answer(String),
     Status(u16),

@@ -112,6 +112,9 @@ impl Reply<'_> {
                 "type": "function_call", "id": self.id("fc", index), "call_id": self.id("call", index), "name": name,
                 "arguments": arguments.to_string(), "status": "completed",
             });
+            if arguments.is_string() {
+                (item["type"], item["input"]) = ("custom_tool_call".into(), arguments.clone());
+            }
             if let Some((namespace, name)) = name.split_once('/') {
                 (item["namespace"], item["name"]) = (namespace.into(), name.into());
             }
