@@ -80,8 +80,8 @@ fn hits<'a>(file: File<'a>, text: &'a str, needle: &str) -> Vec<Hit<'a>> {
             return None;
         }
         let (before, after) = (head.rsplit('\n').next()?, tail.split('\n').next()?);
-        let code = re!(r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#).replace_all(before, "");
-        let in_string = code.contains('"') && !code.contains('{');
+        let code = re!(r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"#).replace_all(before, "");
+        let in_string = code.split_once(['"', '`']).is_some_and(|(_, open)| !open.contains('{'));
         let in_comment = match is_python {
             true => code.contains('#') || head.matches("\"\"\"").count() % 2 == 1,
             false => re!(r"(?:^|\s)//|^\s*/?\*[\s*]").is_match(&code) || is_in_block_comment(head),
