@@ -50,7 +50,13 @@ impl Request {
         };
         let files = text.files.iter().enumerate();
         let all = files.flat_map(|(file, read)| (0..pool.size(read)).map(move |at| Subject { file, at }));
-        match &Vec::from_iter(all.filter(is_meant))[..] {
+        let mut meant = Vec::from_iter(all.filter(is_meant));
+        // There is no other way to write a function that shares its file with a method of its name.
+        let is_top_level = |id: &Subject| text.definition(*id).owner.is_none() && !text.definition(*id).is_local;
+        if pool == Pool::Definitions && symbol.path.is_some() && meant.iter().any(is_top_level) {
+            meant.retain(is_top_level);
+        }
+        match &meant[..] {
             [] => Err(self.problem("there is no such thing outside tests", "write name, Type.name or path:name")),
             several @ [_, _, ..] if pool == Pool::Definitions && self.question_type != QuestionType::Definition => {
                 let spelled =

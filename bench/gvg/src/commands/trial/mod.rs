@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = NewFolder::make(args.out.as_deref(), &subject)?;
     let plan = write_study(&args, &subject, folder.path())?;
     let place = folder.keep();
-    let again = format!("`gvg run {}`", plan.path.display());
+    let again = format!("`gvg run {}`", for_a_shell(&plan.path));
 
     let is_scripted = plan.models.iter().all(|model| model.agent() == AgentKind::Scripted);
     if args.dry_run || !is_scripted {
@@ -119,6 +119,12 @@ fn write_study(args: &Args, subject: &Subject, folder: &Path) -> anyhow::Result<
         _ => problem,
     };
     Ok(Study::open_plan(&path).map_err(unplaced)?.1)
+}
+
+/// With backslashes rather than quotes, within which the `~` of a message would not be the home folder.
+fn for_a_shell(path: &Path) -> String {
+    let escaped = |c: char| if c.is_alphanumeric() || "/._-".contains(c) { c.to_string() } else { format!("\\{c}") };
+    path.to_string_lossy().chars().map(escaped).collect()
 }
 
 fn is_agreed() -> std::io::Result<bool> {

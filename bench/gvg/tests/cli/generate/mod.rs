@@ -1,6 +1,7 @@
 //! `gvg questions generate`
 
 mod compiler;
+mod shipped;
 mod shops;
 mod traps;
 
@@ -82,6 +83,7 @@ fn the_scripted_agent_answers_every_type_in_both_arms() {
         let asks = ["callers=price_of", "callees=total_of", "chain=check_out", "impact=tax_on"].map(|it| ["--ask", it]);
         context.generate(&[&["--per-type", "1"], asks.as_flattened()].concat()).ok();
         let plan = "format = 1\nquestions = [\"shop\"]\narms = [\"grep\", \"graph\"]\n[[model]]\nname = \"s\"\nagent = \"scripted\"\n";
+        context.gvg(&["questions", "check", "shop"]).ok();
         context.write("plans/all.toml", plan);
         context.gvg(&["run", "all"]).ok();
         let records = context.records("all");

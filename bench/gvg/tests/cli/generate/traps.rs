@@ -21,15 +21,21 @@ fn a_namesake_is_told_apart_in_the_prompt_and_the_key() {
     context.ask("callers=b.py:work", &[]).ok();
     assert_eq!(context.first("key"), ["second b.py:4"]);
     assert!(context.first("prompt")[0].contains("`work` in b.py"));
+
+    let context = shop(&[("a.py", &(own("first") + "class Clerk:\n    def work(self):\n        pass\n"))]);
+    context.ask("callers=a.py:work", &[]).ok();
+    assert!(context.first("prompt")[0].contains("`work` at the top level of a.py"));
 }
 
 #[test]
-fn commonjs_lists_are_imports_and_broken_functions_name_no_caller() {
+fn commonjs_lists_are_imports_and_inner_or_broken_functions_name_no_caller() {
     let library = ("a.js", "function work() {}\nmodule.exports = { work };\n");
     let user = "const { work } = require('./a');\nfunction first() { work(); }\n";
     let context = shop(&[library, ("b.js", user)]);
     context.ask("callers=work", &[]).ok();
     assert_eq!(context.first("key"), ["first b.js:2"]);
+    let inner = user.replace("work();", "const again = React.useCallback(() => work());");
+    shop(&[library, ("b.js", &inner)]).ask("callers=work", &[]).exits(2).says("defensible");
     shop(&[library, ("b.js", &user.replace("work();", "work(); ) ) ;"))]).ask("callers=work", &[]).exits(2);
 }
 

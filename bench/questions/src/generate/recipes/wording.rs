@@ -26,7 +26,9 @@ impl Writer<'_> {
             *other != id && (owner.is_none() || text.definition(*other).owner.as_deref() == owner)
         };
         if text.namesakes(id).iter().any(is_rival) {
-            Named { phrase: format!("`{written}` in {}", file.path), subject: format!("{}:{subject}", file.path) }
+            let has_neighbour = text.namesakes(id).iter().any(|other| *other != id && other.file == id.file);
+            let place = if has_neighbour && owner.is_none() { "at the top level of" } else { "in" };
+            Named { phrase: format!("`{written}` {place} {}", file.path), subject: format!("{}:{subject}", file.path) }
         } else {
             Named { phrase: format!("`{written}`"), subject }
         }

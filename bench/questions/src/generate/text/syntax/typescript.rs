@@ -46,7 +46,9 @@ fn bound<'t>(name: Node<'t>, value: Option<Node<'t>>, function: Kind, is_constan
     let call = value.filter(|value| value.kind() == "call_expression");
     let wrapped = call.and_then(|call| call.field("arguments")?.children().find(|argument| is_function(*argument)));
     // Within a function, `rows = items.map(() => ...)` names no function, while `save = useCallback(() => ...)` does.
-    let is_by_a_method = call.and_then(|call| call.field("function")).is_some_and(|by| by.kind() != "identifier");
+    let is_by_a_method = call
+        .and_then(|call| call.field("function"))
+        .is_some_and(|by| by.kind() != "identifier" && by.text() != "React.useCallback");
     match wrapped {
         Some(_) if !(is_by_a_method && is_local(name)) => Some(Shape::new(Kind::Wrapped, name, wrapped)),
         _ => (!is_local(name)).then(|| Shape::new(Kind::Value, name, value.filter(|_| is_constant))),

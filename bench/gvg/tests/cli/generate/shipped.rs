@@ -1,0 +1,32 @@
+//! The project's own question sets. `gvg questions check` holds them against their repositories, which tests lack.
+
+use std::collections::BTreeSet;
+
+use gvg_session::Kind;
+use gvg_study::{Checked, Key, Study};
+
+use crate::context::{Context, project};
+
+#[test]
+fn every_repository_has_a_full_set_with_a_compilers_structural_keys() {
+    let context = Context::new();
+    context.write("repos.lock", std::fs::read(project().join("repos.lock")).unwrap());
+    for name in ["fastapi-template", "ripgrep", "dub", "theia", "terraform", "kubernetes"] {
+        let set = format!("questions/{name}.toml");
+        context.write(&set, std::fs::read(project().join(&set)).unwrap());
+        let model = "[[model]]\nname = \"scripted\"\nagent = \"scripted\"";
+        context.write(
+            "plans/one.toml",
+            format!("format = 1\nquestions = [\"{name}\"]\narms = [\"grep\", \"graph\"]\n{model}\n"),
+        );
+        let questions = Study::open_plan(&context.path("plans/one.toml")).unwrap().1.questions;
+
+        assert_eq!(BTreeSet::from_iter(questions.iter().map(|it| it.question_type.to_string())).len(), 8, "{name}");
+        let (structural, exact): (Vec<_>, Vec<_>) = questions.iter().partition(|it| it.kind() == Kind::Structural);
+        assert!(structural.len() >= 16 && exact.len() >= 16, "{name}");
+        assert!(
+            structural.iter().all(|it| matches!(it.key, Key::Facts { checked: Checked::CompilerIndex, .. })),
+            "{name}"
+        );
+    }
+}
