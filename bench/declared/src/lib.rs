@@ -4,6 +4,7 @@
 //! - `project` joins both with the computed graph, and `ownership` says which module a file belongs to.
 //! - `lint`, `drift` and `trace` give findings. `impact` and `context` answer questions, also as MCP `tools`.
 //! - `draft`, `mode` and `hooks` write to a repository, and nothing else does.
+//! - `view` makes the trees that the arms of an experiment see.
 
 mod anchor;
 mod artifacts;
@@ -22,6 +23,7 @@ mod source;
 pub mod tools;
 pub mod trace;
 mod tree;
+pub mod view;
 mod words;
 
 pub use finding::{Finding, Kind, Place};

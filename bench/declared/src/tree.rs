@@ -34,6 +34,12 @@ impl Tree {
         Self { root, files }
     }
 
+    /// Every file of an exported tree.
+    pub fn whole(root: &Path) -> Result<Self> {
+        let tree = Self { root: root.canonicalize().or_problem("read", root)?, files: BTreeSet::new() };
+        Ok(Self { files: tree.below(""), ..tree })
+    }
+
     /// Every file below `folder`, ignored or not.
     pub fn below(&self, folder: &str) -> BTreeSet<String> {
         let inside = self.inside(folder).ok();

@@ -23,8 +23,9 @@ pub struct Attempt<'a> {
 impl Attempt<'_> {
     pub async fn make(&self, crew: &Crew<'_>) -> (Record, Transcript) {
         let (started, clock) = (Timestamp::now(), Instant::now());
-        let run = &self.slot.run;
-        let question = run.question;
+        let scene = crew.workshop.scene(&self.slot.run.question.repo, self.slot.run.arm);
+        let question = &*self.slot.run.question.shifted(&scene.shifts);
+        let run = &Run { question, ..self.slot.run };
         let mut outcome = self.session(crew, started).await.unwrap_or_else(Outcome::empty);
         let mut redactor = crew.workshop.redactor.clone();
         crew.agents.of(run.model).secrets().iter().for_each(|secret| redactor.hide_secret(secret));
@@ -43,6 +44,7 @@ impl Attempt<'_> {
             repetition: run.repetition,
             position: self.slot.position,
             repo: crew.workshop.checkout(&question.repo).describe(&question.repo),
+            view: scene.describe(question, if let Ending::Answered(answer) = &outcome.ending { answer } else { "" }),
             setup: run.setup(),
             seen: self.briefing.seen(run),
             seal: crew.stamp.clone(),
@@ -56,7 +58,7 @@ impl Attempt<'_> {
             model_calls: outcome.model_calls,
             requests: outcome.requests,
             tool_calls: outcome.tool_calls,
-            context_tools: crew.workshop.library(&question.repo).tool_names(run.arm),
+            context_tools: crew.workshop.library(&question.repo, run.arm).tool_names(run.arm),
             premium_requests: outcome.premium_requests,
             cli: outcome.cli,
             started,
@@ -64,7 +66,7 @@ impl Attempt<'_> {
             index_ms: crew.workshop.index_time(&question.repo, run.arm).map(|time| time.as_millis() as u64),
             versions: self.briefing.versions.clone(),
         };
-        let map = crew.workshop.library(&question.repo).context(run).map.join("\n");
+        let map = crew.workshop.library(&question.repo, run.arm).context(run).map.join("\n");
         let map = if map.is_empty() { map } else { format!("\n\n{}\n{map}", gvg_agent::context::MAP) };
         let transcript = Transcript {
             format: FORMAT,
@@ -81,7 +83,7 @@ impl Attempt<'_> {
     async fn session(&self, crew: &Crew<'_>, started: Timestamp) -> Result<Outcome, Ending> {
         let run = &self.slot.run;
         let agent = crew.agents.of(run.model);
-        let library = crew.workshop.library(&run.question.repo);
+        let library = crew.workshop.library(&run.question.repo, run.arm);
         let fragments = library.fragments(run).await.map_err(|cause| {
             Ending::Failed(Failure { kind: FailureKind::Tool, message: format!("retrieval failed: {cause}") })
         })?;

@@ -39,6 +39,7 @@ impl Briefings {
             clis.extend(InstalledCli::of(model, &workshop.redactor).await?);
         }
         for run in plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)) {
+            workshop.scene(&run.question.repo, run.arm).check(run.question, run.arm)?;
             if let Entry::Vacant(new) = briefings.entry(key(&run)) {
                 let cli = clis.iter().find(|cli| cli.model == run.model.name).map(|cli| cli.version.clone());
                 new.insert(Arc::new(Briefing::rehearse(workshop, &run, cli).await?));
@@ -69,7 +70,7 @@ fn key(run: &Run) -> [String; 3] {
 impl Briefing {
     async fn rehearse(workshop: &Workshop, run: &Run<'_>, cli: Option<String>) -> Result<Self> {
         let repo = &run.question.repo;
-        let (checkout, redactor) = (workshop.checkout(repo), &workshop.redactor);
+        let (checkout, redactor) = (&workshop.scene(repo, run.arm).checkout, &workshop.redactor);
         let equipment = workshop.equip(repo, run.arm).await.map_err(|problem| {
             let cause = format!("arm `{}` does not work on `{}`: {}", run.arm.name, repo.name, problem.cause);
             Problem { cause: redactor.text(&cause), ..problem }
@@ -96,7 +97,7 @@ impl Briefing {
             return Ok(());
         }
         let (context, system) =
-            (workshop.library(&run.question.repo).context(run), self.system.clone() + &self.instruction_file);
+            (workshop.library(&run.question.repo, run.arm).context(run), self.system.clone() + &self.instruction_file);
         context.check(&system, &self.tools, &run.question.prompt).map_err(|error| {
             let cause = format!("in arm `{}` and for question `{}`, {error}", run.arm.name, run.question.id);
             run.model.place.problem(cause, "raise `window`, or lower `max_output_tokens`")

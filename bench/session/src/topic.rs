@@ -23,6 +23,8 @@ pub enum Kind {
     Structural,
     Exact,
     Intent,
+    /// The portability test, which is described and never tested.
+    Overview,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
@@ -45,6 +47,12 @@ pub enum QuestionType {
     Error,
     /// Where is the subject defined?
     Definition,
+    /// Where does a responsibility live?
+    Owner,
+    /// Which test checks a behaviour?
+    Verifier,
+    /// How is the project built, and what is going on in it?
+    Overview,
 }
 
 impl QuestionType {
@@ -52,6 +60,8 @@ impl QuestionType {
         match self {
             Self::Callers | Self::Callees | Self::Chain | Self::Impact => Kind::Structural,
             Self::Config | Self::Env | Self::Error | Self::Definition => Kind::Exact,
+            Self::Owner | Self::Verifier => Kind::Intent,
+            Self::Overview => Kind::Overview,
         }
     }
 }

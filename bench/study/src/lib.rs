@@ -25,10 +25,11 @@ pub use atomic::write_atomic;
 pub use cache::Cache;
 pub use checkout::{Checkout, Checkouts, Origin, State, Tree};
 pub use digest::Digest;
+pub use grade::{Coverage, Share};
 pub use grade::{Fault, FaultKind, Grade, Grader, Symbol, has_word};
 pub use lock::{Lock, Pin, Repo, Size, Source};
 pub use overrides::Overrides;
-pub use plan::{Address, McpServer, Template};
+pub use plan::{Address, Layer, McpServer, Template, View};
 pub use plan::{
     AgentKind, Analysis, Arm, Budget, CacheMode, Cell, Cli, Connection, Decision, Direction, Exclusion, Hypothesis,
     Measure, Metric, Model, Plan, Prices, Provider, Route, Run, Test, ToolName,
@@ -36,6 +37,7 @@ pub use plan::{
 pub use plan::{Delivery, EmbeddingModel, Management, Retrieval};
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};
+pub use questions::{Shifts, ViewState};
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
 pub use results::{Journal, Recorder, Results, StoredRecord, Trace};
 pub use seal::{Change, Doubt, Entry, Part, Prompt, Seal, Stamp, Standing, Terms, Version};

@@ -34,6 +34,9 @@ pub struct Record {
     /// This arm's place among the arms of its question and repetition, from 1.
     pub position: u32,
     pub repo: RepoState,
+    /// Present if the arm saw another tree than the pinned one, which `repo` describes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<crate::ViewState>,
     /// What the study's files said about this run: see [`Run::setup`](crate::Run::setup).
     pub setup: Digest,
     /// All that the session saw: the setup, and also the tree, system prompt, tools and versions.
@@ -86,7 +89,7 @@ pub struct RepoState {
     #[serde(flatten)]
     pub pin: Pin,
     pub origin: Origin,
-    /// The digest of the tree that the session saw.
+    /// The digest of the checkout.
     pub tree: Digest,
     /// Files of the commit that a mirror did not have.
     pub missing_files: u64,

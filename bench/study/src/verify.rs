@@ -180,7 +180,7 @@ impl Verification {
                 self.find_at(FindingKind::Altered, last, format!("its id belongs to {run}"));
             }
             if let Status::Ok { answer, grade } = &last.record.status
-                && run.grade(answer) != *grade
+                && run.question.as_seen_by(&last.record).grade(answer, plan.analysis.grader) != *grade
             {
                 match version(last) {
                     Some(version) if version.entry.parts.get(&Part::Keys) != keys.as_ref() => regraded += 1,

@@ -34,6 +34,7 @@ pub(super) async fn answer(search: &Search<'_>, topic: &Topic) -> Option<Vec<Str
         QuestionType::Impact => "impact",
         QuestionType::Definition => "def",
         QuestionType::Config | QuestionType::Env | QuestionType::Error => return None,
+        QuestionType::Owner | QuestionType::Verifier | QuestionType::Overview => return None,
     };
     let question = json!({ "op": op, "symbol": topic.subject, "from": topic.from, "depth": topic.depth });
     let text = ask_until_clear(search, question).await?;

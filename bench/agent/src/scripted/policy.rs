@@ -40,5 +40,8 @@ async fn by_searching(search: &Search<'_>, topic: &Topic) -> Vec<String> {
         QuestionType::Env => search.answer_env(&topic.subject).await,
         QuestionType::Error => search.answer_error(&topic.subject).await,
         QuestionType::Definition => search.answer_definition(subject).await,
+        QuestionType::Owner => search.answer_owner(&topic.subject).await,
+        QuestionType::Verifier => search.answer_verifier(&topic.subject).await,
+        QuestionType::Overview => search.answer_overview().await,
     }
 }

@@ -46,7 +46,7 @@ impl Workshop {
 
     /// For an agent that starts `servers` itself.
     pub(crate) fn equip_without_starting(&self, repo: &Repo, arm: &Arm, servers: Vec<Server>) -> Result<Equipment> {
-        let root = &self.checkout(repo).path;
+        let root = &self.scene(repo, arm).checkout.path;
         let mut tools = gvg_tools::files::tools(root).map_err(|error| {
             Problem::new(format!("its checkout cannot be read: {error}"), "`gvg repo sync` restores the checkouts")
         })?;
@@ -62,7 +62,7 @@ impl Workshop {
             guidance: prompt::system(repo, arm, std::iter::empty()),
             instruction_files: arm.instruction_files,
         };
-        tools.extend(self.library(repo).tool(arm));
+        tools.extend(self.library(repo, arm).tool(arm));
         Ok(Equipment { system: site.guidance.clone(), tools, site, mounts: Vec::new() })
     }
 }

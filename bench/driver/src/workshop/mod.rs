@@ -3,18 +3,21 @@
 mod copy;
 mod index;
 mod library;
+mod scene;
 mod station;
 mod variables;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gvg_graph::{Freshness, Index};
-use gvg_study::{Arm, Cache, Checkout, Problem, Repo, Result, ToolName};
+use gvg_study::{Arm, Cache, Checkout, Problem, Repo, Result};
 
 use crate::Redactor;
 use library::Library;
+use scene::Scene;
 pub(crate) use station::{Offer, Station};
 
 /// The checkouts of a plan, and the means to equip a session on one.
@@ -24,37 +27,51 @@ pub struct Workshop {
     pub(crate) redactor: Redactor,
     cache: Cache,
     checkouts: HashMap<String, Checkout>,
-    libraries: HashMap<String, Library>,
-    /// By repository and arm.
+    /// These three by repository and arm.
+    libraries: HashMap<[String; 2], Arc<Library>>,
     stations: HashMap<[String; 2], Station>,
+    scenes: HashMap<[String; 2], Arc<Scene>>,
 }
 
 impl Workshop {
     pub fn new(program: PathBuf, cache: Cache) -> Self {
-        let (checkouts, libraries, stations) = Default::default();
-        Self { program, redactor: Redactor::of_home(), cache, checkouts, libraries, stations }
+        let (checkouts, libraries, stations, scenes) = Default::default();
+        Self { program, redactor: Redactor::of_home(), cache, checkouts, libraries, stations, scenes }
     }
 
     /// Takes in a checkout, and makes the indexes of `arms` now, so that no session waits for that.
     pub fn add(&mut self, repo: &Repo, checkout: Checkout, arms: &[Arm]) -> Result<()> {
         self.redactor.hide_path(self.cache.folder(), "[cache]");
+        let mut waiting = arms.to_vec();
+        while let Some(first) = waiting.first().cloned() {
+            let scene = Arc::new(Scene::of(repo, &checkout, &first, &self.cache)?);
+            let alike = Vec::from_iter(waiting.extract_if(.., |arm| arm.view == first.view));
+            self.set_up(repo, &scene.checkout, &alike)?;
+            self.scenes.extend(alike.iter().map(|arm| (key(repo, arm), Arc::clone(&scene))));
+        }
+        self.checkouts.insert(repo.name.clone(), checkout);
+        Ok(())
+    }
+
+    /// For `arms` that all see `checkout`.
+    fn set_up(&mut self, repo: &Repo, checkout: &Checkout, arms: &[Arm]) -> Result<()> {
         self.redactor.hide_path(&checkout.path, "[repo]");
         let mut library = Library::default();
-        if arms.iter().any(|arm| arm.tools.contains(&ToolName::Graph) || Library::is_wanted_by(arm)) {
+        if arms.iter().any(|arm| arm.has_gvg_server() || Library::is_wanted_by(arm)) {
             let graph = Index::new(&checkout.path, &self.cache.indexes(), Freshness::Live)
                 .and_then(|index| index.graph())
                 .map_err(|error| Problem::new(format!("cannot index `{}`: {error}", repo.name), "check the cache"))?;
             library = Library::of(graph, arms, &self.cache, &mut self.redactor)?;
         }
-        self.libraries.insert(repo.name.clone(), library);
+        let library = Arc::new(library);
+        self.libraries.extend(arms.iter().map(|arm| (key(repo, arm), Arc::clone(&library))));
         for arm in arms {
             let mut station = Station::set_up(repo, &checkout.path, arm, &self.cache, &mut self.redactor)?;
-            if arm.tools.contains(&ToolName::Graph) {
-                station.offers.insert(0, Offer::graph(&self.program, &checkout.path, &self.cache));
+            if arm.has_gvg_server() {
+                station.offers.insert(0, Offer::graph(&self.program, &checkout.path, arm, &self.cache));
             }
             self.stations.insert(key(repo, arm), station);
         }
-        self.checkouts.insert(repo.name.clone(), checkout);
         Ok(())
     }
 
@@ -65,15 +82,20 @@ impl Workshop {
 
     /// Has `repo` embedded, if `arm` needs that. `progress` is told the fragments done, and all.
     pub async fn embed(&self, repo: &Repo, arm: &Arm, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
-        self.library(repo).embed(arm, progress).await
+        self.library(repo, arm).embed(arm, progress).await
     }
 
-    pub(crate) fn library(&self, repo: &Repo) -> &Library {
-        &self.libraries[&repo.name]
+    pub(crate) fn library(&self, repo: &Repo, arm: &Arm) -> &Library {
+        &self.libraries[&key(repo, arm)]
     }
 
+    /// As it is pinned. Sessions see their arm's [`Self::scene`].
     pub(crate) fn checkout(&self, repo: &Repo) -> &Checkout {
         &self.checkouts[&repo.name]
+    }
+
+    pub(crate) fn scene(&self, repo: &Repo, arm: &Arm) -> &Scene {
+        &self.scenes[&key(repo, arm)]
     }
 
     pub(crate) fn station(&self, repo: &Repo, arm: &Arm) -> &Station {

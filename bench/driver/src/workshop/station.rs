@@ -81,10 +81,11 @@ impl Station {
 }
 
 impl Offer {
-    pub(super) fn graph(gvg: &Path, root: &Path, cache: &Cache) -> Self {
+    pub(super) fn graph(gvg: &Path, root: &Path, arm: &Arm, cache: &Cache) -> Self {
+        let tools = Vec::from_iter(arm.tools.iter().filter(|tool| tool.is_served()).map(ToolName::to_string)).join(",");
         let transport = Transport::Stdio {
             command: gvg.to_owned(),
-            args: ["mcp", "--pinned", "--repo", &root.to_string_lossy()].map(String::from).to_vec(),
+            args: ["mcp", "--pinned", "--repo", &root.to_string_lossy(), "--tools", &tools].map(String::from).to_vec(),
             env: BTreeMap::from([(Cache::VARIABLE.to_owned(), cache.folder().display().to_string())]),
             cwd: root.to_owned(),
         };

@@ -1,4 +1,4 @@
-//! `gvg declared lint|drift|impact|context|trace|mode|draft|hooks`
+//! `gvg declared lint|drift|impact|context|trace|mode|draft|hooks|portability`
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gvg_declared::draft::{Draft, Grouping};
 use gvg_declared::drift::{Scope, drift};
 use gvg_declared::mode::Mode;
-use gvg_declared::{Kind, Project, context, hooks, impact, lint, trace};
+use gvg_declared::{Kind, Project, context, hooks, impact, lint, trace, view};
 use serde::Serialize;
 use serde_json::json;
 use strum::VariantNames;
@@ -88,6 +88,11 @@ enum Command {
         #[arg(long, default_value = "folder", value_parser = one_of::<Grouping>())]
         by: Grouping,
     },
+    /// Print a question set with the portability test, whose key is the modules and the active changes
+    Portability {
+        /// The repository's name in repos.lock
+        name: String,
+    },
     /// Install or remove git hooks; existing hooks are kept
     #[command(subcommand)]
     Hooks(Hooks),
@@ -145,6 +150,12 @@ pub fn run(Args { command, repo, json, exclude }: Args) -> anyhow::Result<ExitCo
         Command::Draft { write, by } => draft(&project()?, by, write, json)?,
         Command::Hooks(Hooks::Install { drift }) => {
             changed(&hooks::install(&repo, &std::env::current_exe()?, drift)?, json)?
+        }
+        Command::Portability { name } => {
+            let questions = vec![view::overview(&project()?, format!("{name}-overview"))?];
+            let comment = "Made by `gvg declared portability`.".into();
+            let set = gvg_study::DraftSet { comment, repo: name, questions }.to_toml();
+            if json { output::json(&json!({"questions": set})) } else { output::data(set) }?;
         }
         Command::Hooks(Hooks::Remove) => changed(&hooks::remove(&repo)?, json)?,
     }

@@ -6,6 +6,7 @@ mod cost;
 mod flat;
 mod original;
 mod plan;
+mod portability;
 mod records;
 mod sizes;
 

@@ -44,7 +44,8 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
         },
         runs,
         strays: strays.map(|record| (Actor::of(record.agent, &record.model), record.arm.clone())).collect(),
-        notes: notes(&results, &claimed),
+        notes: [notes(&results, &claimed), super::portability::notes(plan, claimed.iter().filter_map(Attempts::last))]
+            .concat(),
         doubts: doubts(plan, &standing, &claimed),
         amendments: standing.versions().iter().skip(1).map(|version| version.entry.clone()).collect(),
     })

@@ -31,7 +31,7 @@ impl<'a> Attempts<'a> {
     }
 
     /// The attempt that counts.
-    fn last(&self) -> Option<&'a Record> {
+    pub fn last(&self) -> Option<&'a Record> {
         self.0.last().map(|stored| &stored.record)
     }
 
@@ -43,9 +43,9 @@ impl<'a> Attempts<'a> {
     pub fn result(&self, scheduled: Option<&gvg_study::Run>) -> Result<Measures, Reason> {
         let record = self.last().ok_or(Reason::NotRun)?;
         let answer = match &record.status {
-            Status::Ok { answer, grade } => {
-                Answer::graded(scheduled.map_or(grade.correct, |run| run.grade(answer).correct))
-            }
+            Status::Ok { answer, grade } => Answer::graded(scheduled.map_or(grade.correct, |run| {
+                run.question.as_seen_by(record).grade(answer, run.plan.analysis.grader).correct
+            })),
             Status::Limit { .. } => Answer::Censored,
             Status::Error { .. } => return Err(Reason::Error),
             Status::Invalid { .. } => return Err(Reason::Invalid),

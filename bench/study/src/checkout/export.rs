@@ -74,6 +74,16 @@ impl<'a> Export<'a> {
         Ok(())
     }
 
+    pub fn edit(&mut self, edit: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        edit(&self.root)?;
+        let mut paths = Vec::new();
+        super::tree::list(&self.root, Path::new(""), &mut paths).or_problem("read", &self.root)?;
+        match paths.iter().find(|(_, is_link)| *is_link) {
+            Some((link, _)) => Err(Problem::new(format!("`{}` would be a new link", link.display()), "make it a file")),
+            None => Ok(()),
+        }
+    }
+
     /// Moves the tree into the cache, under its digest.
     pub fn finish(self) -> Result<(PathBuf, Tree)> {
         self.remove_studies().and_then(|()| self.make_links()).or_problem("write", &self.root)?;

@@ -227,6 +227,15 @@ impl Checkouts<'_> {
 }
 
 impl Checkout {
+    /// Another tree in the cache: a copy of this one, which `edit` changes. It is shown no links, and may make none.
+    pub fn derive(&self, cache: &Cache, edit: impl FnOnce(&Path) -> Result<()>) -> Result<Self> {
+        let mut export = Export::begin(cache)?;
+        export.copy_folder(&self.path, Ignored::Kept)?;
+        export.edit(edit)?;
+        let (path, tree) = export.finish()?;
+        Ok(Self { path, tree, origin: self.origin, missing_files: self.missing_files })
+    }
+
     /// What a run's record says of it.
     pub fn describe(&self, repo: &Repo) -> RepoState {
         RepoState {

@@ -2,6 +2,7 @@
 
 mod answer;
 mod contains;
+mod coverage;
 mod strict;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use answer::Symbol;
 pub use contains::has_word;
+pub use coverage::{Coverage, Share};
 
 use crate::{Key, Question};
 
@@ -81,6 +83,7 @@ pub enum FaultKind {
 impl Question {
     pub fn grade(&self, answer: &str, grader: Grader) -> Grade {
         match (&self.key, grader) {
+            (Key::Facts { .. }, _) if self.kind() == gvg_session::Kind::Overview => coverage::grade(&self.key, answer),
             (Key::Facts { .. }, Grader::Strict) => strict::grade(self, answer),
             _ => contains::grade(&self.key, answer),
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use gvg_session::Kind;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -96,7 +97,8 @@ pub struct DecisionTable {
 impl AnalysisTable {
     pub fn resolve(&self, document: &Document, cells: &[Cell]) -> Result<Analysis> {
         let usual = Analysis::default();
-        let mut descriptive = BTreeSet::new();
+        // The portability test has no right answer, so it is only ever described.
+        let mut descriptive = BTreeSet::from_iter(cells.iter().filter(|cell| cell.kind == Kind::Overview).cloned());
         for filter in &self.descriptive {
             descriptive.extend(CellsTable::select(filter, document, cells)?);
         }

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::context::{ContextSettings, Delivery, EmbeddingsTable, Management, Retrieval};
 use super::server::{McpServer, ServerSettings, ServerTable};
+use super::view::{Layer, View};
 use crate::document::{Document, Text};
 use crate::{Problem, Result};
 
@@ -17,6 +18,9 @@ pub struct Arm {
     pub tools: BTreeSet<ToolName>,
     /// Added to the system prompt. Without one, an arm that has the graph gets the graph's own rule.
     pub routing: Option<String>,
+    /// Absent if the arm sees repositories as they are pinned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<View>,
     /// The MCP servers that the plan describes, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub servers: BTreeMap<String, McpServer>,
@@ -31,6 +35,10 @@ pub struct Arm {
 }
 
 impl Arm {
+    pub fn has_gvg_server(&self) -> bool {
+        self.tools.iter().any(|tool| tool.is_served())
+    }
+
     pub fn is_closed_book(&self) -> bool {
         self.tools.is_empty() && self.servers.is_empty() && self.retrieval.is_none()
     }
@@ -63,6 +71,8 @@ impl ToolName {
 pub struct ArmTable {
     tools: Option<Vec<ToolName>>,
     routing: Option<String>,
+    view: Option<Layer>,
+    overlay: Option<BTreeMap<String, Text>>,
     mcp_config: Option<Text>,
     servers: Option<Spanned<Vec<Text>>>,
     #[serde(default)]
@@ -119,6 +129,8 @@ impl ArmSettings<'_> {
     fn arm(&self, document: &Document, name: &Text) -> Result<Arm> {
         use ToolName::{Glob, Graph, Grep, View};
         let table = self.tables.get(name);
+        let layer = table.and_then(|table| table.view).or_else(|| name.get_ref().parse().ok());
+        let view = super::View::of(layer, table.and_then(|table| table.overlay.as_ref()), document)?;
         let servers = table.map(|table| table.servers(document)).transpose()?.unwrap_or_default();
         let settings = table.map(ArmTable::context).unwrap_or_default();
         let (context, retrieval) =
@@ -130,11 +142,23 @@ impl ArmSettings<'_> {
             (None, "grep" | "full") => &[View, Grep, Glob],
             (None, "graph") => &[View, Grep, Glob, Graph],
             (None, _) if context.is_some() || retrieval.is_some() || settings.context.is_some() => &[View, Grep, Glob],
+            (None, _) if view.is_some() => &[View, Grep, Glob],
             (None, other) => {
                 let mut problem = Problem::unknown(
                     "arm",
                     other,
-                    ["grep", "graph", "closed-book", "full", "mask", "layered", "retrieval"],
+                    [
+                        "grep",
+                        "graph",
+                        "closed-book",
+                        "full",
+                        "mask",
+                        "layered",
+                        "retrieval",
+                        "declared",
+                        "stripped",
+                        "draft",
+                    ],
                 );
                 problem
                     .remedy
@@ -142,13 +166,14 @@ impl ArmSettings<'_> {
                 return Err(document.place(name.span(), problem));
             }
         };
-        if let Some(server) = servers.get(&Graph.to_string()).filter(|_| tools.contains(&Graph)) {
+        if let Some(server) = servers.get(&Graph.to_string()).filter(|_| tools.iter().any(|tool| tool.is_served())) {
             return Err(server.place.problem("the arm has gvg's graph, whose server has this name", "rename this one"));
         }
         Ok(Arm {
             name: name.get_ref().clone(),
             tools: tools.iter().copied().collect(),
             routing: table.and_then(|table| table.routing.as_ref()).map(|rule| rule.trim().replace("\r\n", "\n")),
+            view,
             servers,
             instruction_files: self.instruction_files,
             context,

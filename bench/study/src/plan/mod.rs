@@ -19,6 +19,7 @@ mod run;
 mod server;
 mod subset;
 mod template;
+mod view;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -39,6 +40,7 @@ pub use prices::Prices;
 pub use run::Run;
 pub use server::McpServer;
 pub use template::Template;
+pub use view::{Layer, View};
 
 use crate::{Question, Repo};
 

@@ -5,6 +5,7 @@ mod entry;
 mod evidence;
 mod file;
 mod key;
+mod shifts;
 
 use gvg_session::{Kind, QuestionType, Topic};
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use draft::{Draft, DraftSet};
 pub use evidence::{Evidence, LineDigest};
 pub use key::{Asks, Checked, Claim, Fact, Key};
+pub use shifts::{Shifts, ViewState};
 
 use crate::{Place, Repo};
 

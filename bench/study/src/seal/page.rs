@@ -75,6 +75,7 @@ fn design(plan: &Plan) -> Vec<String> {
             let how = if retrieval.delivery == crate::Delivery::Tool { "as a tool" } else { "in every request" };
             format!("- Arm {name} has retrieval by {ranking}, {how}.")
         }));
+        lines.extend(arm.view.iter().map(|view| format!("- Arm {name} sees {view}.")));
     }
     if plan.arms.iter().any(|arm| arm.instruction_files) {
         lines.push("- Each arm is given the repository's instruction files.".to_owned());

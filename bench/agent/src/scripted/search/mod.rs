@@ -3,6 +3,7 @@
 mod callees;
 mod callers;
 mod chain;
+mod intent;
 mod locate;
 mod methods;
 mod resolve;

@@ -7,6 +7,7 @@ mod kinds;
 mod layout3;
 mod maps;
 mod queries;
+mod views;
 
 use serde_json::Value;
 

@@ -59,6 +59,8 @@ pub fn of(question_type: QuestionType) -> &'static [Recipe] {
         QuestionType::Env => literals::ENV,
         QuestionType::Error => literals::ERROR,
         QuestionType::Definition => definitions::DEFINITION,
+        // No text or graph says what code is for.
+        QuestionType::Owner | QuestionType::Verifier | QuestionType::Overview => &[],
     }
 }
 

@@ -151,7 +151,8 @@ impl<'a> Claims<'a> {
             (0..at).rev().find(is_bound).map_or(0, |it| (it + 1..at).find(|it| !is_remark_on_other(it)).unwrap_or(at));
         let end = (at + 1..self.tokens.len()).find(|&it| is_bound(&it) && !self.tokens[it].is_any(&["but"]));
         let extra = self.extra(at).to_string();
-        let is_test = re!(r"(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)|\bTest[A-Z]").is_match(&extra);
+        let is_test = re!(r"(?i)(?:\b|_)(?:tests?|spec)(?:\b|_)|\bTest[A-Z]").is_match(&extra)
+            && self.question_type() != QuestionType::Verifier;
         let is_full = self.tokens[at].symbol().is_some() && self.has_line(at);
         // "a, b and c, but not d" says nothing against c.
         let is_turn = |&it: &usize| self.tokens[it].is_any(&["but"]) && (0..at).any(|it| !self.named[it].is_empty());

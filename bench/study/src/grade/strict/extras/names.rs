@@ -10,17 +10,19 @@ use crate::grade::strict::symbols_of;
 impl Claims<'_> {
     pub(super) fn wrong_names(&self) -> Vec<usize> {
         let is_structural = self.question_type().kind() == Kind::Structural;
-        let is_asked = is_structural || matches!(self.question_type(), QuestionType::Env | QuestionType::Error);
+        let is_asked = is_structural
+            || matches!(self.question_type(), QuestionType::Env | QuestionType::Error | QuestionType::Owner);
         if !is_asked || !self.reading.facts.iter().any(|fact| fact.is_symbol()) {
             return Vec::new();
         }
         let names = Vec::from_iter((0..self.tokens.len()).filter(|&at| self.is_known(at) || self.is_stranger(at)));
+        let is_placed = |at| self.has_line(at) || self.question_type() == QuestionType::Owner;
         let mut wrong = Vec::new();
         for row in names.chunk_by(|&a, &b| self.are_in_a_row(a, b)) {
             let is_put_forward = |&at: &usize| match is_structural {
                 _ if !self.named[at].is_empty() => true,
                 true => self.is_stranger(at) && (self.heads_an_item(at) || self.is_party_to_a_call(at)),
-                false => self.is_stranger(at) && self.heads_an_item(at) && self.is_bare() && self.has_line(at),
+                false => self.is_stranger(at) && self.heads_an_item(at) && self.is_bare() && is_placed(at),
             };
             if row.iter().any(is_put_forward) {
                 wrong.extend(

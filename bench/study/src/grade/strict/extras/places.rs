@@ -9,12 +9,15 @@ use crate::grade::answer::{Location, Token};
 impl Claims<'_> {
     /// Places that are in a row with a right one, or that make up an item of their own.
     pub(super) fn wrong_places(&self) -> Vec<usize> {
-        use QuestionType::{Callees, Callers, Config, Definition, Env, Error, Impact};
+        use QuestionType::{Callees, Callers, Config, Definition, Env, Error, Impact, Owner, Verifier};
         let facts = self.reading.facts;
         let asks = facts.iter().filter(|fact| !fact.optional).map(|fact| fact.asks).max().unwrap_or(Asks::NoPlace);
         let question_type = self.question_type();
         if asks == Asks::NoPlace
-            || !matches!(question_type, Callers | Callees | Impact | Config | Env | Error | Definition)
+            || !matches!(
+                question_type,
+                Callers | Callees | Impact | Config | Env | Error | Definition | Owner | Verifier
+            )
         {
             return Vec::new();
         }

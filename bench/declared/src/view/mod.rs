@@ -1,0 +1,126 @@
+//! Views of a repository for an experiment. They differ in the declared layer, and never in the code.
+
+mod overview;
+mod strip;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use gvg_graph::{Freshness, Index};
+use gvg_study::{Cache, Checkout, Layer, OrProblem, Problem, Repo, Result, Shifts, View};
+use rayon::prelude::*;
+use similar::{Algorithm, DiffOp};
+
+pub use overview::overview;
+
+use crate::Project;
+use crate::artifacts::Layout;
+use crate::draft::{Draft, Grouping};
+use crate::source::Source;
+use crate::source::surface::LineKind;
+use crate::tree::Tree;
+
+/// `checkout` as `view` shows it, and where its lines have gone.
+pub fn show(view: &View, repo: &Repo, checkout: &Checkout, cache: &Cache) -> Result<(Checkout, Shifts)> {
+    let original = Tree::whole(&checkout.path)?;
+    let overlay = view.overlay(repo)?;
+    if view.layer == Some(Layer::Declared) && Layout::of(&original).is_none() {
+        let remedy = "use `view = \"draft\"` or an `overlay`, or pin a commit with .grace/";
+        return Err(Problem::new(
+            "the repository declares no graph, so its declared view would be the stripped one",
+            remedy,
+        ));
+    }
+    let shown = checkout.derive(cache, |root| {
+        if matches!(view.layer, Some(Layer::Stripped | Layer::Draft)) {
+            strip::strip(&Tree::whole(root)?)?;
+        }
+        if view.layer == Some(Layer::Draft) {
+            draft(root)?;
+        }
+        overlay.map_or(Ok(()), |patch| apply(patch, root))
+    })?;
+    let shifts = shifts(&original, &Tree::whole(&shown.path)?)?;
+    Ok((shown, shifts))
+}
+
+fn draft(root: &Path) -> Result<()> {
+    let indexes = tempfile::tempdir().or_problem("write", &std::env::temp_dir())?;
+    let graph = Index::new(root, indexes.path(), Freshness::Live).and_then(|index| index.graph());
+    let graph = graph.map_err(|error| Problem::new(format!("cannot index it for a draft: {error}"), "check TMPDIR"))?;
+    Draft::of(&Project::read(graph, &[])?, Grouping::Folder)?.write()
+}
+
+fn apply(patch: &Path, root: &Path) -> Result<()> {
+    let mut git = gvg_study::git::command(&["apply", "--whitespace=nowarn"]);
+    git.arg(std::path::absolute(patch).or_problem("find", patch)?).current_dir(root);
+    // Within some other repository git would take the patch's paths as that one's, and skip them in silence.
+    git.env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root));
+    let failure =
+        |said| Problem::new(format!("the overlay does not apply: {said}"), "make the patch against the pinned commit");
+    gvg_study::git::output(&mut git).map(drop).map_err(|said| failure(said).in_file(patch))
+}
+
+fn shifts(original: &Tree, shown: &Tree) -> Result<Shifts> {
+    let of_file = |path: &&String| {
+        let [before, after] = [original, shown].map(|tree| {
+            let file = tree.root.join(path);
+            tree.files.contains(*path).then(|| fs::read(&file).or_problem("read", &file)).transpose()
+        });
+        let (before, after) = (before?, after?);
+        if before == after {
+            return Ok(None);
+        }
+        let [before, after] =
+            [before, after].map(|bytes| encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.into_owned());
+        let runs = if Source::is_wanted(path) { of_source(path, before, after)? } else { of_text(&before, &after) };
+        Ok(Some(((*path).clone(), runs)))
+    };
+    let paths = Vec::from_iter(BTreeSet::from_iter(original.files.iter().chain(&shown.files)));
+    let files: Vec<_> = paths.par_iter().map(of_file).collect::<Result<_>>()?;
+    Ok(Shifts::of(files.into_iter().flatten()))
+}
+
+/// Each line that both texts have, with its number in either.
+fn of_text(before: &str, after: &str) -> Vec<(u32, u32)> {
+    let [before, after] = [before, after].map(|text| Vec::from_iter(text.lines()));
+    let common = |operation| match operation {
+        DiffOp::Equal { old_index, new_index, len } => (old_index as u32 + 1..).zip(new_index as u32 + 1..).take(len),
+        _ => (0..).zip(0..).take(0),
+    };
+    similar::capture_diff_slices(Algorithm::Myers, &before, &after).into_iter().flat_map(common).collect()
+}
+
+/// Lines of code pair up in their order, so a diff is trusted only with the comments between two of them.
+fn of_source(path: &str, before: String, after: String) -> Result<Vec<(u32, u32)>> {
+    let sources = [before, after].map(|text| Source::new(path, text));
+    let [old, new] = sources.each_ref().map(|source| {
+        let lines = (1..).zip(source.text.lines()).zip(source.line_kinds());
+        Vec::from_iter(lines.filter(|(_, kind)| *kind == LineKind::Code).map(|(line, _)| line))
+    });
+    if let Some(at) =
+        (0..old.len().max(new.len())).find(|at| old.get(*at).map(|line| line.1) != new.get(*at).map(|line| line.1))
+    {
+        let line = old.get(at).or(old.last()).map_or(1, |line| line.0);
+        let remedy = "a view may change only comment lines, docstrings and files that are not source code";
+        return Err(Problem::new(format!("the view changes the code at {path}:{line}"), remedy));
+    }
+    let [old_lines, new_lines] = sources.each_ref().map(|source| Vec::from_iter(source.text.lines()));
+    let ends = (old_lines.len() as u32 + 1, new_lines.len() as u32 + 1);
+    let (mut pairs, mut last) = (Vec::new(), (0, 0));
+    for next in old.iter().zip(&new).map(|(old, new)| (old.0, new.0)).chain([ends]) {
+        let between = |lines: &[&str], from: u32, to: u32| {
+            String::from_iter(lines[from as usize..to as usize - 1].iter().map(|line| format!("{line}\n")))
+        };
+        let comments = of_text(&between(&old_lines, last.0, next.0), &between(&new_lines, last.1, next.1));
+        pairs.extend(
+            comments
+                .into_iter()
+                .map(|(old, new)| (old + last.0, new + last.1))
+                .chain(Some(next).filter(|next| *next != ends)),
+        );
+        last = next;
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,36 @@
+//! A repository as some arms see it: its checkout, or a view of that.
+
+use gvg_study::{Arm, Cache, Checkout, Evidence, Problem, Question, Repo, Result, Shifts, ViewState};
+
+pub(crate) struct Scene {
+    pub checkout: Checkout,
+    pub shifts: Shifts,
+    pinned: Checkout,
+}
+
+impl Scene {
+    pub(super) fn of(repo: &Repo, pinned: &Checkout, arm: &Arm, cache: &Cache) -> Result<Self> {
+        let shown = arm.view.as_ref().map(|view| gvg_declared::view::show(view, repo, pinned, cache));
+        let shown = shown.transpose().map_err(|problem| {
+            let cause = format!("arm `{}` has no view of `{}`: {}", arm.name, repo.name, problem.cause);
+            Problem { cause, ..problem }
+        })?;
+        let (checkout, shifts) = shown.unwrap_or_else(|| (pinned.clone(), Shifts::default()));
+        Ok(Self { checkout, shifts, pinned: pinned.clone() })
+    }
+
+    /// Fails if the key asks for what this scene lacks.
+    pub fn check(&self, question: &Question, arm: &Arm) -> Result<()> {
+        let line = |evidence: &Evidence| {
+            let text = std::fs::read_to_string(self.pinned.path.join(&evidence.path)).ok()?;
+            text.lines().nth(evidence.line as usize - 1).map(String::from)
+        };
+        question.check_view(&arm.name, &self.shifts, line)
+    }
+
+    /// For a record. There is none if the tree is the pinned one.
+    pub fn describe(&self, question: &Question, answer: &str) -> Option<ViewState> {
+        let tree = self.checkout.tree.digest.clone();
+        (tree != self.pinned.tree.digest).then(|| ViewState { tree, shifts: self.shifts.for_answer(question, answer) })
+    }
+}
