@@ -154,7 +154,7 @@ impl Item {
     }
 
     fn unresolved_name(&self) -> Option<&str> {
-        self.marks.strip_prefix("unresolved call of ")
+        ["unresolved call of ", "unresolved reference to "].iter().find_map(|mark| self.marks.strip_prefix(mark))
     }
 
     /// One line of the answer for each of the item's lines. What the graph doubts stays marked.

@@ -14,6 +14,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 const BINARY_PROBE_BYTES: usize = 8000;
 const MINIFIED_MIN_BYTES: usize = 2048;
 const MINIFIED_MEAN_LINE_BYTES: usize = 500;
+const MINIFIED_MEAN_LINE_PARENTHESES: usize = 4;
 
 /// The hash of a file's text, or why it is left out.
 pub type Content = Result<u64, Reason>;
@@ -60,5 +61,21 @@ fn bounded(path: &Path) -> io::Result<Option<Vec<u8>>> {
 fn is_minified(path: &str, bytes: &[u8]) -> bool {
     let Some((stem, "js" | "mjs" | "cjs")) = path.rsplit_once('.') else { return false };
     let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count();
-    stem.ends_with(".min") || (bytes.len() >= MINIFIED_MIN_BYTES && bytes.len() / lines > MINIFIED_MEAN_LINE_BYTES)
+    let has_long_lines = bytes.len() >= MINIFIED_MIN_BYTES && bytes.len() / lines > MINIFIED_MEAN_LINE_BYTES;
+    stem.ends_with(".min") || (has_long_lines && parentheses(bytes) / lines > MINIFIED_MEAN_LINE_PARENTHESES)
+}
+
+/// About how many open outside strings. A long line of code has many, and a long literal none.
+fn parentheses(bytes: &[u8]) -> usize {
+    let (mut count, mut quote, mut bytes) = (0, None, bytes.iter());
+    while let Some(&byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', _) => _ = bytes.next(),
+            (b'(', None) => count += 1,
+            (b'"' | b'\'' | b'`', None) => quote = Some(byte),
+            (_, Some(open)) if byte == open || (byte == b'\n' && open != b'`') => quote = None,
+            _ => {}
+        }
+    }
+    count
 }

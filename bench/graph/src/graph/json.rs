@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{File, Site, Symbol};
+use super::{File, Site, Symbol, UseKind};
 use crate::source::{Entry, SymbolKind};
 
 impl Serialize for File<'_> {
@@ -48,7 +48,10 @@ impl Serialize for Site<'_> {
             line: u32,
             name: &'g str,
             caller: Option<Symbol<'g>>,
+            reference: bool,
         }
-        Written { file: self.file(), line: self.line(), name: self.name(), caller: self.caller() }.serialize(serializer)
+        let reference = self.kind() == UseKind::Reference;
+        Written { file: self.file(), line: self.line(), name: self.name(), caller: self.caller(), reference }
+            .serialize(serializer)
     }
 }

@@ -45,7 +45,7 @@ impl<'g> Site<'g> {
         self.row().line()
     }
 
-    /// The name as it is written here.
+    /// The name as it is written here. An unresolved site also comes under the name that an import renamed.
     pub fn name(self) -> &'g str {
         self.graph.text(self.row().name)
     }
@@ -71,6 +71,16 @@ impl<'g> Site<'g> {
             link if link.is(LinkRow::POSSIBLE) => UseKind::Possible,
             _ => UseKind::Resolved,
         }
+    }
+
+    /// Whether this is the unknown alternative of a site that has other links too.
+    pub(crate) fn is_remainder(self) -> bool {
+        self.target().is_none() && self.row().is(LinkRow::POSSIBLE)
+    }
+
+    /// Equal for the links of one site.
+    pub(crate) fn spot(self) -> (File<'g>, u32, u32) {
+        (self.file(), self.line(), self.row().name)
     }
 
     /// Whether an implementation of the target may run in its place.

@@ -96,6 +96,12 @@ impl<'g> Symbol<'g> {
         self.row().is_test != 0
     }
 
+    /// Whether the language or a library may call it where no site names it.
+    pub fn is_implicit(self) -> bool {
+        let is_marked = |symbol: Self| symbol.row().is_implicit != 0;
+        is_marked(self) || self.constructs().any(is_marked)
+    }
+
     pub fn entry(self) -> Option<Entry> {
         let text = || self.graph.text(self.row().entry).into();
         match self.row().entry_kind {
@@ -126,7 +132,7 @@ impl<'g> Symbol<'g> {
         self.related(Table::LinksByCaller, self.id, Site::at)
     }
 
-    /// The unresolved calls of this symbol's name. Any of them may be a call of this symbol.
+    /// The unresolved sites with this symbol's name. Any of them may be a use of this symbol.
     pub fn unresolved_namesakes(self) -> impl ExactSizeIterator<Item = Site<'g>> + Clone {
         self.related(Table::UnresolvedByName, self.row().name, Site::at)
     }

@@ -68,7 +68,8 @@ pub struct SymbolRow {
     /// A route's or a command's text.
     pub entry: u32,
     /// A position in [`KINDS`].
-    pub kind: u16,
+    pub kind: u8,
+    pub is_implicit: u8,
     pub entry_kind: u8,
     pub is_test: u8,
 }
@@ -82,7 +83,7 @@ pub const MAIN: u8 = 1;
 pub const ROUTE: u8 = 2;
 pub const COMMAND: u8 = 3;
 
-/// A site and one of its targets, or `NONE` for an unresolved call.
+/// A site and one of its targets, or `NONE` if that is unknown. Such a link is `POSSIBLE` if the site has others.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct LinkRow {

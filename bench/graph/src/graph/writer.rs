@@ -108,9 +108,12 @@ impl<'a> Rows<'a> {
     fn add(&mut self, analysis: &'a Analysis) {
         let firsts: Vec<u32> = analysis.files.iter().map(|file| self.add_file(analysis.language, file)).collect();
         let locate = |definition: Definition| row(firsts[definition.file as usize], Some(definition.symbol));
+        let symbols = analysis.files.iter().flat_map(|file| file.outline.symbols.iter());
+        let functions = symbols.filter(|(_, symbol)| symbol.can_be_handed_on()).map(|(_, symbol)| &*symbol.name);
+        let functions = functions.collect();
         for (file, at) in analysis.files.iter().zip(self.files.len() - firsts.len()..) {
             self.files[at].first_link = self.links.len() as u32;
-            self.add_links(file, self.files[at].first_symbol, locate);
+            self.add_links(file, self.files[at].first_symbol, &functions, locate);
         }
         let others = analysis.implementations.iter().filter(|pair| pair.declared != pair.by);
         self.implementations.extend(others.map(|pair| (locate(pair.declared), locate(pair.by))));
@@ -135,7 +138,8 @@ impl<'a> Rows<'a> {
                 first_line: symbol.first_line,
                 last_line: symbol.last_line,
                 entry,
-                kind: KINDS.iter().position(|kind| *kind == symbol.kind).expect("KINDS lists every kind") as u16,
+                kind: KINDS.iter().position(|kind| *kind == symbol.kind).expect("KINDS lists every kind") as u8,
+                is_implicit: symbol.is_implicit.into(),
                 entry_kind,
                 is_test: (symbol.is_test || file.outline.is_test).into(),
             });
@@ -152,14 +156,24 @@ impl<'a> Rows<'a> {
         first_symbol
     }
 
-    fn add_links(&mut self, file: &'a AnalysedFile, first_symbol: u32, locate: impl Fn(Definition) -> u32) {
-        // A foreign site has the target `NONE` here, and gets no link.
+    /// An unresolved reference is mostly data, and gets a link only if it has the name of one of `functions`.
+    fn add_links(
+        &mut self,
+        file: &'a AnalysedFile,
+        first_symbol: u32,
+        functions: &FxHashSet<&str>,
+        locate: impl Fn(Definition) -> u32,
+    ) {
+        // Stand-ins for the targets that have no row. They sort last.
+        const UNRESOLVED: u32 = NONE - 1;
+        const FOREIGN: u32 = NONE;
         let mut targets: Vec<(SiteId, u32, u32)> = (file.targets.iter())
             .map(|&(site, target)| match target {
                 Target::Static(to) => (site, locate(to), 0),
                 Target::Dispatched(to) => (site, locate(to), LinkRow::DISPATCHED),
                 Target::Possible(to) => (site, locate(to), LinkRow::POSSIBLE),
-                Target::Foreign => (site, NONE, 0),
+                Target::Foreign => (site, FOREIGN, 0),
+                Target::Unresolved => (site, UNRESOLVED, 0),
             })
             .collect();
         targets.sort_unstable();
@@ -170,15 +184,19 @@ impl<'a> Rows<'a> {
         for (id, site) in file.outline.sites.iter() {
             let own;
             (own, rest) = rest.split_at(rest.iter().take_while(|(site, ..)| *site == id).count());
-            let mut add = |flags, target| {
-                let name = self.strings.id(file.outline.site_name(site));
+            let is_call = site.kind == SiteKind::Call;
+            let mut add = |name, flags, target| {
+                let (name, flags) = (self.strings.id(name), flags | if is_call { 0 } else { LinkRow::REFERENCE });
                 self.links.push(LinkRow::new(site.line, flags, name, row(first_symbol, site.within), target));
             };
-            if own.is_empty() && site.kind == SiteKind::Call {
-                add(0, NONE);
+            let (known, others) = own.split_at(own.partition_point(|(_, target, _)| *target < UNRESOLVED));
+            known.iter().for_each(|&(_, to, flags)| add(file.outline.site_name(site), flags, to));
+            if others.first().map_or(is_call && known.is_empty(), |(_, target, _)| *target == UNRESOLVED) {
+                let names = file.outline.sought_names(site).filter(|name| is_call || functions.contains(name));
+                for (earlier, name) in (known.len()..).zip(names) {
+                    add(name, if earlier > 0 { LinkRow::POSSIBLE } else { 0 }, NONE);
+                }
             }
-            let kind = if site.kind == SiteKind::Reference { LinkRow::REFERENCE } else { 0 };
-            own.iter().filter(|(_, target, _)| *target != NONE).for_each(|&(_, to, flags)| add(flags | kind, to));
         }
         self.hand_on_unnamed(file, first_symbol, first_link);
         self.links[first_link..].sort_by_key(LinkRow::line);

@@ -116,6 +116,7 @@ fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Err
     let resolution = catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::NAME))?;
     project.mark_entries(resolution.entries);
     project.mark_tests(resolution.test_files);
+    project.mark_implicit(resolution.implicit);
     let files = (project.files, resolution.targets, lines)
         .into_par_iter()
         .map(|(file, targets, lines)| AnalysedFile { path: file.path, lines, outline: file.outline, targets })

@@ -11,7 +11,7 @@
 //! ```
 //!
 //! A mark starts with `#>` or `//>` and lists the line's edges, parted by `;`. `->` is a resolved
-//! call, `~>` a possible one and `&>` a reference. `?name` is an unresolved call, and `-` stands for
+//! call, `~>` a possible one and `&>` a reference. `?name` is an unresolved target, and `-` stands for
 //! code outside any symbol. A target in the same file needs no path. The marks must be complete: an
 //! edge that is not marked fails the test, so a call without a mark is asserted to be foreign.
 
@@ -45,6 +45,15 @@ pub fn symbols<L: Language>(fixture: &str) -> Vec<String> {
         .iter()
         .flat_map(|file| file.outline.symbols.iter().map(|(_, symbol)| describe(file, symbol)))
         .collect()
+}
+
+/// The symbols that may be called where no site names them, each as `Owner.name`.
+pub fn implicit<L: Language>(fixture: &str) -> Vec<String> {
+    let mut project = on_large_stack(|| project::<L>(fixture));
+    let resolution = on_large_stack(|| L::resolve(&project));
+    project.mark_implicit(resolution.implicit);
+    let symbols = project.files.iter().flat_map(|file| file.outline.symbols.iter());
+    symbols.filter(|(_, symbol)| symbol.is_implicit).map(|(_, symbol)| qualified(symbol)).collect()
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -88,6 +97,8 @@ fn marks(fixture: &str) -> BTreeSet<String> {
 
 fn edges<L: Language>(project: &Project<L::Facts>) -> BTreeSet<String> {
     let resolution = L::resolve(project);
+    let symbols = project.files.iter().flat_map(|file| file.outline.symbols.iter());
+    let functions: BTreeSet<_> = symbols.filter(|(_, it)| it.can_be_handed_on()).map(|(_, it)| &*it.name).collect();
     let mut edges = BTreeSet::new();
     for (file, targets) in project.files.iter().zip(&resolution.targets) {
         let label = |definition: Definition| {
@@ -102,12 +113,14 @@ fn edges<L: Language>(project: &Project<L::Facts>) -> BTreeSet<String> {
             };
             let is_call = site.kind == SiteKind::Call;
             let mut targets = targets.iter().filter(|(site, _)| *site == id).peekable();
-            if is_call && targets.peek().is_none() {
-                add("->", format!("?{}", file.outline.site_name(site)));
+            if (is_call && targets.peek().is_none()) || targets.clone().any(|(_, to)| *to == Target::Unresolved) {
+                for name in file.outline.sought_names(site).filter(|name| is_call || functions.contains(name)) {
+                    add(if is_call { "->" } else { "&>" }, format!("?{name}"));
+                }
             }
             for &(_, target) in targets {
                 match target {
-                    Target::Foreign => {}
+                    Target::Foreign | Target::Unresolved => {}
                     Target::Static(to) | Target::Dispatched(to) | Target::Possible(to) if !is_call => {
                         add("&>", label(to))
                     }

@@ -82,6 +82,8 @@ pub struct Resolution {
     pub entries: Vec<(Definition, Entry)>,
     /// Files that are test code by what another file says, as in Rust's `#[cfg(test)] mod name;`.
     pub test_files: Vec<FileId>,
+    /// What may be called where no site names it, beyond what the outlines say.
+    pub implicit: Vec<Definition>,
 }
 
 impl<F> Project<F> {
@@ -89,6 +91,13 @@ impl<F> Project<F> {
     pub fn mark_tests(&mut self, files: Vec<FileId>) {
         for file in files {
             self.files[file as usize].outline.is_test = true;
+        }
+    }
+
+    /// Writes [`Resolution::implicit`] into the outlines.
+    pub fn mark_implicit(&mut self, definitions: Vec<Definition>) {
+        for definition in definitions {
+            self.files[definition.file as usize].outline.symbols[definition.symbol].is_implicit = true;
         }
     }
 
@@ -110,6 +119,8 @@ pub enum Target {
     Possible(Definition),
     /// Certainly no symbol of the project: a library's, a built-in, or a local value.
     Foreign,
+    /// Something unknown, instead of the site's other targets or for want of any.
+    Unresolved,
 }
 
 /// A method that may run when `declared` is called. Indirect implementations are listed too.

@@ -21,6 +21,8 @@ pub struct Chain<'g> {
     /// If there is no chain, the unresolved calls at which one may hide. Those that `from` reaches come
     /// first, since each of them would close the gap alone.
     pub unresolved: Vec<Site<'g>>,
+    /// If there is no chain, the symbols on the way back from `to` that may be called where no site names them.
+    pub implicit: Vec<Symbol<'g>>,
 }
 
 /// Fewer doubtful steps beat fewer steps.
@@ -44,7 +46,8 @@ impl Graph {
     pub fn chain<'g>(&'g self, from: Option<Symbol<'g>>, to: Symbol<'g>, tests: bool) -> Chain<'g> {
         let tests = tests || to.is_test() || from.is_some_and(Symbol::is_test);
         let is_start = |symbol: Symbol| from.map_or_else(|| symbol.entry().is_some(), |from| symbol.runs_as(from));
-        let mut chain = Chain { from, to, steps: Vec::new(), has_equal: false, unresolved: Vec::new() };
+        let mut chain =
+            Chain { from, to, steps: Vec::new(), has_equal: false, unresolved: Vec::new(), implicit: Vec::new() };
 
         // The search runs backwards, since a method implements few, but may have very many implementations.
         let mut ways: FxHashMap<Symbol, Way> = FxHashMap::default();
@@ -79,6 +82,7 @@ impl Graph {
             }
         }
 
+        chain.implicit = visited.iter().copied().filter(|symbol| symbol.is_implicit()).collect();
         let mut seen = FxHashSet::default();
         let unresolved = visited.into_iter().flat_map(|symbol| symbol.unresolved_uses(tests));
         chain.unresolved = unresolved.filter(|site| seen.insert(*site)).collect();

@@ -26,6 +26,8 @@ pub struct Reach<'g> {
     pub tests_left_out: usize,
     /// Calls that may belong here, going by their name.
     pub unresolved: Vec<Site<'g>>,
+    /// Of those whose callers were sought, the ones that may be called where no site names them.
+    pub implicit: Vec<Symbol<'g>>,
 }
 
 /// The calls from one symbol to another.
@@ -43,16 +45,23 @@ pub struct Step<'g> {
     pub through: Option<Symbol<'g>>,
     /// How many implementations of `target` may run, if they are too many to follow.
     pub implementations_left_out: usize,
+    /// The possible calls on other lines, if these are resolved.
+    pub also_possible: Option<Box<Self>>,
 }
 
 impl<'g> Step<'g> {
-    /// From uses that share their caller and target, the surest first. Less sure ones add nothing.
+    /// From uses that share their caller and target, the surest first.
     pub(super) fn new(uses: &[Use<'g>]) -> Self {
         let Use { site, target, kind } = uses[0];
         let mut lines: Vec<_> = uses.iter().filter(|other| other.kind == kind).map(|used| used.site.line()).collect();
         lines.dedup();
         let through = site.target().filter(|declared| *declared != target);
-        Self { caller: site.caller(), target, file: site.file(), lines, kind, through, implementations_left_out: 0 }
+        let is_further =
+            |used: &&Use| used.kind == UseKind::Possible && lines.binary_search(&used.site.line()).is_err();
+        let further: Vec<_> = uses.iter().filter(is_further).copied().collect();
+        let also_possible = (kind == UseKind::Resolved && !further.is_empty()).then(|| Box::new(Self::new(&further)));
+        let (caller, file) = (site.caller(), site.file());
+        Self { caller, target, file, lines, kind, through, implementations_left_out: 0, also_possible }
     }
 }
 
@@ -78,6 +87,7 @@ impl Graph {
             least_doubt: Default::default(),
             left_out: FxHashSet::default(),
             unresolved: Vec::new(),
+            implicit: Vec::new(),
         };
         let mut levels: Vec<Vec<(Place, Step)>> = Vec::new();
         let mut frontier = vec![(subject, UseKind::Resolved)];
@@ -100,7 +110,10 @@ impl Graph {
         let levels = levels.collect();
         let mut seen = FxHashSet::default();
         search.unresolved.retain(|site| seen.insert(*site));
-        Reach { subject, direction, levels, tests_left_out: search.left_out.len(), unresolved: search.unresolved }
+        let mut seen = FxHashSet::default();
+        search.implicit.retain(|symbol| seen.insert(*symbol));
+        let Search { left_out, unresolved, implicit, .. } = search;
+        Reach { subject, direction, levels, tests_left_out: left_out.len(), unresolved, implicit }
     }
 }
 
@@ -111,6 +124,7 @@ struct Search<'g> {
     least_doubt: FxHashMap<Place<'g>, UseKind>,
     left_out: FxHashSet<Place<'g>>,
     unresolved: Vec<Site<'g>>,
+    implicit: Vec<Symbol<'g>>,
 }
 
 impl<'g> Search<'g> {
@@ -129,9 +143,7 @@ impl<'g> Search<'g> {
                     found.push((place, order, Use { kind: used.kind.max(floor), ..used }));
                 }
             }
-            if kind == UseKind::Resolved {
-                self.note_unresolved(symbol);
-            }
+            self.note_unresolved(symbol);
         }
         found.sort_unstable_by_key(|&(place, order, used)| (place, used.kind, order, used.site));
 
@@ -141,7 +153,7 @@ impl<'g> Search<'g> {
             let known = self.least_doubt.get(&place);
             if known.is_none_or(|known| kind == UseKind::Resolved && *known != kind) {
                 self.least_doubt.insert(place, kind);
-                let uses: Vec<_> = group.iter().take_while(|other| other.1 == order).map(|other| other.2).collect();
+                let uses: Vec<_> = group.iter().filter(|other| other.1 == order).map(|other| other.2).collect();
                 let mut step = Step::new(&uses);
                 if self.direction == Direction::Callees && uses.iter().any(|used| used.site.is_dispatched()) {
                     step.implementations_left_out = self.too_many_implementations(step.target).unwrap_or(0);
@@ -176,10 +188,18 @@ impl<'g> Search<'g> {
 
     fn note_unresolved(&mut self, symbol: Symbol<'g>) {
         match self.direction {
-            Direction::Callers => self.unresolved.extend(symbol.unresolved_uses(self.tests)),
+            Direction::Callers => {
+                self.unresolved.extend(symbol.unresolved_uses(self.tests));
+                self.implicit.extend(symbol.is_implicit().then_some(symbol));
+            }
             Direction::Callees => {
-                let has_namesake = |site: &Site| {
-                    self.graph.named(site.name()).any(|other| other.file().shares_language(symbol.file()))
+                let is_known = |site: Site<'g>, other| {
+                    let mut siblings = symbol.body().filter(|sibling| sibling.spot() == site.spot());
+                    site.is_remainder() && siblings.any(|sibling| sibling.uses().any(|used| used.target == other))
+                };
+                let has_namesake = |&site: &Site<'g>| {
+                    let mut namesakes = self.graph.named(site.name()).filter(|other| other.fits(site));
+                    namesakes.any(|other| other.file().shares_language(symbol.file()) && !is_known(site, other))
                 };
                 self.unresolved.extend(symbol.body().filter(|site| site.target().is_none()).filter(has_namesake));
             }

@@ -1,7 +1,11 @@
 //! One step through the graph. Calling a class runs its constructors, so they share their edges.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::source::SymbolKind;
-use crate::{Site, Symbol, Use};
+use crate::{Site, Symbol, Use, UseKind};
 
 impl<'g> Symbol<'g> {
     /// Every site that may lead here: by this symbol's name, through a method that it implements,
@@ -21,15 +25,26 @@ impl<'g> Symbol<'g> {
         self.outgoing().chain(constructors.flat_map(Symbol::outgoing))
     }
 
-    /// The unresolved calls, in this symbol's language, that may be calls of it. The nearest come first.
+    /// The unresolved sites, in this symbol's language, that may be uses of it: calls and then references, the nearest first.
     pub fn unresolved_uses(self, tests: bool) -> impl Iterator<Item = Site<'g>> {
         let namesakes = std::iter::once(self).chain(self.constructs()).flat_map(Symbol::unresolved_namesakes);
+        let known = LazyCell::new(|| self.uses().map(|used| used.site.spot()).collect::<FxHashSet<_>>());
+        let namesakes =
+            namesakes.filter(|&site| self.fits(site) && !(site.is_remainder() && known.contains(&site.spot())));
         let home = self.file();
         let wanted = namesakes.filter(|site| tests || !site.is_test()).map(|site| (site.file(), site));
         let wanted = wanted.filter(|(file, _)| file.shares_language(home));
-        let mut sites: Vec<_> = wanted.map(|(file, site)| (file.distance(home), site)).collect();
+        let mut sites: Vec<_> =
+            wanted.map(|(file, site)| (site.kind() == UseKind::Reference, file.distance(home), site)).collect();
         sites.sort_unstable();
-        sites.into_iter().map(|(_, site)| site)
+        sites.into_iter().map(|(.., site)| site)
+    }
+
+    /// Whether an unresolved site with this symbol's name may mean it.
+    pub(super) fn fits(self, site: Site) -> bool {
+        site.kind() != UseKind::Reference
+            || self.kind() == SymbolKind::Method
+            || (self.kind() == SymbolKind::Function && self.parent().is_none())
     }
 
     /// The implementations of a class are its constructors, own or inherited.
@@ -42,7 +57,7 @@ impl<'g> Symbol<'g> {
         self == other || self.constructs().any(|class| class == other)
     }
 
-    fn constructs(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn constructs(self) -> impl Iterator<Item = Self> {
         self.declarations().filter(|declared| declared.is_class())
     }
 }

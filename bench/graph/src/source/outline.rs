@@ -17,6 +17,8 @@ pub struct Outline {
     pub is_test: bool,
     /// The names of all sites, end to end.
     site_names: String,
+    /// Each name that an import gives, with the name that the thing has at home.
+    renames: Vec<(Box<str>, Box<str>)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub struct Symbol {
     pub last_line: u32,
     /// Test code, also in a file that is not.
     pub is_test: bool,
+    /// The language or a library may call it where no site names it.
+    pub is_implicit: bool,
     pub entry: Option<Entry>,
 }
 
@@ -107,8 +111,14 @@ impl Symbol {
             first_line: definition.line(),
             last_line: definition.last_line(),
             is_test: false,
+            is_implicit: false,
             entry: None,
         }
+    }
+
+    /// Whether it is a function that other files can hand on by its name.
+    pub fn can_be_handed_on(&self) -> bool {
+        self.kind == SymbolKind::Method || (self.kind == SymbolKind::Function && self.parent.is_none())
     }
 }
 
@@ -125,6 +135,20 @@ impl Outline {
     /// The name as it is written at the site.
     pub fn site_name(&self, site: &Site) -> &str {
         &self.site_names[site.name_start as usize..][..site.name_len.into()]
+    }
+
+    /// Notes `import name as alias`.
+    pub fn add_rename(&mut self, name: &str, alias: &str) {
+        if name != alias && !name.is_empty() {
+            self.renames.push((alias.into(), name.into()));
+        }
+    }
+
+    /// The names that the target of an unresolved site may have: the written one, and what an import renamed to it.
+    pub fn sought_names(&self, site: &Site) -> impl Iterator<Item = &str> {
+        let written = self.site_name(site);
+        let renamed = self.renames.iter().find(|(alias, _)| **alias == *written);
+        std::iter::once(written).chain(renamed.map(|(_, name)| &**name))
     }
 
     pub fn shrink_to_fit(&mut self) {

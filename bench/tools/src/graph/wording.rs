@@ -12,12 +12,13 @@ use super::page::{Page, Reader, count};
 const UNRESOLVED_GLIMPSE: usize = 10;
 const LIST_GLIMPSE: usize = 25;
 const GAPS_NAMED: usize = 3;
+const IMPLICIT_NAMED: usize = 3;
 const TOP_LEVEL: &str = "(top-level)";
 
 impl Answer<'_> {
     pub fn text(&self, reader: Reader) -> String {
         let mut page = Page::new(reader);
-        let mut unresolved = Vec::new();
+        let (mut unresolved, mut implicit) = (Vec::new(), Vec::new());
         let has_chain =
             self.results.iter().any(|result| matches!(result, Finding::Chain(chain) if !chain.steps.is_empty()));
         for result in &self.results {
@@ -27,10 +28,12 @@ impl Answer<'_> {
                 Finding::Reach(found) => {
                     reach(&mut page, found);
                     unresolved.extend(&found.unresolved);
+                    implicit.extend(&found.implicit);
                 }
                 Finding::Chain(found) => {
                     chain(&mut page, found);
                     unresolved.extend(found.unresolved.iter().filter(|_| !has_chain));
+                    implicit.extend(&found.implicit);
                 }
                 Finding::Outline(found) => outline(&mut page, found),
                 Finding::Overview(found) => overview(&mut page, found),
@@ -46,30 +49,36 @@ impl Answer<'_> {
             page.note(format!("`{name}` means nothing to this op, and was not used."));
         }
         match self.results[0] {
-            Finding::Reach(_) => self.completeness(&mut page, &unresolved),
-            Finding::Chain(_) if !has_chain => self.completeness(&mut page, &unresolved),
+            Finding::Reach(_) => self.completeness(&mut page, &unresolved, &implicit),
+            Finding::Chain(_) if !has_chain => self.completeness(&mut page, &unresolved, &implicit),
             _ => {}
         }
         page.finish()
     }
 
-    fn completeness(&self, page: &mut Page, unresolved: &[Site]) {
-        if unresolved.is_empty() {
+    fn completeness(&self, page: &mut Page, unresolved: &[Site], implicit: &[Symbol]) {
+        if unresolved.is_empty() && implicit.is_empty() {
             let extent = if self.not_fully_indexed == 0 { "complete" } else { "complete for what is indexed" };
             page.note(format!("{extent}; no call that could belong here by its name is unresolved."));
-        } else {
+        }
+        if !unresolved.is_empty() {
             let calls = count(unresolved.len(), "call");
             page.heading(&format!("{calls} that could not be resolved, and may belong here:"));
             page.glimpse(UNRESOLVED_GLIMPSE, unresolved, |site| {
-                format!(
-                    "{} {}:{} [unresolved call of {}]",
-                    who(site.caller()),
-                    site.file().path(),
-                    site.line(),
-                    site.name()
-                )
+                let what = if site.kind() == UseKind::Reference { "reference to" } else { "call of" };
+                let (path, line) = (site.file().path(), site.line());
+                format!("{} {path}:{line} [unresolved {what} {}]", who(site.caller()), site.name())
             });
             page.note(format!("may be incomplete; {calls} with a matching name stayed unresolved."));
+        }
+        if !implicit.is_empty() {
+            let mut seen = std::collections::HashSet::new();
+            let names: Vec<_> =
+                implicit.iter().map(Symbol::to_string).filter(|name| seen.insert(name.clone())).collect();
+            let names = first_of(&names, IMPLICIT_NAMED);
+            page.note(format!(
+                "may be incomplete; {names} may also be called implicitly, by the language or a library."
+            ));
         }
         if self.not_fully_indexed > 0 {
             page.note(format!("{} not fully indexed; overview has the list.", count(self.not_fully_indexed, "file")));
@@ -117,7 +126,9 @@ fn reach(page: &mut Page, found: &Reach) {
         if found.levels.len() > 1 {
             page.heading(&format!("Level {level}, {}:", count(steps.len(), noun)));
         }
-        page.items(steps, |step| match found.direction {
+        let steps: Vec<_> =
+            steps.iter().flat_map(|step| [Some(step), step.also_possible.as_deref()]).flatten().collect();
+        page.items(&steps, |step| match found.direction {
             Direction::Callers => caller(step, level > 1),
             Direction::Callees => callee(step, level > 1),
         });
@@ -180,12 +191,18 @@ fn overview(page: &mut Page, found: &Overview) {
 pub fn gap_summary<'g>(gaps: impl IntoIterator<Item = &'g Gap>) -> Vec<String> {
     let gaps: Vec<_> = gaps.into_iter().collect();
     let summarise = |same: &[&Gap]| {
-        let named: Vec<_> = same.iter().take(GAPS_NAMED).map(|gap| gap.path.as_str()).collect();
-        let others = same.len() - named.len();
-        let others = if others == 0 { String::new() } else { format!(" and {}", count(others, "other")) };
-        format!("{}: {}{others}", same[0].reason, named.join(", "))
+        let paths: Vec<_> = same.iter().map(|gap| gap.path.as_str()).collect();
+        format!("{}: {}", same[0].reason, first_of(&paths, GAPS_NAMED))
     };
     gaps.chunk_by(|a, b| a.reason == b.reason).map(summarise).collect()
+}
+
+/// `a, b and 2 others`.
+fn first_of(names: &[impl std::borrow::Borrow<str>], most: usize) -> String {
+    match names.split_at(most.min(names.len())) {
+        (named, []) => named.join(", "),
+        (named, others) => format!("{} and {}", named.join(", "), count(others.len(), "other")),
+    }
 }
 
 fn caller(step: &Step, names_target: bool) -> String {

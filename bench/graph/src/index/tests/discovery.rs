@@ -84,6 +84,14 @@ fn files_that_are_no_source_are_left_out_and_reported() {
 }
 
 #[test]
+fn a_long_literal_does_not_make_a_file_minified() {
+    let scratch = Scratch::with(&[]);
+    scratch.write("icon.js", format!("const logo = '{}';\nexport function icon() {{}}\n", "url(a);".repeat(900)));
+    scratch.write("table.js", format!("export const table = [{}];\n", "1,".repeat(3000)));
+    assert_eq!(paths(&scratch.graph()), ["icon.js", "table.js"]);
+}
+
+#[test]
 fn flawed_files_are_indexed_as_far_as_they_go() {
     let scratch = Scratch::with(&[("b.py", "\u{feff}def g(): pass\r\n")]);
     let start = "from b import g\ng()\n";

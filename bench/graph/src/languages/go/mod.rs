@@ -2,12 +2,13 @@
 //!
 //! `extract` turns a file into [`facts`], with every local name already replaced by what it holds.
 //! `packages` joins files and follows imports, `infer` gives each expression its type, and
-//! `implementations` matches method sets against interfaces.
+//! `implementations` matches method sets against interfaces. `implicit` picks the methods that libraries call.
 
 mod constraint;
 mod extract;
 mod facts;
 mod implementations;
+mod implicit;
 mod infer;
 mod packages;
 #[cfg(test)]
@@ -53,12 +54,11 @@ impl Language for Go {
                 (inference.targets(&file.outline), (inference.entries(), MethodSets::of_file(&mut inference)))
             })
             .unzip();
-        Resolution {
-            targets,
-            implementations: implementations::find(&method_sets),
-            entries: entries.concat(),
-            ..Resolution::default()
-        }
+        let implementations = implementations::find(&method_sets);
+        let mut resolution =
+            Resolution { targets, implementations, entries: entries.concat(), ..Resolution::default() };
+        resolution.implicit = implicit::find(project, &resolution);
+        resolution
     }
 }
 

@@ -128,6 +128,8 @@ pub struct Function {
     /// The declared result, or else all that is returned.
     pub result: ExprId,
     pub wrapper: Wrapper,
+    /// Of a property.
+    pub setter: Option<SymbolId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,6 +189,8 @@ pub enum Role {
     Value,
     /// Only looked into, which runs a property and may run a function.
     Receiver,
+    /// Assigned to, which runs a property's setter.
+    Assigned,
     /// In an annotation, where an alias of `Annotated` brings its metadata along.
     Annotation,
 }

@@ -10,7 +10,7 @@ use crate::languages::{Definition, Implementation, Project};
 use crate::source::{Name, NameMap, SymbolKind};
 
 /// What calling a class runs. They are reached through the class, not through an object of a base.
-const CONSTRUCTORS: [Name; 3] = [Name::of("__new__"), Name::of("__init__"), Name::of("__post_init__")];
+pub const CONSTRUCTORS: [Name; 3] = [Name::of("__new__"), Name::of("__init__"), Name::of("__post_init__")];
 
 /// A class and then its bases in the project, in method resolution order.
 pub type Ancestors = Vec<At<Class>>;
@@ -51,15 +51,44 @@ impl<'p> Hierarchy<'p> {
         found
     }
 
+    /// The subclasses of `class`, also the indirect ones.
+    pub fn heirs(&self, class: At<Class>) -> impl ExactSizeIterator<Item = Definition> {
+        let positions = self.heirs.get(&class).map_or(&[][..], Vec::as_slice);
+        positions.iter().map(|&position| self.definition(self.lines[position][0]))
+    }
+
+    /// The methods that a library which is a base of their class may call.
+    pub fn hooks(&self, class: At<Class>) -> impl Iterator<Item = Definition> {
+        let methods = self.methods(class).filter(|(name, _)| !CONSTRUCTORS.contains(name));
+        methods.map(|(_, method)| method)
+    }
+
     pub fn implementations(&self) -> Vec<Implementation> {
         let mut all: Vec<_> = self
             .lines
             .par_iter()
             .flat_map_iter(|line| self.constructors(line).chain(self.overrides(line)).chain(self.fitted(line)))
             .collect();
+        let setters = self.setters();
+        let of_setters = |pair: &Implementation| {
+            Some(Implementation { declared: *setters.get(&pair.declared)?, by: *setters.get(&pair.by)? })
+        };
+        all.extend(all.iter().filter_map(of_setters).collect::<Vec<_>>());
         all.par_sort_unstable();
         all.dedup();
         all
+    }
+
+    /// By the getter of their property.
+    fn setters(&self) -> FxHashMap<Definition, Definition> {
+        let mut setters = FxHashMap::default();
+        for (file, source) in (0..).zip(&self.project.files) {
+            let pairs = source.facts.functions.iter().filter_map(|(_, getter)| Some([getter.symbol, getter.setter?]));
+            setters.extend(
+                pairs.map(|[getter, symbol]| (Definition { file, symbol: getter }, Definition { file, symbol })),
+            );
+        }
+        setters
     }
 
     fn constructors(&self, line: &[At<Class>]) -> impl Iterator<Item = Implementation> {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::facts::{Facts, Import};
 use super::standard;
 use crate::languages::{FileId, Project};
-use crate::source::{Arena, Id, Name, NameMap};
+use crate::source::{Arena, Id, Name, NameMap, NameSet};
 
 pub type ModuleId = Id<Module>;
 
@@ -28,17 +28,22 @@ pub enum Imported {
     Unknown,
 }
 
+#[derive(Default)]
 pub struct Modules {
     modules: Arena<Module>,
     /// The folder of each file.
     folders: Vec<ModuleId>,
     /// For a top-level name, the folders that offer it to the whole repository.
     roots: NameMap<Vec<ModuleId>>,
+    /// For any name, the folders that hold a module of it. A search path that is set elsewhere may name them.
+    holders: NameMap<Vec<ModuleId>>,
+    /// The words of the manifests, among which are the dependencies.
+    mentioned: NameSet,
 }
 
 impl Modules {
     pub fn new(project: &Project<Facts>) -> Self {
-        let mut tree = Self { modules: Arena::default(), folders: Vec::new(), roots: NameMap::default() };
+        let mut tree = Self::default();
         let mut folders = FxHashMap::from_iter([("", tree.modules.add(Module::default()))]);
         for file in &project.files {
             let folder = tree.folder(split(&file.path).0, &mut folders);
@@ -53,6 +58,9 @@ impl Modules {
             }
         }
         tree.find_roots(project, &folders);
+        let is_break = |letter: char| !(letter.is_alphanumeric() || matches!(letter, '_' | '-'));
+        let words = project.manifests.iter().flat_map(|manifest| manifest.text.split(is_break));
+        tree.mentioned = words.map(|word| Name::new(&word.to_lowercase().replace('-', "_"))).collect();
         tree
     }
 
@@ -69,7 +77,9 @@ impl Modules {
 
     fn add_child(&mut self, parent: ModuleId, name: Name, file: Option<FileId>) -> ModuleId {
         let child = self.modules.add(Module { file, parent: Some(parent), ..Module::default() });
-        self.modules[parent].children.insert(name, child);
+        if self.modules[parent].children.insert(name, child).is_none() {
+            self.holders.entry(name).or_default().push(parent);
+        }
         child
     }
 
@@ -167,7 +177,21 @@ impl Modules {
         let is_ours = |&root: &ModuleId| {
             self.child(root, first).is_some_and(|top| self.file(top).is_some_and(|file| file != importer))
         };
-        if offered.iter().any(is_ours) { Imported::Unknown } else { Imported::Library }
+        if offered.iter().any(is_ours) {
+            return Imported::Unknown;
+        }
+        // No root is declared, but the dotted path may be the end of a module's. One word alone proves little.
+        let is_dotted = import.path.len() > 1;
+        let is_wrapper = |root: ModuleId| !is_dotted && self.file(root).is_some() && self.mentioned.contains(&first);
+        let holders = self.holders.get(&first).into_iter().flatten().copied();
+        let mut undeclared = holders.filter(|&root| found(root, false) && !is_wrapper(root));
+        match (undeclared.next(), undeclared.next()) {
+            (None, _) => Imported::Library,
+            (Some(only), None) if is_dotted && found(only, true) && self.file(only).is_none() => {
+                self.descend(only, path).map_or(Imported::Unknown, Imported::Module)
+            }
+            _ => Imported::Unknown,
+        }
     }
 }
 

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::entries;
-use super::facts::{Expr, ExprId, Facts, NONE, Role};
+use super::facts::{Expr, ExprId, Facts, FunctionKind, NONE, Role};
 use super::hierarchy::Hierarchy;
-use super::infer::{At, Fit, Member, Solver, Type};
+use super::infer::{At, Fit, Member, Object, Solver, Type};
 use super::modules::{Imported, Modules};
 use crate::languages::{Definition, FileId, Project, Resolution, Target};
 use crate::source::{Entry, Name, NameMap, SiteId};
@@ -18,6 +18,8 @@ const BATCH: usize = 192;
 const MAX_STEPS: usize = 256;
 /// A call that subclasses answer in more ways than this stays unresolved.
 const MAX_HEIRS: usize = 32;
+/// If `cls()` may build more subclasses than this, they count as called implicitly.
+const MAX_BUILT: usize = 8;
 
 pub fn resolve(project: &Project<Facts>) -> Resolution {
     let (modules, names) = rayon::join(|| Modules::new(project), || member_names(project));
@@ -26,12 +28,19 @@ pub fn resolve(project: &Project<Facts>) -> Resolution {
     });
     let hierarchy = Hierarchy::new(project, ancestors);
     let (names, hierarchy) = (&names, &hierarchy);
-    let (targets, implementations) = rayon::join(
-        || in_batches(project, &modules, |solver, file| Resolver { solver, names, hierarchy }.targets(file)),
-        || hierarchy.implementations(),
-    );
-    let entries = Resolver { solver: &mut Solver::new(project, &modules), names, hierarchy }.entries(project, &modules);
-    Resolution { targets, implementations, entries, ..Resolution::default() }
+    let resolve_files = || {
+        in_batches(project, &modules, |solver, file| {
+            let mut resolver = Resolver { solver, names, hierarchy, implicit: Vec::new() };
+            resolver.note_hooks(file);
+            (resolver.targets(file), resolver.implicit)
+        })
+    };
+    let (found, implementations) = rayon::join(resolve_files, || hierarchy.implementations());
+    let (targets, implicit): (_, Vec<_>) = found.into_iter().unzip();
+    let implicit = implicit.concat();
+    let solver = &mut Solver::new(project, &modules);
+    let entries = Resolver { solver, names, hierarchy, implicit: Vec::new() }.entries(project, &modules);
+    Resolution { targets, implementations, entries, implicit, ..Resolution::default() }
 }
 
 fn in_batches<'p, T: Send>(
@@ -47,13 +56,30 @@ fn in_batches<'p, T: Send>(
     files.par_chunks(BATCH).flat_map_iter(batch).collect()
 }
 
-/// Every name that a module or class of the project has, and whether it is ever more than a variable.
-fn member_names(project: &Project<Facts>) -> NameMap<bool> {
-    let mut names = NameMap::default();
+/// The most that a name stands for anywhere in the project. Each may also be what comes before it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Offer {
+    #[default]
+    Variable,
+    Code,
+    Property,
+    PropertyWithSetter,
+}
+
+/// Every name that a module or class of the project has.
+fn member_names(project: &Project<Facts>) -> NameMap<Offer> {
+    let mut names = NameMap::<Offer>::default();
     for facts in project.files.iter().map(|file| &file.facts) {
         let members = facts.classes.iter().flat_map(|(_, class)| class.members.iter());
         for (name, binding) in members.chain(facts.globals.iter()) {
-            *names.entry(name).or_default() |= !matches!(facts.exprs[binding], Expr::Variable(..));
+            let offer = match facts.exprs[binding] {
+                Expr::Variable(..) => Offer::Variable,
+                Expr::Function(id) if facts.functions[id].setter.is_some() => Offer::PropertyWithSetter,
+                Expr::Function(id) if facts.functions[id].kind == FunctionKind::Property => Offer::Property,
+                _ => Offer::Code,
+            };
+            let most = names.entry(name).or_default();
+            *most = offer.max(*most);
         }
     }
     names
@@ -61,8 +87,9 @@ fn member_names(project: &Project<Facts>) -> NameMap<bool> {
 
 struct Resolver<'r, 'p> {
     solver: &'r mut Solver<'p>,
-    names: &'r NameMap<bool>,
+    names: &'r NameMap<Offer>,
     hierarchy: &'r Hierarchy<'p>,
+    implicit: Vec<Definition>,
 }
 
 /// Where the value of an expression may be defined.
@@ -88,8 +115,9 @@ impl Resolver<'_, '_> {
         let mut found = Vec::new();
         let facts = self.solver.facts(file);
         for used in &facts.uses {
+            let least = if used.role == Role::Assigned { Offer::PropertyWithSetter } else { Offer::Code };
             if let (false, Expr::Attribute(object, name)) = (used.role == Role::Called, facts.exprs[used.expr])
-                && self.names.get(&name) != Some(&true)
+                && !self.offers(name, least)
                 && !matches!(facts.exprs[object], Expr::Module(_))
             {
                 continue;
@@ -105,6 +133,20 @@ impl Resolver<'_, '_> {
             all.extend(found[range.clone()].iter().map(|&target| (used.site, target)));
         }
         all
+    }
+
+    fn offers(&self, name: Name, least: Offer) -> bool {
+        self.names.get(&name).is_some_and(|&offer| offer >= least)
+    }
+
+    /// A base from outside may call any method of the class.
+    fn note_hooks(&mut self, file: FileId) {
+        for (class, _) in self.solver.facts(file).classes.iter() {
+            let lineage = self.solver.lineage((file, class));
+            if lineage.has_opaque_base() {
+                self.implicit.extend(self.hierarchy.hooks((file, class)));
+            }
+        }
     }
 
     /// The handlers of routing tables outside tests, and the commands that manifests declare.
@@ -136,15 +178,23 @@ impl Resolver<'_, '_> {
         targets.extend(origins.bindings.iter().map(|&binding| self.target(binding, &origins)));
         let is_variable =
             |&(_, (file, id)): &(_, At<Expr>)| matches!(self.solver.facts(file).exprs[id], Expr::Variable(..));
-        if origins.is_local || origins.bindings.iter().any(is_variable) {
+        let is_own_class = matches!(self.solver.facts(at.0).exprs[at.1], Expr::Attribute(_, name) if name == const { Name::of("__class__") });
+        if origins.is_local || is_own_class || origins.bindings.iter().any(is_variable) {
             for held in self.solver.type_of(at).alternatives() {
                 let runs = self.runs(held).filter(|&runs| origins.bindings.iter().all(|binding| binding.0 != runs));
                 if let Some(runs) = runs.map(Target::Possible).filter(|runs| !targets[start..].contains(runs)) {
                     targets.push(runs);
                 }
+                if let Type::Class(Object { class, fit: Fit::This, .. }) = held {
+                    match self.hierarchy.heirs(*class) {
+                        heirs if heirs.len() <= MAX_BUILT => targets.extend(heirs.map(Target::Possible)),
+                        heirs => self.implicit.extend(heirs),
+                    }
+                }
             }
         }
         if targets.len() > start {
+            targets.extend(origins.is_unknown.then_some(Target::Unresolved));
             return;
         }
         match &self.provided_by_heirs(at)[..] {
@@ -189,6 +239,10 @@ impl Resolver<'_, '_> {
         let origins = self.origins(at);
         for &(definition, (file, id)) in &origins.bindings {
             let facts = self.solver.facts(file);
+            if let (Expr::Function(getter), Role::Assigned) = (facts.exprs[id], role) {
+                let setter = facts.functions[getter].setter.map(|symbol| Definition { file, symbol });
+                targets.extend(setter.map(|setter| self.target((setter, (file, id)), &origins)));
+            }
             let counts = match (facts.exprs[id], role) {
                 (Expr::Function(_), Role::Value | Role::Receiver) | (Expr::Class(_), Role::Value) => true,
                 (Expr::Variable(..), Role::Value | Role::Annotation) => self.carries_code((file, id), role),
@@ -198,6 +252,11 @@ impl Resolver<'_, '_> {
                 targets.push(self.target((definition, (file, id)), &origins));
             }
         }
+        let may_be_code = match (role, self.solver.facts(at.0).exprs[at.1]) {
+            (Role::Receiver, Expr::Attribute(_, name)) => self.offers(name, Offer::Property),
+            _ => matches!(role, Role::Value | Role::Assigned),
+        };
+        targets.extend((origins.is_unknown && may_be_code).then_some(Target::Unresolved));
     }
 
     /// Whether a variable stands for a function, or for an `Annotated` type, whose metadata may name one.

@@ -60,6 +60,7 @@ impl Language for Rust {
                 }
             }
         }
-        Resolution { targets, implementations: impls.implementations, entries, test_files: modules.test_files() }
+        let Impls { implementations, implicit, .. } = impls;
+        Resolution { targets, implementations, entries, implicit, test_files: modules.test_files() }
     }
 }

@@ -60,6 +60,10 @@ pub struct Facts {
     pub globals: Vec<(Name, DeclId)>,
     /// The file neither imports nor exports. Only the page that loads it knows who sees its globals.
     pub is_script: bool,
+    /// No compiler holds its variables to their first value's type.
+    pub is_javascript: bool,
+    /// The classes whose static methods say `new this`.
+    pub self_building: Vec<ShapeId>,
     /// What each site of the outline names, in the outline's order.
     pub sites: Vec<TermId>,
 }
@@ -133,6 +137,8 @@ pub struct Decl {
     pub is_local: bool,
     /// It is a function or a class, or is made from one: handing it on hands on code.
     pub is_code: bool,
+    /// A member of a type that a value may lack.
+    pub is_optional: bool,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

@@ -103,7 +103,8 @@ impl<'p> Inference<'p> {
         }
         let (packages, caller) = (self.packages, self.file);
         let (mut has_hidden, mut may_dispatch, mut unbuilt) = (false, false, None);
-        let found = self.find_in_layers(ty, |layer, _| match layer {
+        let (mut least_hidden, mut last_depth) = (u32::MAX, 0);
+        let mut look = |layer: Layer<'p>| match layer {
             Layer::Methods { package, receiver, arguments } => {
                 let twins = packages.twins(package, receiver, name);
                 let is_exported = packages.declaration(twins.first()?.declaration).is_exported;
@@ -126,14 +127,30 @@ impl<'p> Inference<'p> {
                 may_dispatch |= matches!(layer, Layer::Hidden { is_concrete: false });
                 None
             }
+        };
+        let found = self.find_in_layers(ty, |layer, depth| {
+            last_depth = depth;
+            if matches!(layer, Layer::Hidden { .. }) {
+                least_hidden = least_hidden.min(depth);
+            }
+            look(layer)
         });
+        let may_be_hidden = |is_exported: bool| is_exported && least_hidden < last_depth;
         let outside = |may_dispatch: bool| {
             if may_dispatch && packages.callable_names.contains(&name) { Origin::Unknown } else { Origin::Foreign }
         };
         match found.or(unbuilt.filter(|_| !has_hidden)) {
-            Some(Found::Method(twins, arguments)) => self.declared(twins, arguments),
+            Some(Found::Method(twins, arguments)) => {
+                let (meaning, at) = (self.declared(twins, arguments), twins[0].declaration);
+                let method = packages.declaration(at);
+                match packages.definition(at.file, method.symbol).filter(|_| may_be_hidden(method.is_exported)) {
+                    Some(method) => Meaning::Value(meaning.ty(), Origin::Hideable(method)),
+                    None => meaning,
+                }
+            }
             Some(Found::Member(place, member, is_method)) => {
                 let origin = match member.symbol.and_then(|symbol| packages.definition(place.file, symbol)) {
+                    Some(method) if is_method && may_be_hidden(member.is_exported) => Origin::Hideable(method),
                     Some(method) if is_method => Origin::InterfaceMethod(method),
                     Some(field) => Origin::Field(field),
                     None => outside(is_method),

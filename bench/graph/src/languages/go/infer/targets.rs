@@ -52,7 +52,7 @@ impl Inference<'_> {
         let mut functions = Vec::new();
         self.referenced(value, &mut |target| match target {
             Target::Static(to) | Target::Dispatched(to) | Target::Possible(to) => functions.push(to),
-            Target::Foreign => {}
+            Target::Foreign | Target::Unresolved => {}
         });
         functions
     }
@@ -76,12 +76,17 @@ impl Inference<'_> {
             Meaning::Value(_, Origin::Declared(twins)) => self.declarations(twins, add),
             Meaning::Value(_, Origin::Field(field)) => add(Target::Static(field)),
             Meaning::Value(_, Origin::InterfaceMethod(method)) => add(Target::Dispatched(method)),
+            Meaning::Value(_, Origin::Hideable(method)) => {
+                [Target::Possible(method), Target::Unresolved].into_iter().for_each(add)
+            }
         }
     }
 
     fn referenced(&mut self, value: Place, add: &mut impl FnMut(Target)) {
         match self.meaning(value) {
             Meaning::Value(_, Origin::InterfaceMethod(method)) => add(Target::Dispatched(method)),
+            Meaning::Value(_, Origin::Hideable(method)) => add(Target::Possible(method)),
+            Meaning::Unknown | Meaning::Value(_, Origin::Unknown) => add(Target::Unresolved),
             Meaning::Value(ty, Origin::Declared(twins)) => {
                 let first = twins[0].declaration;
                 let is_variable = self.packages.declaration(first).kind == Declared::Variable;

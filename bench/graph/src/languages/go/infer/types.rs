@@ -58,6 +58,8 @@ pub enum Origin<'p> {
     Declared(&'p [Entry]),
     Field(Definition),
     InterfaceMethod(Definition),
+    /// This method, unless a type from outside that is embedded less deeply has one of its name.
+    Hideable(Definition),
 }
 
 impl Place {

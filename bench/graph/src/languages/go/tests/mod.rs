@@ -1,3 +1,4 @@
+mod doubts;
 mod expressions;
 mod generics;
 mod imports;

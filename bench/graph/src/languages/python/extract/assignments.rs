@@ -3,7 +3,7 @@
 use super::flow::Place;
 use super::scope::{Scope, ScopeKind};
 use super::{Extractor, last_name};
-use crate::languages::python::facts::{Expr, ExprId, NONE, UNKNOWN};
+use crate::languages::python::facts::{Expr, ExprId, NONE, Role, UNKNOWN};
 use crate::source::{Name, Node, Outline, Symbol, SymbolId, SymbolKind};
 
 impl Extractor<'_> {
@@ -61,6 +61,12 @@ impl Extractor<'_> {
             && target.text() == "__all__"
         {
             self.export(source, true);
+        }
+        if let Some(target) = statement.field("left")
+            && let Some(name) = target.field("attribute")
+        {
+            let attribute = self.muted(|this| this.attribute(target, None));
+            self.add_use(name, attribute, Role::Assigned);
         }
         self.visit_children(statement);
     }
@@ -125,7 +131,7 @@ impl Extractor<'_> {
     }
 
     fn assign_attribute(&mut self, target: Node, declared: Option<ExprId>, value: ExprId, statement: Node) {
-        let attribute = self.attribute(target, None);
+        let attribute = self.attribute(target, Some(Role::Assigned));
         if let (Expr::Attribute(object, name), Some(field)) = (self.facts.exprs[attribute], target.field("attribute"))
             && let Expr::This(class) | Expr::ThisClass(class) = self.facts.exprs[object]
             && let Some(scope) = self.outer.iter_mut().rfind(|scope| scope.kind == ScopeKind::Class(class))

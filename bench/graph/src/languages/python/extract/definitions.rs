@@ -7,6 +7,7 @@ use crate::languages::python::entries;
 use crate::languages::python::facts::{
     Class, Expr, ExprId, Function, FunctionKind, List, NONE, Role, Table, UNKNOWN, Wrapper,
 };
+use crate::languages::python::hierarchy::CONSTRUCTORS;
 use crate::source::{Id, Name, Node, SymbolId, SymbolKind};
 
 struct Parameter<'t> {
@@ -74,10 +75,17 @@ impl Extractor<'_> {
         if is_decorated("overload") {
             self.scope.overloaded = Some(symbol);
         }
-        let function = self.facts.functions.add(Function { symbol, class, kind, parameters, result, wrapper });
-        let extends_property = decorators(whole).flat_map(Node::children).any(is_accessor)
-            && self.scope.flow.get(Place::Name(name.name())).is_some();
-        (!extends_property).then_some(Expr::Function(function))
+        let function =
+            self.facts.functions.add(Function { symbol, class, kind, parameters, result, wrapper, setter: None });
+        let accessor = decorators(whole).flat_map(Node::children).find(|&decorator| is_accessor(decorator));
+        let property = accessor.and_then(|_| self.scope.flow.get(Place::Name(name.name())));
+        match property.map(|property| self.facts.exprs[property]) {
+            Some(Expr::Function(getter)) if is_decorated("setter") => {
+                self.facts.functions[getter].setter = Some(symbol)
+            }
+            _ => self.outline.symbols[symbol].is_implicit = accessor.is_some() || is_special(name.text()),
+        }
+        property.is_none().then_some(Expr::Function(function))
     }
 
     /// Overloads and their implementation are one symbol, which is named where it is implemented.
@@ -195,6 +203,11 @@ pub fn decorators<'t>(whole: Node<'t>) -> impl Iterator<Item = Node<'t>> {
 /// `@name.setter` and its like.
 fn is_accessor(decorator: Node) -> bool {
     decorator.kind() == "attribute" && matches!(last_name(decorator), "setter" | "deleter" | "getter")
+}
+
+/// Whether Python calls a function of this name by itself. A constructor has the callers of its class.
+fn is_special(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__") && !CONSTRUCTORS.contains(&Name::new(name))
 }
 
 fn method_kind(name: Node, whole: Node) -> FunctionKind {

@@ -73,7 +73,7 @@ impl Extractor<'_> {
                 let is_site = match role {
                     Role::Called => true,
                     Role::Receiver => self.may_be_function(node, value),
-                    Role::Value | Role::Annotation => self.facts.exprs[value].may_name_symbol(),
+                    Role::Value | Role::Annotation | Role::Assigned => self.facts.exprs[value].may_name_symbol(),
                 };
                 if is_site {
                     self.add_use(node, value, role);
@@ -90,6 +90,11 @@ impl Extractor<'_> {
                 let object = node.field("value").map(|object| object.field("attribute").unwrap_or(object));
                 object.filter(|name| name.kind() == "identifier").inspect(|&name| self.add_use(name, value, role));
                 value
+            }
+            "call" if role == Role::Called && node.text().starts_with("type(") => {
+                let class = self.value(node);
+                node.field("function").inspect(|&name| self.add_use(name, class, role));
+                class
             }
             // The grammar may read `*f(x)` as a call of `*f`.
             "list_splat" | "parenthesized_expression" => {

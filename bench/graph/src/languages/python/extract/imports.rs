@@ -25,6 +25,7 @@ impl Extractor<'_> {
         }
         for (name, alias) in imported(statement) {
             let member = self.add_attribute(module, name.name());
+            alias.inspect(|alias| self.outline.add_rename(name.text(), alias.text()));
             self.bind(alias.unwrap_or(name), member);
         }
     }

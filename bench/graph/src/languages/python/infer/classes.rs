@@ -6,6 +6,7 @@ use super::library::{self, Known};
 use super::types::{Shape, Substitution};
 use super::{At, Fit, MAX_CHAIN, MAX_TYPE_SIZE, Object, Solver, Type};
 use crate::languages::python::facts::{Class, Expr};
+use crate::languages::python::standard;
 
 #[derive(Default)]
 pub struct Lineage {
@@ -19,6 +20,10 @@ impl Lineage {
     /// The ancestors that belong to the project.
     pub fn classes(&self) -> impl Iterator<Item = At<Class>> + Clone {
         self.ancestors.iter().filter_map(class_of)
+    }
+
+    pub fn has_opaque_base(&self) -> bool {
+        self.ancestors.iter().any(is_opaque)
     }
 }
 
@@ -171,6 +176,14 @@ impl<'p> Solver<'p> {
                 subclasses => subclasses,
             }
         })
+    }
+}
+
+/// Whether an ancestor is a class from outside that may have, or call, a method of any name.
+pub(super) fn is_opaque(ancestor: &Type) -> bool {
+    match ancestor {
+        Type::Standard(name) => !standard::is_builtin(*name) && library::known(*name).is_none(),
+        other => matches!(other, Type::Library(_) | Type::Opaque | Type::Unknown),
     }
 }
 

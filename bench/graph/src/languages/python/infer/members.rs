@@ -1,6 +1,7 @@
 //! Looking up a name in a module, class or instance.
 
 use super::calls::Arguments;
+use super::classes::is_opaque;
 use super::types::Shape;
 use super::{At, Fit, Object, Solver, Type, frameworks, library};
 use crate::languages::FileId;
@@ -16,7 +17,7 @@ pub enum Member {
         nearest: (At<Expr>, At<Class>),
         /// The nearest that states its type, if there is one; else the same.
         declared: (At<Expr>, At<Class>),
-        /// No library base that comes first is likely to have the name too.
+        /// No library base that comes first may have the name too.
         is_certain: bool,
     },
     Module(ModuleId),
@@ -127,13 +128,15 @@ impl Solver<'_> {
         let is_start = |one: &Type| matches!(one, Type::Instance(ancestor) if Some(ancestor.class) == after);
         let start = after.and_then(|_| lineage.ancestors.iter().position(is_start)).map_or(0, |index| index + 1);
         let (mut nearest, mut library, mut has_unknown_base) = (None, None, false);
+        let mut may_be_hidden = false;
         for ancestor in &lineage.ancestors[start..] {
+            may_be_hidden |= is_opaque(ancestor);
             match ancestor {
                 Type::Instance(Object { class, .. }) => {
                     let Some(binding) = self.class(*class).members.get(name) else { continue };
                     let found = ((class.0, binding), *class);
                     let is_common = || standard::is_object_method(name) || standard::is_builtin_method(name);
-                    let is_certain = !((library.is_some() || has_unknown_base) && is_common());
+                    let is_certain = !(may_be_hidden || (library.is_some() && is_common()));
                     let (first, is_certain) = *nearest.get_or_insert((found, is_certain));
                     if self.facts(class.0).is_declaration(binding) {
                         return Member::Field { nearest: first, declared: found, is_certain };

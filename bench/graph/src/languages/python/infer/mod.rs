@@ -278,9 +278,12 @@ impl<'p> Solver<'p> {
 }
 
 fn awaited(value: &Type) -> Type {
+    let has_awaitable = value.alternatives().iter().any(|one| matches!(one, Type::Container(Shape::Awaitable, _)));
     value.map(|one| match one {
         Type::Container(Shape::Awaitable, _) => one.part(0),
-        Type::Nothing | Type::Container(Shape::Query, _) => one.clone(),
+        Type::Nothing | Type::Unknown | Type::Container(Shape::Query, _) => one.clone(),
+        // Of a method that exists both with and without `async`, this was the one with.
+        _ if has_awaitable => Type::Nothing,
         _ => Type::Unknown,
     })
 }

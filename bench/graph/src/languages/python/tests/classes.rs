@@ -59,7 +59,7 @@ fn calling_a_class_targets_the_class() {
 class Base:
     def __init__(self): ...
     @classmethod
-    def make(cls): return cls()  #> Base.make ~> Base
+    def make(cls): return cls()  #> Base.make ~> Base; Base.make ~> Child
 class Child(Base):  #> Child &> Base
     def play(self): ...
 Child()  #> - -> Child; - ~> Base.__init__

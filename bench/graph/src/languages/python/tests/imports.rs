@@ -117,7 +117,7 @@ def connect(): ...
 //- shop/main.py
 import json, redis
 json.dumps()
-redis.connect()
+redis.connect()  #> - -> ?connect
 //- scripts/yaml.py
 import yaml
 def load(): yaml.load()

@@ -1,4 +1,5 @@
 mod classes;
+mod doubts;
 mod imports;
 mod outlines;
 mod robustness;

@@ -39,7 +39,7 @@ def run(client: httpx.Client, anything):
     httpx.Client().get()
     {}.get(1)
     anything.get()  #> run -> ?get
-    get = anything.get
+    get = anything.get  #> run &> ?get
     get()  #> run -> ?get
     anything.only_libraries_have_this()
     httpx.connect().get()  #> run -> ?get
@@ -139,8 +139,8 @@ fn a_default_tells_a_parameter_type() {
         "
 TOM = Cat()  #> TOM -> Cat
 def run(pet=TOM, make=Dog):  #> run &> Dog
-    pet.speak()  #> run -> Cat.speak
-    make().speak()  #> run ~> Dog; run -> Dog.speak
+    pet.speak()  #> run -> Cat.speak; run -> ?speak
+    make().speak()  #> run ~> Dog; run -> Dog.speak; run -> ?speak
 ",
     );
 }

@@ -80,6 +80,7 @@ impl Extractor {
         self.facts.items[id].symbol = Some(symbol);
         self.here.within = Some(symbol);
         self.generics(id, node);
+        self.attribute_code(attributes);
         Some(id)
     }
 
@@ -156,6 +157,7 @@ impl Extractor {
         if node.descendants().any(|inner| inner.kind() == "attribute" && inner.text() == "from") {
             self.derive(id, Name::of("From"));
         }
+        positional.into_iter().flat_map(attributed).for_each(|(_, attributes)| self.attribute_code(&attributes));
         if let (Some(body), None) = (body, positional) {
             self.members(id, name.text(), body);
         }
@@ -316,7 +318,9 @@ impl Extractor {
             }
             "use_as_clause" => {
                 let path = self.path_after(prefix, node.field("path")?);
-                self.import(path, name_of(node.field("alias")?), is_public);
+                let (original, alias) = (node.field("path")?, node.field("alias")?);
+                self.outline.add_rename(original.field("name").unwrap_or(original).text(), alias.text());
+                self.import(path, name_of(alias), is_public);
             }
             _ => {
                 let path = self.path_after(prefix, node);

@@ -124,7 +124,7 @@ impl Extractor {
     }
 
     /// The value of the one statement in `text`.
-    fn reparse_expr(&mut self, tree: Node, text: &str) -> Option<ExprId> {
+    pub(super) fn reparse_expr(&mut self, tree: Node, text: &str) -> Option<ExprId> {
         self.reparse(tree, text, |this, root| root.children().next().map(|statement| this.expr(statement)))?
     }
 

@@ -1,5 +1,6 @@
 //! One pass over a file's syntax. Local variables are resolved here; everything else is left as paths.
 
+mod attribute_code;
 mod attributes;
 mod entries;
 mod expressions;

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inference;
 use super::lower::Instance;
 use super::table::{Head, Table, Ty};
-use crate::languages::Implementation;
 use crate::languages::rust::facts::{ItemKind, Receiver};
 use crate::languages::rust::modules::{ItemRef, Modules, Twin};
+use crate::languages::{Definition, Implementation};
 use crate::source::{Name, NameMap, NameSet};
 
 /// The outermost shape of an impl's type. A generic parameter is [`Head::Variable`].
@@ -73,6 +73,8 @@ pub struct Impls {
     pub callable_names: NameSet,
     pub macro_names: NameSet,
     pub implementations: Vec<Implementation>,
+    /// The functions that implement a trait from outside.
+    pub implicit: Vec<Definition>,
 }
 
 impl Impls {
@@ -129,6 +131,10 @@ impl Impls {
         let declarations = || if let Head::Item(of) = of { Some(modules.members(of, item.name)) } else { None };
         if declarations().into_iter().flatten().next().is_none() {
             namesakes.undeclared.entry(key).or_default().push(member);
+        }
+        let is_foreign = !matches!(of, Head::Item(of) if of.file != modules.library());
+        if is_foreign && matches!(item.kind, ItemKind::Function(_)) {
+            self.implicit.extend(modules.definition(member));
         }
         for declared in declarations().into_iter().flatten().filter(|_| matches!(item.kind, ItemKind::Function(_))) {
             if let (Some(declared), Some(by)) = (modules.definition(declared), modules.definition(member)) {

@@ -36,7 +36,9 @@ impl Inference<'_> {
                 self.add_foreign(used)
             }
             Found::OneOf(ref items) => self.add_possible(used, items),
-            Found::Unknown if self.impls.callable_names.contains(&used.name) || used.name == Name::of("Self") => {}
+            Found::Unknown if self.impls.callable_names.contains(&used.name) || used.name == Name::of("Self") => {
+                self.targets.push((used.site, Target::Unresolved))
+            }
             Found::Unknown | Found::Foreign => self.add_foreign(used),
         }
     }

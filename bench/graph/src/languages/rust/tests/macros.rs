@@ -102,7 +102,7 @@ trait Wire { fn send(&self); }
 struct Made;
 struct Other;
 impl Other { fn get(&self) {} }
-accessors!(Made, get);
+accessors!(Made, get); //> - &> ?get
 fn run() {
     Made.get(); //> run -> ?get
     Made.send(); //> run ~> Wire.send

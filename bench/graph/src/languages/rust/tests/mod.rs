@@ -1,3 +1,4 @@
+mod doubts;
 mod hostile;
 mod macros;
 mod methods;

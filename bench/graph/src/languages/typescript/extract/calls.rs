@@ -39,6 +39,9 @@ impl<'t> Extractor<'t> {
 
     fn open_call(&mut self, callee: Node<'t>, node: Node<'t>) -> CallId {
         let is_new = node.kind() == "new_expression" || callee.kind() == "super";
+        if is_new && matches!(bare(callee).text(), "this" | "this.constructor") {
+            self.facts.self_building.extend(self.at.shape);
+        }
         let (callee, type_arguments) = (self.callee(callee), self.type_arguments(node));
         self.facts.calls.add(Call { callee, type_arguments, arguments: Run::EMPTY, is_new })
     }

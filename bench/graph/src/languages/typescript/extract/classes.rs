@@ -140,6 +140,9 @@ impl<'t> Extractor<'t> {
         let symbol = self.member_symbol(name, node);
         let signature = self.signature(node, Some(symbol), context);
         let (is_getter, is_setter) = (node.child("get").is_some(), node.child("set").is_some());
+        let is_special =
+            name.text().starts_with("[Symbol.") || matches!(name.text(), "toString" | "valueOf" | "toJSON" | "then");
+        self.outline.symbols[symbol].is_implicit |= signature.has_body && (is_getter || is_setter || is_special);
         let term = if is_getter {
             signature.returns
         } else if is_setter {

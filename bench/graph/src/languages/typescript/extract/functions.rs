@@ -131,7 +131,7 @@ impl<'t> Extractor<'t> {
             let default = parameter.field("value").map(|value| self.expression(value, expected));
             let term = match (declared, default) {
                 (Some(declared), _) => declared,
-                (None, Some(default)) if context == UNKNOWN => default,
+                (None, Some(default)) if context == UNKNOWN => self.defaulted(default),
                 _ if is_rest => UNKNOWN,
                 _ => self.term(Term::Parameter(context, types.len() as u32)),
             };

@@ -35,6 +35,7 @@ impl<'t> Extractor<'t> {
                 _ => {
                     for (name, alias) in part.children().filter_map(renaming) {
                         let term = self.imported(specifier, module, name);
+                        self.outline.add_rename(unquoted(name), alias.text());
                         self.alias(alias, term);
                     }
                 }

@@ -160,6 +160,7 @@ impl<'t> Extractor<'t> {
             first_line,
             last_line,
             is_test: false,
+            is_implicit: false,
             entry: None,
         })
     }

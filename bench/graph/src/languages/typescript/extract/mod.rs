@@ -161,6 +161,7 @@ impl<'t> Extractor<'t> {
     }
 
     fn finish(mut self) -> (Outline, Facts) {
+        self.facts.is_javascript = self.is_javascript;
         self.scopes.seal();
         self.attach_properties();
         self.merge_interfaces();
@@ -271,7 +272,7 @@ impl<'t> Extractor<'t> {
     }
 }
 
-fn is_declaration_file(path: &str) -> bool {
+pub fn is_declaration_file(path: &str) -> bool {
     [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end))
 }
 

@@ -27,7 +27,7 @@ impl<'t> Extractor<'t> {
             DeclKind::Value(term) => self.holds_code(term),
             _ => false,
         };
-        self.facts.decls.add(Decl { kind, symbol, is_local: !self.is_top_level(), is_code })
+        self.facts.decls.add(Decl { kind, symbol, is_local: !self.is_top_level(), is_code, is_optional: false })
     }
 
     /// A function, or the result of a call that is given one.

@@ -41,7 +41,13 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn bind_type_parameters(&mut self, parameters: Vec<(Name, DeclKind)>) -> Run<Decl> {
-        let decls = parameters.iter().map(|&(_, kind)| Decl { kind, symbol: None, is_local: true, is_code: false });
+        let decls = parameters.iter().map(|&(_, kind)| Decl {
+            kind,
+            symbol: None,
+            is_local: true,
+            is_code: false,
+            is_optional: false,
+        });
         let decls = Run::add(&mut self.facts.decls, decls);
         for ((name, _), decl) in parameters.into_iter().zip(decls.ids()) {
             self.scopes.bind(self.at.scope, name, decl);
@@ -159,6 +165,7 @@ impl<'t> Extractor<'t> {
         let table = self.facts.shapes[shape].members;
         self.overloaded = None;
         for member in body.children() {
+            let earlier = self.facts.decls.len();
             match member.kind() {
                 "method_signature" => _ = self.method(member, table, UNKNOWN),
                 "property_signature" => self.property_signature(member, table),
@@ -166,6 +173,10 @@ impl<'t> Extractor<'t> {
                 "construct_signature" => self.unnamed_signature(member, shape, CONSTRUCT),
                 "index_signature" => self.index_signature(member, table),
                 _ => {}
+            }
+            // A member is declared after all that its type declares.
+            if let Some(own) = (earlier..self.facts.decls.len()).next_back().map(DeclId::at) {
+                self.facts.decls[own].is_optional = member.child("?").is_some();
             }
         }
         self.overloaded = None;

@@ -97,6 +97,9 @@ impl<'t> Extractor<'t> {
                         "computed_property_name" => self.index(term, name.children().next()),
                         _ => self.term(Term::Member(term, key(name))),
                     };
+                    if let Some(alias) = property.field("value").filter(|alias| alias.kind() == "identifier") {
+                        self.outline.add_rename(unquoted(name), alias.text());
+                    }
                     self.pattern(property.field("value").unwrap_or(property), part, binding);
                 }
             }
@@ -114,7 +117,7 @@ impl<'t> Extractor<'t> {
             }
             "assignment_pattern" | "object_assignment_pattern" => {
                 let default = node.field("right").map_or(UNKNOWN, |right| self.expression(right, Expected::Type(term)));
-                let term = if term == UNKNOWN { default } else { term };
+                let term = if term == UNKNOWN { self.defaulted(default) } else { term };
                 node.field("left").into_iter().for_each(|left| self.pattern(left, term, binding));
             }
             "rest_pattern" => node.children().for_each(|inner| self.pattern(inner, term, binding)),
@@ -122,14 +125,24 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    /// A variable that starts with no type and no value has the types of all that is assigned to it.
+    /// The type of something that has no annotation, but a default.
+    pub(super) fn defaulted(&mut self, default: TermId) -> TermId {
+        if self.is_javascript { self.union(vec![UNKNOWN, default]) } else { default }
+    }
+
+    /// A variable that has no annotation has the types of all that is assigned to it. In TypeScript, unless it starts with a value.
     pub(super) fn widen_reassigned(&mut self) {
         let mut widened: Vec<(DeclId, TermId)> = Vec::new();
         for &(scope, name, term) in &self.reassignments {
             let decl = self.visible(scope, name, Meaning::Value).and_then(|(_, mut decls)| decls.next());
-            let is_unset =
-                |&decl: &DeclId| matches!(self.facts.decls[decl].kind, DeclKind::Value(term) if term == NOTHING);
-            widened.extend(decl.filter(is_unset).map(|decl| (decl, term)));
+            if let Some(decl) = decl
+                && let Decl { kind: DeclKind::Value(first), is_code, .. } = self.facts.decls[decl]
+            {
+                let is_fixed = is_code || matches!(self.facts.terms[first], Term::Otherwise(..) | Term::OwnModule);
+                if first == NOTHING || (self.is_javascript && !is_fixed) {
+                    widened.extend([(decl, first), (decl, term)]);
+                }
+            }
         }
         widened.sort();
         for group in widened.chunk_by(|a, b| a.0 == b.0) {

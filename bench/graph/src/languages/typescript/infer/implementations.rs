@@ -9,25 +9,73 @@ use crate::source::SymbolKind;
 /// Enough for any real hierarchy, and an end to one that has none.
 const MAX_ANCESTORS: usize = 128;
 
+/// What the classes, types and objects of one file take from others.
+#[derive(Default)]
+pub struct Heritage {
+    pub implementations: Vec<Implementation>,
+    /// What may be called where no site names it.
+    pub implicit: Vec<Definition>,
+    /// Each shape that may matter by its structure, and then its declared ancestors, the nearest first.
+    pub lines: Vec<Vec<At<Shape>>>,
+}
+
+/// All that some types extend or implement.
+struct Ancestors {
+    shapes: Vec<At<Shape>>,
+    has_foreign: bool,
+}
+
 impl Infer<'_> {
-    /// Those that the classes and objects of `file` provide.
-    pub(super) fn implementations(&mut self, file: FileId) -> Vec<Implementation> {
+    pub(super) fn heritage(&mut self, file: FileId) -> Heritage {
         let facts = self.facts(file);
-        let mut found = self.constructors(file);
+        let mut found = Heritage { implementations: self.constructors(file), ..Heritage::default() };
+        self.described(file, &mut found.implementations);
         for (id, shape) in facts.shapes.iter() {
+            let at = At { file, id };
             let has_members = || facts.tables.all_in(shape.members).any(|(_, &decl)| may_run(&facts.decls[decl]));
             let declared = match shape.kind {
-                ShapeKind::Class { .. } => self.supertypes(Ty::Instance(At { file, id }, Env::EMPTY)),
-                ShapeKind::Object if !shape.implements.is_empty() && has_members() => {
-                    self.eval_all(Frame::of(file), shape.implements)
-                }
-                _ => continue,
+                ShapeKind::Type | ShapeKind::Object if !has_members() => continue,
+                ShapeKind::Object => self.eval_all(Frame::of(file), shape.implements),
+                _ => self.supertypes(Ty::Instance(at, Env::EMPTY)),
             };
-            for ancestor in self.ancestors(declared) {
-                self.implement(At { file, id }, ancestor, &mut found);
+            let ancestors = self.ancestors(declared);
+            if shape.kind != ShapeKind::Type {
+                ancestors.shapes.iter().for_each(|&ancestor| self.implement(at, ancestor, &mut found.implementations));
+            }
+            if matches!(shape.kind, ShapeKind::Class { .. }) {
+                self.inherit(at, &ancestors, &mut found);
+            }
+            if shape.kind != ShapeKind::Object || ancestors.shapes.is_empty() {
+                found.lines.push([at].into_iter().chain(ancestors.shapes).collect());
             }
         }
         found
+    }
+
+    /// The static methods that a class overrides, and what its ancestors may call without naming it.
+    fn inherit(&mut self, at: At<Shape>, ancestors: &Ancestors, found: &mut Heritage) {
+        let (facts, shape) = (self.facts(at.file), self.shape(at));
+        let ShapeKind::Class { statics } = shape.kind else { return };
+        for ancestor in &ancestors.shapes {
+            let ShapeKind::Class { statics: id } = self.shape(*ancestor).kind else { continue };
+            for (name, &own) in facts.tables.all_in(statics) {
+                let mut hidden = self.program.declared(Table { file: ancestor.file, id }, name);
+                if let Some(declared) = hidden.find_map(|decl| self.definition(decl))
+                    && let Some(by) = self.runnable(At { file: at.file, id: own }, declared)
+                {
+                    found.implementations.push(Implementation { declared, by });
+                }
+            }
+        }
+        let builds_itself = |class: &At<Shape>| self.facts(class.file).self_building.contains(&class.id);
+        if builds_itself(&at) || ancestors.shapes.iter().any(builds_itself) {
+            found.implicit.extend(shape.symbol.map(|symbol| Definition { file: at.file, symbol }));
+        }
+        if ancestors.has_foreign {
+            let members =
+                facts.tables.all_in(shape.members).filter_map(|(_, &id)| self.definition(At { file: at.file, id }));
+            found.implicit.extend(members.filter(|&member| self.kind(member) == SymbolKind::Method));
+        }
     }
 
     /// `new` targets the class, which leads on to its own constructor or to the one that it inherits.
@@ -36,22 +84,22 @@ impl Infer<'_> {
         let mut found = Vec::new();
         for (id, _) in facts.shapes.iter().filter(|(_, shape)| matches!(shape.kind, ShapeKind::Class { .. })) {
             let class = Ty::Class(At { file, id }, Env::EMPTY);
-            if let Some(symbol) = facts.shapes[id].symbol
-                && let Found::Declared(table, _) = self.find(class, class, CONSTRUCT)
-                && let Some(decl) = self.program.declared(table, CONSTRUCT).last()
-                && let DeclKind::Value(term) = self.decl(decl).kind
-                && let Term::Function(signature) = self.facts(decl.file).terms[term]
-                && let Some(constructor) = self.signature(At { file: decl.file, id: signature }).symbol
-                && !self.program.is_library(decl.file)
-            {
-                let by = Definition { file: decl.file, symbol: constructor };
+            if let Some((symbol, by)) = facts.shapes[id].symbol.zip(self.constructor(class)) {
                 found.push(Implementation { declared: Definition { file, symbol }, by });
             }
         }
         found
     }
 
-    fn ancestors(&mut self, mut pending: Vec<Ty>) -> Vec<At<Shape>> {
+    pub(super) fn constructor(&mut self, class: Ty) -> Option<Definition> {
+        let Found::Declared(table, _) = self.find(class, class, CONSTRUCT) else { return None };
+        let decl = self.program.declared(table, CONSTRUCT).last().filter(|decl| !self.program.is_library(decl.file))?;
+        let DeclKind::Value(term) = self.decl(decl).kind else { return None };
+        let Term::Function(id) = self.facts(decl.file).terms[term] else { return None };
+        Some(Definition { file: decl.file, symbol: self.signature(At { file: decl.file, id }).symbol? })
+    }
+
+    fn ancestors(&mut self, mut pending: Vec<Ty>) -> Ancestors {
         let (mut shapes, mut seen) = (Vec::new(), Vec::new());
         while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_ANCESTORS) {
             match ty {
@@ -66,7 +114,11 @@ impl Infer<'_> {
             }
             seen.push(ty);
         }
-        shapes
+        let is_foreign = |ty: &Ty| match ty {
+            Ty::Instance(shape, _) => self.program.is_library(shape.file),
+            _ => matches!(ty, Ty::Foreign | Ty::Unknown),
+        };
+        Ancestors { shapes, has_foreign: seen.iter().any(is_foreign) }
     }
 
     fn implement(&mut self, at: At<Shape>, ancestor: At<Shape>, found: &mut Vec<Implementation>) {

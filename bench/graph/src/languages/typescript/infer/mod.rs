@@ -4,12 +4,14 @@
 //! result does not depend on their order.
 
 mod calls;
+mod described;
 mod generics;
 mod implementations;
 mod members;
 mod named;
 mod narrowing;
 mod program;
+mod structural;
 mod targets;
 mod terms;
 mod ty;
@@ -35,13 +37,17 @@ pub fn resolve(project: &Project<Facts>) -> Resolution {
     let files: Vec<FileId> = (0..project.files.len() as FileId).collect();
     let batches = files.par_chunks(BATCH).with_max_len(1).flat_map_iter(|batch| {
         let mut infer = Infer::new(&program);
-        batch.iter().map(move |&file| (infer.targets(file), infer.implementations(file)))
+        batch.iter().map(move |&file| (infer.targets(file), infer.heritage(file)))
     });
-    let (targets, implementations): (Vec<_>, Vec<_>) = batches.unzip();
-    let mut implementations = implementations.concat();
+    let (targets, heritages): (Vec<_>, Vec<_>) = batches.unzip();
+    let (mut implementations, mut implicit) = structural::find(&program, &heritages);
+    for heritage in heritages {
+        implementations.extend(heritage.implementations);
+        implicit.extend(heritage.implicit);
+    }
     implementations.sort_unstable();
     implementations.dedup();
-    Resolution { targets, implementations, ..Resolution::default() }
+    Resolution { targets, implementations, implicit, ..Resolution::default() }
 }
 
 struct Infer<'p> {

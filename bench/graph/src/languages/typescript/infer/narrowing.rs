@@ -70,6 +70,9 @@ impl Infer<'_> {
                 related.push(candidate);
             }
         }
+        if !related.is_empty() && self.types.arms(ty).contains(&Ty::Unknown) {
+            related.push(candidate);
+        }
         match ty {
             _ if !related.is_empty() => self.types.union(&related),
             Ty::Unknown | Ty::Union(_) => candidate,
@@ -88,10 +91,11 @@ impl Infer<'_> {
         }
     }
 
-    /// The alternatives that pass. If none does, the test has told nothing that is understood here.
+    /// The alternatives that pass. If no known one does, the test has told nothing that is understood here.
     fn retain(&mut self, ty: Ty, mut passes: impl FnMut(&mut Self, Ty) -> bool) -> Ty {
         let Ty::Union(arms) = ty else { return ty };
-        let kept: Vec<_> = self.types.parts(arms).iter().copied().filter(|&arm| passes(self, arm)).collect();
-        if kept.is_empty() { ty } else { self.types.union(&kept) }
+        let arms = self.types.parts(arms);
+        let kept: Vec<_> = arms.iter().copied().filter(|&arm| arm == Ty::Unknown || passes(self, arm)).collect();
+        if kept.iter().all(|&arm| arm == Ty::Unknown) { ty } else { self.types.union(&kept) }
     }
 }

@@ -19,6 +19,7 @@ static LIBRARY: LazyLock<Facts> =
 pub struct Program<'p> {
     pub project: &'p Project<Facts>,
     facts: Vec<&'p Facts>,
+    modules: Modules<'p>,
     links: Vec<Vec<Link>>,
     starred: Vec<OnceLock<Starred>>,
     augmentations: FxHashMap<Link, Vec<Table>>,
@@ -41,7 +42,11 @@ pub struct Starred {
 impl<'p> Program<'p> {
     pub fn new(project: &'p Project<Facts>) -> Self {
         let facts: Vec<_> = project.files.iter().map(|file| &file.facts).chain([&*LIBRARY]).collect();
-        let (links, member_names) = rayon::join(|| links(project), || member_names(project));
+        let link_all = || {
+            let modules = Modules::new(project.files.iter().map(|file| file.path.as_str()), &project.manifests);
+            (links(project, &modules), modules)
+        };
+        let ((links, modules), member_names) = rayon::join(link_all, || member_names(project));
         let mut augmentations: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut globals: NameMap<Vec<At<Decl>>> = NameMap::default();
         let library = project.files.len() as FileId;
@@ -64,7 +69,7 @@ impl<'p> Program<'p> {
         };
         let (array, promise, string) = (shape("Array"), shape("Promise"), shape("String"));
         let starred = facts.iter().map(|_| OnceLock::new()).collect();
-        Self { project, facts, links, starred, augmentations, globals, member_names, array, promise, string }
+        Self { project, facts, modules, links, starred, augmentations, globals, member_names, array, promise, string }
     }
 
     pub fn facts(&self, file: FileId) -> &'p Facts {
@@ -77,6 +82,24 @@ impl<'p> Program<'p> {
 
     pub fn link(&self, file: FileId, specifier: SpecifierId) -> Link {
         self.links[file as usize][specifier.index()]
+    }
+
+    /// The files that a [`Link::Missing`] may stand for.
+    pub fn guesses(&self, file: FileId, specifier: SpecifierId) -> Vec<FileId> {
+        self.modules.guesses(&self.facts(file).specifiers[specifier])
+    }
+
+    pub fn is_declaration_file(&self, file: FileId) -> bool {
+        !self.is_library(file) && extract::is_declaration_file(&self.project.files[file as usize].path)
+    }
+
+    /// The JavaScript beside a declaration file.
+    pub fn described_by(&self, file: FileId) -> Option<FileId> {
+        let files = &self.project.files;
+        let (stem, extension) =
+            files[file as usize].path.rsplit_once(".d.").filter(|_| self.is_declaration_file(file))?;
+        let paths = ["js", "jsx"].map(|end| format!("{stem}.{}", extension.replace("ts", end)));
+        paths.iter().find_map(|path| files.binary_search_by(|file| file.path.cmp(path)).ok()).map(|at| at as FileId)
     }
 
     pub fn augmentations(&self, module: Link) -> &[Table] {
@@ -118,8 +141,7 @@ impl<'p> Program<'p> {
     }
 }
 
-fn links(project: &Project<Facts>) -> Vec<Vec<Link>> {
-    let modules = Modules::new(project.files.iter().map(|file| file.path.as_str()), &project.manifests);
+fn links(project: &Project<Facts>, modules: &Modules) -> Vec<Vec<Link>> {
     let mut links: Vec<_> =
         project.files.par_iter().map(|file| modules.link(&file.path, file.facts.specifiers())).collect();
     links.push(LIBRARY.specifiers().map(|specifier| Link::Package(Name::new(specifier))).collect());

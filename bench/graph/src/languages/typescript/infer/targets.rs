@@ -33,13 +33,32 @@ impl Infer<'_> {
             let is_offered = || self.program.member_names.contains(&Name::new(home.outline.site_name(site)));
             let is_member = matches!(home.facts.terms[term], Term::Member(..) | Term::Unknown);
             let origin = if is_member && !is_offered() { Origin::Foreign } else { self.origin(Frame::of(file), term) };
+            let earlier = targets.len();
+            let is_unknown = origin == Origin::Unknown;
             let mut add = |target| targets.push((id, target));
             match site.kind {
                 SiteKind::Call => self.called(Frame::of(file), term, origin, &mut add),
                 SiteKind::Reference => self.referred(origin, &mut add),
             }
+            let has_targets = targets[earlier..].iter().any(|(_, target)| *target != Target::Foreign);
+            if is_unknown || (has_targets && self.has_unknown_receiver(Frame::of(file), term)) {
+                targets.push((id, Target::Unresolved));
+            }
         }
         targets
+    }
+
+    /// Whether one of the things that `term` is a member of is unknown.
+    fn has_unknown_receiver(&mut self, frame: Frame, term: TermId) -> bool {
+        let Term::Member(receiver, _) = self.facts(frame.file).terms[term] else { return false };
+        matches!(self.eval(frame, receiver), Ty::Union(arms) if self.types.parts(arms).contains(&Ty::Unknown))
+    }
+
+    /// What a declaration file declares is implemented by the JavaScript that it describes.
+    fn target(&self, definition: Definition, is_virtual: bool) -> Target {
+        let is_described =
+            self.program.is_declaration_file(definition.file) && self.kind(definition) != SymbolKind::Type;
+        if is_virtual || is_described { Target::Dispatched(definition) } else { Target::Static(definition) }
     }
 
     fn called(&mut self, frame: Frame, term: TermId, origin: Origin, add: &mut impl FnMut(Target)) {
@@ -56,9 +75,15 @@ impl Infer<'_> {
             },
             Origin::Symbol { decl, is_virtual } => {
                 let Some(definition) = self.definition(decl) else { return };
-                add(if is_virtual { Target::Dispatched(definition) } else { Target::Static(definition) });
+                add(self.target(definition, is_virtual));
                 // A declaration file may describe functions that JavaScript assigns to a variable of its type.
-                let is_described = self.program.project.files[decl.file as usize].path.ends_with(".d.ts");
+                let is_described = self.program.is_declaration_file(decl.file);
+                if is_described
+                    && self.kind(definition) == SymbolKind::Function
+                    && self.program.described_by(decl.file).is_none()
+                {
+                    add(Target::Unresolved);
+                }
                 if is_described || !self.decl(decl).is_code && self.kind(definition) == SymbolKind::Value {
                     let held = self.held_functions(frame, term);
                     held.into_iter().filter(|&function| function != definition).map(Target::Possible).for_each(add);
@@ -86,10 +111,11 @@ impl Infer<'_> {
     }
 
     fn referred(&mut self, origin: Origin, add: &mut impl FnMut(Target)) {
-        if let Origin::Symbol { decl, is_virtual } = origin
-            && let Some(definition) = self.definition(decl).filter(|_| self.decl(decl).is_code)
-        {
-            add(if is_virtual { Target::Dispatched(definition) } else { Target::Static(definition) });
+        let code = |decl| self.definition(decl).filter(|_| self.decl(decl).is_code);
+        match origin {
+            Origin::Symbol { decl, is_virtual } if let Some(code) = code(decl) => add(self.target(code, is_virtual)),
+            Origin::Several(decls) => decls.into_iter().filter_map(code).map(Target::Possible).for_each(add),
+            _ => {}
         }
     }
 
@@ -132,8 +158,19 @@ impl Infer<'_> {
                     Origin::Symbol { decl, .. } if matches!(facts.terms[receiver], Term::Super(_)) => {
                         Origin::Symbol { decl, is_virtual: false }
                     }
+                    Origin::Symbol { decl, .. } if self.may_be_subclass(frame, receiver, ty) => {
+                        Origin::Symbol { decl, is_virtual: true }
+                    }
+                    Origin::Unknown if let Term::Module(specifier) = facts.terms[receiver] => {
+                        self.guessed(frame.file, specifier, name)
+                    }
                     origin => origin,
                 }
+            }
+            Term::DefaultOf(specifier) | Term::Module(specifier)
+                if self.program.link(frame.file, specifier) == Link::Missing =>
+            {
+                self.guessed(frame.file, specifier, DEFAULT)
             }
             Term::DefaultOf(specifier) if self.has_default(self.program.link(frame.file, specifier)) => {
                 self.member_origin(Ty::Module(self.program.link(frame.file, specifier)), DEFAULT)
@@ -144,6 +181,30 @@ impl Infer<'_> {
             Term::OwnModule => self.member_origin(Ty::Module(Link::File(frame.file)), WHOLE_MODULE),
             _ => Origin::Unknown,
         }
+    }
+
+    /// Whether `term` is a class that is not written by its name, as `this` is in a static method.
+    fn may_be_subclass(&mut self, frame: Frame, term: TermId, ty: Ty) -> bool {
+        !matches!(ty, Ty::Module(_))
+            && self.class_in(ty).is_some()
+            && !matches!(self.origin(frame, term), Origin::Symbol { decl, .. } if matches!(self.decl(decl).kind, DeclKind::Class(_)))
+    }
+
+    /// What an import through an alias that only a bundler knows may be, going by the end of its path.
+    fn guessed(&mut self, file: FileId, specifier: SpecifierId, name: Name) -> Origin {
+        if self.program.link(file, specifier) != Link::Missing {
+            return Origin::Unknown;
+        }
+        let mut decls = Vec::new();
+        for module in self.program.guesses(file, specifier).into_iter().map(Link::File) {
+            let name = if name == DEFAULT && !self.has_default(module) { WHOLE_MODULE } else { name };
+            match self.bounded(|this| this.member_origin(Ty::Module(module), name)) {
+                Some(Origin::Symbol { decl, .. }) => decls.push(decl),
+                Some(Origin::Several(several)) if decls.is_empty() => decls = several,
+                _ => {}
+            }
+        }
+        if decls.is_empty() { Origin::Unknown } else { Origin::Several(decls) }
     }
 
     pub(super) fn origin_of(&mut self, at: At<Decl>) -> Origin {

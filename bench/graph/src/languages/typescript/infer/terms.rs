@@ -128,8 +128,14 @@ impl Infer<'_> {
         if decls.len() == 1 {
             return decls.next().map_or(Ty::Nothing, |only| self.value_of(only, env));
         }
-        let parts: Vec<_> = decls.map(|decl| self.value_of(decl, env)).collect();
-        self.types.all(&parts)
+        // Declarations merge, but each assignment to a property in JavaScript replaces the others.
+        let mut are_assignments = true;
+        let part = |at: At<Decl>| {
+            are_assignments &= self.facts(at.file).is_javascript && matches!(self.decl(at).kind, DeclKind::Value(_));
+            self.value_of(at, env)
+        };
+        let parts: Vec<_> = decls.map(part).collect();
+        if are_assignments { self.types.union(&parts) } else { self.types.all(&parts) }
     }
 
     fn global_value(&mut self, name: Name) -> Ty {

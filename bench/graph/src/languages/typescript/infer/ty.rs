@@ -109,12 +109,10 @@ impl Types {
         }
     }
 
-    /// An alternative of which nothing is known does not hide the others.
+    /// An alternative of which nothing is known does not hide the others, nor they it.
     pub fn union(&mut self, types: &[Ty]) -> Ty {
-        let mut arms = self.flatten(types, |ty| if let Ty::Union(arms) = ty { Some(arms) } else { None });
-        if arms.iter().any(|&arm| arm != Ty::Unknown && !arm.is_plain()) {
-            arms.retain(|&arm| arm != Ty::Unknown);
-        } else if arms.len() > MAX_PARTS && !arms.contains(&Ty::Unknown) {
+        let arms = self.flatten(types, |ty| if let Ty::Union(arms) = ty { Some(arms) } else { None });
+        if arms.len() > MAX_PARTS && arms.iter().all(|arm| arm.is_plain()) {
             return Ty::Primitive;
         }
         self.combine(&arms, Ty::Union)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::paths::{folder_of, join, match_pattern};
+use super::paths::{file_name, folder_of, join, match_pattern};
 use crate::languages::Manifest;
 
 /// How far a chain of `extends` is followed, which also ends a loop.
@@ -14,10 +14,6 @@ pub fn is_manifest(path: &str) -> bool {
     // A shared configuration is often `base.json` in a folder or package that is named for it.
     let is_config = |name: &str| ["tsconfig", "jsconfig", "typescript-config"].iter().any(|word| name.contains(word));
     file_name(path) == "package.json" || path.ends_with(".json") && path.rsplit('/').take(2).any(is_config)
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 pub struct Package<'p> {

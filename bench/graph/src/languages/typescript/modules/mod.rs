@@ -9,7 +9,7 @@ use crate::languages::{FileId, Manifest};
 use crate::source::Name;
 pub use manifests::is_manifest;
 use manifests::{Config, Manifests, split_package};
-use paths::{below, folder_of, join};
+use paths::{below, file_name, folder_of, join};
 
 /// In the order in which the compiler prefers them.
 const EXTENSIONS: [&str; 11] =
@@ -30,6 +30,8 @@ pub struct Modules<'p> {
     by_path: FxHashMap<&'p str, FileId>,
     /// By its path without the extension, the preferred file and the rank of its extension.
     by_stem: FxHashMap<&'p str, (usize, FileId)>,
+    /// Each file with the path that imports it, by the last name of that.
+    by_last_name: FxHashMap<&'p str, Vec<(&'p str, FileId)>>,
     folder_names: FxHashSet<&'p str>,
     manifests: Manifests<'p>,
 }
@@ -37,16 +39,20 @@ pub struct Modules<'p> {
 impl<'p> Modules<'p> {
     pub fn new(paths: impl Iterator<Item = &'p str>, manifests: &'p [Manifest]) -> Self {
         let (mut by_path, mut by_stem) = (FxHashMap::default(), FxHashMap::default());
+        let mut by_last_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (path, file) in paths.zip(0..) {
             by_path.insert(path, file);
             if let Some((stem, rank)) = split_extension(path) {
                 let preferred = by_stem.entry(stem).or_insert((rank, file));
                 *preferred = (*preferred).min((rank, file));
+                for stem in [Some(stem), stem.strip_suffix("/index")].into_iter().flatten() {
+                    by_last_name.entry(file_name(stem)).or_default().push((stem, file));
+                }
             }
         }
         let folders: FxHashSet<_> = by_path.keys().map(|&path| folder_of(path)).collect();
         let folder_names = folders.into_iter().flat_map(|folder| folder.split('/')).collect();
-        Self { by_path, by_stem, folder_names, manifests: Manifests::read(manifests) }
+        Self { by_path, by_stem, by_last_name, folder_names, manifests: Manifests::read(manifests) }
     }
 
     /// What each of a file's specifiers leads to.
@@ -80,6 +86,23 @@ impl<'p> Modules<'p> {
             _ if self.starts_at_folder(specifier) && !self.manifests.is_dependency(name) => Link::Missing,
             _ => Link::Package(Name::new(specifier)),
         }
+    }
+
+    /// The files that a specifier which leads nowhere may mean, if it starts with a bundler's alias.
+    pub fn guesses(&self, specifier: &str) -> Vec<FileId> {
+        let is_sign = |first: char| !first.is_alphanumeric() && first != '.';
+        let whole = specifier.trim_start_matches(is_sign);
+        let whole = split_extension(whole).map_or(whole, |(stem, _)| stem);
+        let Some(named) = self.by_last_name.get(file_name(whole)).filter(|_| !specifier.starts_with('.')) else {
+            return Vec::new();
+        };
+        let ending_in = |end: &str| {
+            let ends_so =
+                |stem: &str| stem.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'));
+            let files: Vec<_> = named.iter().filter(|(stem, _)| ends_so(stem)).map(|&(_, file)| file).collect();
+            Some(files).filter(|files| !files.is_empty())
+        };
+        ending_in(whole).or_else(|| ending_in(whole.split_once('/')?.1)).unwrap_or_default()
     }
 
     /// `components/button` or `@components/button`, where the repository has such a folder: a bundler's alias.

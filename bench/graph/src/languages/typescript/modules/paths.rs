@@ -35,3 +35,7 @@ pub fn match_pattern<'a, 't, T>(patterns: impl Iterator<Item = (&'a str, T)>, te
     });
     fitting.max_by_key(|(rank, ..)| *rank).map(|(_, value, star)| (value, star))
 }
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

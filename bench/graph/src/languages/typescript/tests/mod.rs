@@ -1,4 +1,5 @@
 mod commonjs;
+mod doubts;
 mod inference;
 mod jsdoc;
 mod members;

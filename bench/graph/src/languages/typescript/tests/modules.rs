@@ -229,7 +229,7 @@ export function main(format: () => void) {
     format();
     client.create().parse(); //> main -> ?parse
     shout(); //> main ~> page.js:shout
-    ambient(); //> main -> globals.d.ts:ambient
+    ambient(); //> main -> globals.d.ts:ambient; main -> ?ambient
 }
 //- util.ts
 export function fetch() {}
@@ -254,7 +254,7 @@ function main(registry: Registry, extra: Extra) {
     registry.own(); //> main -> registry.ts:Registry.own
     registry.added(); //> main -> plugin.ts:Registry.added
     extra.use(); //> main -> plugin.ts:Extra.use
-    host.window.show(); //> main -> host.d.ts:window.show
+    host.window.show(); //> main -> host.d.ts:window.show; main -> ?show
 }
 //- registry.ts
 export interface Registry { own(): void }
@@ -289,7 +289,7 @@ export function ship() {}
 }
 
 #[test]
-fn leaves_a_bundlers_alias_unresolved() {
+fn takes_a_bundlers_alias_for_a_possible_path() {
     check(
         r#"
 //- package.json
@@ -297,7 +297,7 @@ fn leaves_a_bundlers_alias_unresolved() {
 //- src/main.js
 import { button } from "components/button";
 import { link } from "next/link";
-button(); //> - -> ?button
+button(); //> - ~> src/components/button.js:button
 link();
 //- src/components/button.js
 export function button() {}

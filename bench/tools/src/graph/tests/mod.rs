@@ -1,5 +1,7 @@
 //! The tool through its arguments and its text, on real files.
 
+mod completeness;
+
 use std::fs;
 
 use gvg_graph::Freshness;
@@ -129,7 +131,7 @@ fn the_manual_shows_real_answers() {
         json!({"op": "overview"}),
     ] {
         let answer = format!("```\n{}\n```", shop.ask(arguments));
-        assert!(include_str!("../../../../docs/graph.md").contains(&answer), "docs/graph.md lacks:\n{answer}");
+        assert!(include_str!("../../../../../docs/graph.md").contains(&answer), "docs/graph.md lacks:\n{answer}");
     }
 }
 
