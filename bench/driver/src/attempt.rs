@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use crate::briefing::Briefing;
 use crate::equipment::Equipment;
 use crate::schedule::Slot;
+use crate::sightings::sightings;
 use crate::{Crew, Redactor, Workshop};
 
 pub struct Attempt<'a> {
@@ -48,6 +49,7 @@ impl Attempt<'_> {
             setup: run.setup(),
             seen: self.briefing.seen(run),
             seal: crew.stamp.clone(),
+            sightings: sightings(question, &outcome),
             status: match outcome.ending {
                 Ending::Answered(answer) => Status::Ok { grade: run.grade(&answer), answer },
                 Ending::Limit(limit) => Status::Limit { limit },

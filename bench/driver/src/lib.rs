@@ -15,6 +15,7 @@ mod past;
 mod prompt;
 mod redaction;
 mod schedule;
+mod sightings;
 mod workshop;
 
 pub use agents::{Agents, InstalledCli};

@@ -51,6 +51,53 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{}%", trimmed(100.0 * share, 4))
 }
 
+/// To a whole percent, but never 0% or 100% for what is only near it.
+pub(crate) fn rounded_percent(share: f64) -> String {
+    let is_near = |end: f64| share != end && (share - end).abs() <= 0.005;
+    format!("{}%", fixed(100.0 * share, if is_near(0.0) || is_near(1.0) { 2 } else { 0 }))
+}
+
+/// A difference of shares, in percentage points.
+pub(crate) fn points(share: f64) -> String {
+    trimmed(100.0 * share, 1)
+}
+
+pub(crate) fn signed_points(share: f64) -> String {
+    match points(share.abs()) {
+        zero if zero == "0" => zero,
+        figure => format!("{}{figure}", if share < 0.0 { '−' } else { '+' }),
+    }
+}
+
+/// For a round number on an axis: 0.5, 20k, 1.5M.
+pub(crate) fn short(value: f64) -> String {
+    let unit = [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| value >= *unit);
+    let (unit, suffix) = unit.unwrap_or((1.0, ""));
+    format!("{}{suffix}", trimmed(value / unit, 9))
+}
+
+pub(crate) fn seconds(ms: f64) -> String {
+    fixed(ms / 1000.0, if ms < 1000.0 { 2 } else { 1 })
+}
+
+/// Three significant digits, or two decimals if that is more.
+pub(crate) fn money(value: f64) -> String {
+    fixed(value, if value > 0.0 && value < 1.0 { decimals_for(3, value) } else { 2 })
+}
+
+/// " (0.62–1.07)", or nothing.
+pub(crate) fn bounds(low: Option<f64>, high: Option<f64>, figure: fn(f64) -> String) -> String {
+    low.zip(high).map(|(low, high)| format!(" ({}–{})", figure(low), figure(high))).unwrap_or_default()
+}
+
+/// The first `named` of a list, and a count of the rest.
+pub(crate) fn shortened(items: impl IntoIterator<Item = String>, named: usize) -> Vec<String> {
+    let mut items = items.into_iter();
+    let mut list = Vec::from_iter(items.by_ref().take(named));
+    list.extend(Some(items.count()).filter(|rest| *rest > 0).map(|rest| format!("and {rest} more")));
+    list
+}
+
 pub(crate) fn p_value(p: f64) -> String {
     if p < 0.0001 { "<0.0001".to_owned() } else { trimmed(p, decimals_for(3, p)) }
 }

@@ -1,24 +1,31 @@
-//! Run records to tables, in Markdown and JSON.
+//! Run records to verdicts, tables and figures.
 //!
 //! `read` turns each kind of input into runs, `analysis` turns runs into a [`Report`], and `render` prints it.
 //! `forecast` looks ahead, from a plan and a pilot.
 
 mod analysis;
+mod calls;
+mod cause;
 mod figures;
 mod forecast;
 mod group;
 mod read;
 mod render;
 mod run;
+mod show;
 mod stored;
+mod tidy;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use gvg_study::{Plan, Result, Study};
+use gvg_study::{Plan, Record, Result, Study, Transcript};
 
 pub use analysis::Report;
 pub use forecast::{Forecast, Reach};
 pub use read::FileOptions;
+pub use show::Story;
+
+use self::tidy::Tidy;
 
 impl Report {
     /// From a plan's raw records, graded by today's keys.
@@ -35,11 +42,37 @@ impl Report {
         serde_json::to_string_pretty(self).expect("a report has string keys") + "\n"
     }
 
+    /// A plan's page links to its stored figures.
     pub fn markdown(&self) -> String {
-        render::markdown(self)
+        render::markdown(&render::document(self, None), self.plan.is_some())
     }
 
-    /// The main table and the notes, within 100 columns.
+    pub fn html(&self) -> String {
+        render::html(&render::document(self, None))
+    }
+
+    /// The page with the transcripts that a plan's `results` folder has, and so with source code.
+    pub fn html_with_transcripts(&self, results: &Path) -> Result<String> {
+        let mut transcripts = render::Transcripts::new();
+        for record in self.exhibited() {
+            transcripts.extend(Transcript::read(results, record)?.map(|it| (record.run.clone(), it)));
+        }
+        Ok(render::html(&render::document(self, Some(&transcripts))))
+    }
+
+    fn exhibited(&self) -> impl Iterator<Item = &Record> {
+        self.exhibits.iter().flat_map(|exhibit| &exhibit.runs).filter_map(|run| run.record())
+    }
+
+    pub fn csv(&self) -> String {
+        Tidy::of(self).csv()
+    }
+
+    pub fn parquet(&self) -> Vec<u8> {
+        Tidy::of(self).parquet()
+    }
+
+    /// The main table, the notes and the verdicts, within 100 columns.
     pub fn terminal(&self) -> String {
         render::terminal(self)
     }

@@ -5,30 +5,67 @@ use std::path::{Path, PathBuf};
 
 use gvg_study::{OrProblem, Result, write_atomic};
 
-use crate::Report;
+use crate::tidy::Tidy;
+use crate::{Report, render};
+
+const PARQUET: &str = "runs.parquet";
 
 impl Report {
-    fn stored_files(&self, folder: &Path) -> [(PathBuf, String); 2] {
-        [(folder.join("report.md"), self.markdown()), (folder.join("report.json"), self.json())]
+    /// The page that [`store`](Self::store) writes.
+    pub const PAGE: &str = "report.html";
+
+    /// Each by its path in the folder. A figure that this report lacks has no content, and must not be there.
+    fn text_files(&self, tidy: &Tidy) -> Vec<(String, Option<String>)> {
+        let document = render::document(self, None);
+        let mut files = vec![
+            ("report.md".to_owned(), Some(render::markdown(&document, true))),
+            ("report.json".to_owned(), Some(self.json())),
+            (Self::PAGE.to_owned(), Some(render::html(&document))),
+            ("runs.csv".to_owned(), Some(tidy.csv())),
+        ];
+        let figure = |file: String| {
+            let content = document.charts().find(|chart| chart.file() == file).map(render::svg);
+            (file, content)
+        };
+        files.extend(render::chart_files().map(figure));
+        files
     }
 
     pub fn store(&self, folder: &Path) -> Result<()> {
-        self.stored_files(folder).iter().try_for_each(|(path, content)| write_atomic(path, content))
-    }
-
-    /// The files in `folder` that are missing, or that [`store`](Self::store) would write differently.
-    pub fn stale_files(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let mut stale = Vec::new();
-        for (path, content) in self.stored_files(folder) {
-            let stored = match std::fs::read(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-                stored => stored.or_problem("read", &path)?,
-            };
-            // Git may have checked it out with CRLF.
-            if !String::from_utf8_lossy(&stored).lines().eq(content.lines()) {
-                stale.push(path);
+        let tidy = Tidy::of(self);
+        let (texts, parquet) = rayon::join(|| self.text_files(&tidy), || tidy.parquet());
+        for (name, content) in texts {
+            let path = folder.join(name);
+            match content {
+                Some(content) => write_atomic(&path, content)?,
+                None if path.exists() => std::fs::remove_file(&path).or_problem("remove", &path)?,
+                None => {}
             }
         }
+        write_atomic(&folder.join(PARQUET), parquet)
+    }
+
+    /// The files in `folder` that are missing, or that [`store`](Self::store) would change.
+    pub fn stale_files(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let (tidy, mut stale) = (Tidy::of(self), Vec::new());
+        for (name, content) in self.text_files(&tidy) {
+            let path = folder.join(name);
+            let is_fresh = match (read(&path)?, content) {
+                // Git may have checked it out with CRLF.
+                (Some(stored), Some(content)) => String::from_utf8_lossy(&stored).lines().eq(content.lines()),
+                (stored, content) => stored.is_none() && content.is_none(),
+            };
+            stale.extend((!is_fresh).then_some(path));
+        }
+        let path = folder.join(PARQUET);
+        stale.extend((!read(&path)?.is_some_and(|stored| tidy.is_in_parquet(stored))).then_some(path));
         Ok(stale)
+    }
+}
+
+fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        stored => stored.map(Some).or_problem("read", path),
     }
 }

@@ -18,7 +18,7 @@ pub use cli_run::{CliRun, Departure, UsageSource};
 pub use context::{Compaction, Compressed, Condenser, Embedder, Gist, Layout, Level, Policy, Sections, Summarizer};
 pub use limits::{Limit, Limits};
 pub use message::{Message, Reply, ToolCall, ToolResult};
-pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse};
+pub use outcome::{Ending, Failure, FailureKind, LEAK, ModelCall, Outcome, ToolUse};
 pub use server::{Server, Transport};
 pub use suggest::closest;
 pub use tokens::{count_tokens, tokenize};

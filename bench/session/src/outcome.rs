@@ -37,6 +37,9 @@ pub enum Ending {
     Invalid(String),
 }
 
+/// Part of the reason why a session is invalid, whenever that is a tool from outside its arm.
+pub const LEAK: &str = "outside its arm";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,

@@ -1,11 +1,9 @@
 //! The two-sided Wilcoxon signed-rank test.
 
-use std::f64::consts::SQRT_2;
-
-use statrs::function::erf::erfc;
+use crate::normal;
 
 /// Up to this many unequal pairs the p-value is exact. The work grows with the cube of their number.
-pub const EXACT_PAIRS: usize = 500;
+pub const EXACT_PAIRS: usize = 200;
 
 /// How far apart the two values of a pair are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +29,8 @@ pub struct SignedRank {
     pub p: f64,
     /// False beyond [`EXACT_PAIRS`], where the normal approximation is used, corrected for ties and continuity.
     pub exact: bool,
+    /// The pairs whose first value is the smaller hold most of the ranks.
+    pub first_is_smaller: bool,
 }
 
 /// Tests whether either side of the pairs tends to be the larger. Equal pairs are dropped, and equal distances share
@@ -47,22 +47,20 @@ pub fn signed_rank(pairs: &[(f64, f64)], scale: Scale) -> SignedRank {
     }
     let total: usize = ranks.iter().sum();
     let above: usize = ranks.iter().zip(&signed).filter(|(_, (_, above))| *above).map(|(rank, _)| rank).sum();
-    let lesser = above.min(total - above);
-
-    of_ranks(&ranks, lesser)
+    let p = two_sided(&ranks, above.min(total - above));
+    SignedRank { p, exact: ranks.len() <= EXACT_PAIRS, first_is_smaller: 2 * above < total }
 }
 
 /// For doubled `ranks`, of which the lesser side's add up to `lesser`.
-fn of_ranks(ranks: &[usize], lesser: usize) -> SignedRank {
-    let exact = ranks.len() <= EXACT_PAIRS;
-    let tail = if exact { exact_tail(ranks, lesser) } else { normal_tail(ranks, lesser) };
-    SignedRank { p: (2.0 * tail).min(1.0), exact }
+fn two_sided(ranks: &[usize], lesser: usize) -> f64 {
+    let tail = if ranks.len() <= EXACT_PAIRS { exact_tail(ranks, lesser) } else { normal_tail(ranks, lesser) };
+    (2.0 * tail).min(1.0)
 }
 
 /// Among `pairs` without ties, a side whose ranks add up to less than this is significant at `alpha`.
 pub(crate) fn rejected_sums(pairs: usize, alpha: f64) -> usize {
     let ranks: Vec<usize> = (1..=pairs).map(|rank| 2 * rank).collect();
-    Vec::from_iter(0..=pairs * (pairs + 1) / 4).partition_point(|sum| of_ranks(&ranks, 2 * sum).p <= alpha)
+    Vec::from_iter(0..=pairs * (pairs + 1) / 4).partition_point(|sum| two_sided(&ranks, 2 * sum) <= alpha)
 }
 
 /// The p-value when all `pairs` point the same way: no data of that size can give less.
@@ -77,8 +75,13 @@ fn exact_tail(ranks: &[usize], limit: usize) -> f64 {
     let mut reach = 0;
     for &rank in ranks {
         reach = limit.min(reach + rank);
-        for sum in (rank..=reach).rev() {
-            ways[sum] += ways[sum - rank];
+        // From the top down, in blocks that do not overlap what they add, so that the sums are vectorised.
+        let mut end = reach + 1;
+        while end > rank {
+            let start = rank.max(end - rank);
+            let (lower, block) = ways[..end].split_at_mut(start);
+            block.iter_mut().zip(&lower[start - rank..]).for_each(|(ways, without)| *ways += without);
+            end = start;
         }
     }
     ways.iter().sum::<f64>() / (ranks.len() as f64).exp2()
@@ -88,5 +91,5 @@ fn normal_tail(ranks: &[usize], limit: usize) -> f64 {
     let mean = ranks.iter().sum::<usize>() as f64 / 2.0;
     let deviation = ranks.iter().map(|&rank| (rank as f64).powi(2)).sum::<f64>().sqrt() / 2.0;
     let continuity = 1.0;
-    erfc((mean - limit as f64 - continuity) / deviation / SQRT_2) / 2.0
+    normal::below((limit as f64 + continuity - mean) / deviation)
 }

@@ -18,6 +18,7 @@ pub type Text = Spanned<String>;
 pub struct Document {
     pub path: PathBuf,
     pub text: String,
+    line_ends: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -26,6 +27,10 @@ struct Versioned {
 }
 
 impl Document {
+    pub fn new(path: &Path, text: String) -> Self {
+        Self { path: path.to_owned(), line_ends: text.match_indices('\n').map(|(at, _)| at).collect(), text }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
@@ -38,7 +43,7 @@ impl Document {
             let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             Problem::new("the text is not UTF-8", "save the file as UTF-8").at(path, line)
         })?;
-        Ok(Self { path: path.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() })
+        Ok(Self::new(path, text.trim_start_matches('\u{feff}').to_owned()))
     }
 
     /// Checks the format version first, so that a newer file is not mistaken for a misspelt one.
@@ -60,7 +65,7 @@ impl Document {
     }
 
     fn line(&self, span: Range<usize>) -> usize {
-        line_at(self.text.as_bytes(), span.start)
+        1 + self.line_ends.partition_point(|&end| end < span.start)
     }
 
     pub fn problem(&self, span: Range<usize>, cause: impl Into<String>, remedy: impl Into<String>) -> Problem {

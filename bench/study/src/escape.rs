@@ -6,6 +6,15 @@ pub fn plain(text: &str) -> String {
     text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// Like [`plain`], for a block of text, whose lines and tabs stay.
+pub fn block(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+        return text.to_owned();
+    }
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(plain)).join("\t");
+    Vec::from_iter(text.replace("\r\n", "\n").split('\n').map(line)).join("\n")
+}
+
 /// For text that does not start a line.
 pub fn markdown(text: &str) -> String {
     let text = plain(text);

@@ -38,7 +38,7 @@ pub use plan::{Delivery, EmbeddingModel, Management, Retrieval};
 pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};
 pub use questions::{Shifts, ViewState};
-pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
+pub use record::{Record, RepoState, RunId, Sighting, Status, Transcript, Versions};
 pub use results::{Journal, Recorder, Results, StoredRecord, Trace};
 pub use seal::{Change, Doubt, Entry, Part, Prompt, Seal, Stamp, Standing, Terms, Version};
 pub use shard::Shard;

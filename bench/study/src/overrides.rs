@@ -33,7 +33,7 @@ impl Overrides {
             Document::read(path)?
         } else {
             let text = format!("# This machine's copies of the repositories in repos.lock.\nformat = {FORMAT}\n");
-            Document { path: path.to_owned(), text }
+            Document::new(path, text)
         };
         let mut paths = BTreeMap::new();
         for (name, folder) in document.parse::<OverridesFile>()?.path {
@@ -52,7 +52,7 @@ impl Overrides {
     pub fn set(&mut self, repo: &str, folder: PathBuf) {
         let mut file: DocumentMut = self.document.text.parse().expect("the file was parsed when it was read");
         file.entry("path").or_insert_with(toml_edit::table)[repo] = value(folder.display().to_string());
-        self.document.text = file.to_string();
+        self.document = Document::new(&self.document.path, file.to_string());
         self.paths.insert(repo.to_owned(), folder);
     }
 

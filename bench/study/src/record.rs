@@ -53,6 +53,9 @@ pub struct Record {
     /// The tools that the arm's policy and retrieval brought, which are no server's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub context_tools: Vec<String>,
+    /// Where the tools had shown each fact that the answer gets wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sightings: Vec<Sighting>,
     /// For people and scripts. Reports compute it again from `model_calls`.
     pub token_equiv: u64,
     /// Copilot's premium requests, as it reported them.
@@ -80,6 +83,15 @@ pub enum Status {
     Error { error: Failure },
     /// The session was not its arm, as when a server died. It is charged and left out like a failure.
     Invalid { reason: String },
+}
+
+/// What diagnosis needs of the tools' results, which no record holds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    /// As a grade's faults name it.
+    pub fact: String,
+    /// The first tool result that showed it, counted from 1. There is none if no result did.
+    pub result: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

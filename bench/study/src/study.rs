@@ -88,6 +88,18 @@ impl Study {
         self.join(Self::RESULTS).join(&plan.name)
     }
 
+    /// The results of every plan that has any, in order.
+    pub fn results_folders(&self) -> Result<Vec<PathBuf>> {
+        let folder = self.join(Self::RESULTS);
+        let entries = match std::fs::read_dir(&folder) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect::<std::io::Result<Vec<_>>>).or_problem("read", &folder)?,
+        };
+        let mut folders = Vec::from_iter(entries.iter().map(|entry| entry.path()).filter(|path| path.is_dir()));
+        folders.sort();
+        Ok(folders)
+    }
+
     pub fn analysis_folder(&self, plan: &Plan) -> PathBuf {
         self.join(Self::ANALYSIS).join(&plan.name)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_session::ToolUse;
+use gvg_session::{LEAK, ToolUse};
 
 use super::adapter::{Adapter, Session};
 
@@ -82,7 +82,7 @@ impl Roster {
         if !missing.is_empty() {
             Some(format!("the model was not offered these tools of its arm: {}", missing.join(", ")))
         } else if !surplus.is_empty() {
-            Some(format!("the model was offered tools that are not its arm's: {}", surplus.join(", ")))
+            Some(format!("the model was offered tools {LEAK}: {}", surplus.join(", ")))
         } else {
             None
         }
@@ -95,7 +95,7 @@ impl Roster {
                 Some(Entry { name, standing: Standing::Required | Standing::Deferred, .. }) => call.tool = name.clone(),
                 _ if self.admits(&call.tool) => _ = review.own_tools.insert(call.tool.clone()),
                 _ if call.is_error => review.refused.push(call.tool.clone()),
-                _ => review.violation = Some(format!("the model used `{}`, which is not a tool of its arm", call.tool)),
+                _ => review.violation = Some(format!("the model used `{}`, which is {LEAK}", call.tool)),
             }
             review.calls.push(call);
         }

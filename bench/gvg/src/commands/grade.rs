@@ -41,16 +41,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn reasoning(question: &Question, grade: &Grade) -> String {
-    let explain = |Fault { kind, fact, given }: &Fault| match (fact, given) {
-        (Some(fact), Some(given)) => format!("{kind}: {fact} (the answer has {given})"),
-        _ => format!("{kind}: {}", fact.as_ref().or(given.as_ref()).map_or("", String::as_str)),
-    };
     let of_fact = |fact: String| match grade.faults.iter().find(|fault| fault.fact.as_ref() == Some(&fact)) {
-        Some(fault) => explain(fault),
+        Some(fault) => fault.to_string(),
         None => format!("given: {fact}"),
     };
     let mut lines = Vec::from_iter(question.key.demands().into_iter().map(of_fact));
-    lines.extend(grade.faults.iter().filter(|fault| fault.fact.is_none()).map(explain));
+    lines.extend(grade.faults.iter().filter(|fault| fault.fact.is_none()).map(Fault::to_string));
     let verdict = if grade.correct { "correct" } else { "wrong" };
     let precision = grade.precision.map(|share| format!("precision {share:.2}, ")).unwrap_or_default();
     lines.push(format!("{verdict} by {}: {precision}recall {:.2}", grade.grader, grade.recall));

@@ -13,6 +13,7 @@ pub mod repo;
 mod report;
 mod run;
 mod score;
+mod show;
 mod trial;
 mod verify;
 
@@ -35,8 +36,10 @@ pub enum Command {
     Plan(plan::Command),
     /// Make a plan's runs that are still missing, and print its table
     Run(run::Args),
-    /// Turn a plan's records, or files of runs, into tables
+    /// Turn a plan's records, or files of runs, into a verdict with its tables and figures
     Report(report::Command),
+    /// Print one run's transcript, with its tokens, answer and key
+    Show(show::Args),
     /// Hold a plan's results against its seal, offline
     Verify(verify::Args),
     /// Grade an answer on stdin against a question's key, and show why
@@ -61,6 +64,7 @@ impl Command {
             Self::Plan(command) => plan::run(command),
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
+            Self::Show(args) => show::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Grade(args) => grade::run(args),
             Self::Graph(args) => graph::run(args),

@@ -1,5 +1,6 @@
 //! `gvg report PLAN|FILE...`
 
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -13,12 +14,18 @@ pub struct Command {
     /// A plan's name or path; or files of runs: CSV, the published study's JSON, or records from results/
     #[arg(required = true, value_name = "PLAN|FILE")]
     inputs: Vec<PathBuf>,
-    /// Print the whole report in this format, instead of the short table
+    /// Print the whole report in this format, instead of the short summary
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
     /// Write nothing, and exit 1 if the plan's stored analysis is out of date
     #[arg(long, conflicts_with = "format")]
     check: bool,
+    /// With --format html: put the transcripts, which hold source code, into the printed page
+    #[arg(long, requires = "format")]
+    transcripts: bool,
+    /// For files: write all formats and figures into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// For files: the size of a repository whose file records none (small, medium or large)
     #[arg(long = "size", value_name = "REPO=BUCKET", value_parser = repo_size, value_delimiter = ',')]
     sizes: Vec<(String, Size)>,
@@ -30,22 +37,34 @@ pub struct Command {
     test: Option<Test>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     #[value(alias = "markdown")]
     Md,
     Json,
+    Csv,
+    Parquet,
+    Html,
 }
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let Command { inputs, format, check, sizes, baseline, test } = command;
+    let Command { inputs, format, check, transcripts, out, sizes, baseline, test } = command;
+    if transcripts && format != Some(Format::Html) {
+        return Err(Problem::new("only the HTML page can hold transcripts", "add `--format html`").into());
+    }
     let Some(plan) = inputs.iter().find(|input| names_a_plan(input, inputs.len())) else {
         if check {
             return Err(
                 Problem::new("only a plan has a stored analysis to check", "write `gvg report PLAN --check`").into()
             );
         }
-        print(&Report::of_files(&inputs, &FileOptions { sizes, baseline, test })?, format)?;
+        if transcripts {
+            return Err(Problem::new("only a plan has transcripts", "give the plan instead of its files").into());
+        }
+        let report = Report::of_files(&inputs, &FileOptions { sizes, baseline, test })?;
+        out.iter().try_for_each(|folder| report.store(folder))?;
+        print(&report, format)?;
+        out.iter().for_each(|folder| point_to(folder));
         return Ok(ExitCode::SUCCESS);
     };
     if inputs.len() > 1 {
@@ -59,21 +78,35 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
             format!("to explore, report its records instead: `gvg report {}` with these flags", records.display());
         return Err(Problem::new("a plan fixes its own sizes, baseline and test", remedy).into());
     }
+    let folder = study.analysis_folder(&plan);
+    if out.is_some() {
+        let remedy = format!("leave --out away; it goes to {}", folder.display());
+        return Err(Problem::new("a plan's analysis has its own folder", remedy).into());
+    }
     if check {
         return check_stored(&study, &plan);
     }
     match format {
         None => publish(&study, &plan)?,
+        // The stored page is made to be committed, so it never gets them.
+        Some(_) if transcripts => {
+            output::data(store(&study, &plan)?.html_with_transcripts(&study.results_folder(&plan))?)?
+        }
+        Some(Format::Parquet) if std::io::stdout().is_terminal() => publish(&study, &plan)?,
         Some(_) => print(&store(&study, &plan)?, format)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Writes the plan's analysis, and prints its table.
+/// Writes the plan's analysis, and prints its summary.
 pub fn publish(study: &Study, plan: &Plan) -> anyhow::Result<()> {
     print(&store(study, plan)?, None)?;
-    output::note(format_args!("All tables are in {}", study.analysis_folder(plan).display()));
+    point_to(&study.analysis_folder(plan));
     Ok(())
+}
+
+fn point_to(folder: &Path) {
+    output::note(format_args!("The whole report is {}", folder.join(Report::PAGE).display()));
 }
 
 fn store(study: &Study, plan: &Plan) -> gvg_study::Result<Report> {
@@ -96,12 +129,18 @@ fn check_stored(study: &Study, plan: &Plan) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(1))
 }
 
-fn print(report: &Report, format: Option<Format>) -> std::io::Result<()> {
-    output::data(match format {
+fn print(report: &Report, format: Option<Format>) -> anyhow::Result<()> {
+    Ok(output::data(match format {
         None => report.terminal(),
         Some(Format::Md) => report.markdown(),
         Some(Format::Json) => report.json(),
-    })
+        Some(Format::Csv) => report.csv(),
+        Some(Format::Html) => report.html(),
+        Some(Format::Parquet) if std::io::stdout().is_terminal() => {
+            return Err(Problem::new("Parquet is not text", "send it to a file, as in `> runs.parquet`").into());
+        }
+        Some(Format::Parquet) => return Ok(std::io::stdout().lock().write_all(&report.parquet())?),
+    })?)
 }
 
 /// A TOML file, or a lone bare name that is neither a file nor looks like a mistyped one.

@@ -6,6 +6,7 @@ mod bad_input;
 mod budgets;
 mod context;
 mod declared;
+mod diagnosis;
 mod forecast;
 mod generate;
 mod graph;

@@ -43,6 +43,16 @@ fn files_take_their_sizes_baseline_and_test_from_flags() {
     let json = report(&[&flags[..], &["--format", "json", "--test", "log-ratio"]].concat()).ok().json();
     assert_eq!([&json["test"], &json["cells"][0]["size"], &json["cells"][0]["arm"]], ["log-ratio", "large", "new"]);
     assert_eq!(Vec::from_iter(context.files("").into_keys()), ["my runs.csv"]);
+
+    report(&[&flags[..], &["--out", "all"]].concat()).ok().says("all/report.html");
+    let stored = context.files("all");
+    for (format, file) in [("csv", "runs.csv"), ("parquet", "runs.parquet"), ("html", "report.html")] {
+        let arguments = [&["report", "my runs.csv", "--format", format], &flags[..]].concat();
+        assert_eq!(context.command(&arguments).output().unwrap().stdout, stored[file]);
+    }
+    assert!(
+        context.read("all/report.md").contains("](figures/ratios.svg)") && stored.contains_key("figures/ratios.svg")
+    );
 }
 
 #[test]
@@ -50,7 +60,8 @@ fn a_plan_is_stored_with_the_same_bytes_from_anywhere() {
     let context = study();
     assert!(context.gvg(&["report", "pilot"]).ok().says("analysis/pilot").stdout.contains("1 in graph; 1 in grep"));
     let stored = context.files("analysis");
-    assert_eq!(Vec::from_iter(stored.keys()), ["pilot/report.json", "pilot/report.md"]);
+    let names = ["report.html", "report.json", "report.md", "runs.csv", "runs.parquet"];
+    assert_eq!(Vec::from_iter(stored.keys().cloned()), names.map(|name| format!("pilot/{name}")));
 
     let mut from_below = context.command(&["report", "../plans/pilot.toml", "--format", "md"]);
     assert_eq!(from_below.current_dir(context.path("questions")).output().unwrap().stdout, stored["pilot/report.md"]);
@@ -59,6 +70,23 @@ fn a_plan_is_stored_with_the_same_bytes_from_anywhere() {
         stored["pilot/report.json"]
     );
     assert_eq!(context.files("analysis"), stored);
+}
+
+#[test]
+fn a_whole_analysis_is_made_again_byte_for_byte_and_every_file_is_checked() {
+    let context = Context::with_sample();
+    context.gvg(&["run", "sample"]).ok();
+    let stored = context.files("analysis");
+    assert_eq!(stored.len(), 9);
+    std::fs::remove_dir_all(context.path("analysis")).unwrap();
+    std::fs::remove_dir_all(context.path("results/sample/transcripts")).unwrap();
+    let summary = context.gvg(&["report", "sample"]).ok().stdout;
+    assert!(summary.contains("no verdict") && summary.lines().all(|line| line.chars().count() <= 100), "{summary}");
+    assert_eq!(context.files("analysis"), stored);
+
+    stored.keys().for_each(|name| context.write(&format!("analysis/{name}"), "edited"));
+    let check = context.gvg(&["report", "sample", "--check"]).exits(1);
+    stored.keys().fold(check, |check, name| check.says(&format!("{name} is out of date")));
 }
 
 #[test]
@@ -86,6 +114,7 @@ fn a_plan_takes_no_other_method_and_no_other_input() {
     let context = study();
     context.gvg(&["report", "pilot", "--test", "difference"]).exits(2).says("gvg report results/pilot");
     context.gvg(&["report", "plans/pilot.toml", "runs.csv"]).exits(2).says("on its own");
+    context.gvg(&["report", "pilot", "--out", "x"]).exits(2).says("analysis/pilot");
     context.gvg(&["report", "pilto"]).exits(2).says("did you mean `pilot`?");
     context.gvg(&["report", "runs.csv"]).exits(2).says("runs.csv: cannot read it");
     context.write("results/pilot/runs.jsonl", "{}\n");
@@ -161,4 +190,26 @@ fn the_published_overheads_and_model_calls_come_out() {
     let arms = &report["repositories"].as_array().unwrap().iter().find(is_wanted).unwrap()["arms"];
     // Published, rounded, as 5 against 22.
     assert_eq!([&arms["graph"]["model_calls"], &arms["grep"]["model_calls"]], [5.0, 21.5]);
+}
+
+#[test]
+#[ignore = "reads ../shared/study"]
+fn the_published_saving_is_haikus_alone_and_its_small_one_is_the_caches() {
+    let context = Context::new();
+    let report = context.gvg(&["report", &published("runs.csv"), "--format", "json"]).ok().json();
+    let name = |cell: &Value| ["model", "size", "kind"].map(|key| cell[key].as_str().unwrap()).join(" ");
+    let cells = report["cells"].as_array().unwrap();
+    let saves = |cell: &&Value| cell["p_holm"].as_f64().unwrap() <= 0.05 && cell["ratio"].as_f64().unwrap() < 1.0;
+    assert_eq!(Vec::from_iter(cells.iter().filter(saves).map(name)), ["claude-haiku-4.5 large structural"]);
+
+    let summary = context.gvg(&["report", &published("runs.csv")]).ok().stdout.replace('\n', " ");
+    for sentence in [
+        "The only significant saving in 13 comparisons is claude-haiku-4.5 with graph on large repositories",
+        "Unweighted tokens: for claude-haiku-4.5, small, structural, graph, the ratio goes from 0.88 to 1.45",
+    ] {
+        assert!(summary.contains(sentence), "{summary}");
+    }
+    let audit = report["audit"].to_string();
+    assert!(audit.contains("98 of 128 runs in graph") && audit.contains("against 77 of 128 in grep"), "{audit}");
+    assert!(audit.contains("in 8 of 13 tested cells"), "{audit}");
 }

@@ -23,7 +23,11 @@ fn shards_side_by_side_give_the_unsharded_table() {
         Output::from(shard.wait_with_output().unwrap()).ok();
     }
     sharded.gvg(&["report", "sample"]).ok();
-    assert_eq!(sharded.files("analysis"), whole.files("analysis"));
+    let timeless = |context: &Context| {
+        let report = context.read("analysis/sample/report.json");
+        String::from_iter(report.lines().filter(|line| !line.contains("\"wall_ms\"")))
+    };
+    assert_eq!(timeless(&sharded), timeless(&whole));
     assert_eq!(sharded.files("results").keys().filter(|name| name.ends_with("-of-3.jsonl")).count(), 3);
 }
 

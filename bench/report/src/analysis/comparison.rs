@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::Method;
 use super::pairs::{Pair, Side};
-use crate::run::{Actor, Answer};
+use crate::run::{Actor, Answer, Measures};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Comparison {
@@ -42,6 +42,12 @@ pub(crate) struct ArmFigures {
     pub cost_per_correct: Option<f64>,
     /// The median over questions of their median number of model calls.
     pub model_calls: Option<f64>,
+    /// Likewise.
+    pub wall_ms: Option<f64>,
+    /// Likewise.
+    pub output_tokens: Option<f64>,
+    /// What a question costs at the plan's prices, as a mean like `mean_cost`.
+    pub mean_money: Option<f64>,
 }
 
 fn by_name<S: Serializer>(arms: &[ArmFigures; 2], serializer: S) -> Result<S::Ok, S::Error> {
@@ -69,8 +75,9 @@ impl Comparison {
 }
 
 /// Drops the last digits, in which one platform's logarithms differ from another's, so that stored reports compare equal.
-fn portable(bound: f64) -> f64 {
-    (bound * 1e12).round() / 1e12
+pub(super) fn portable(bound: f64) -> f64 {
+    // Adding zero turns -0 into 0.
+    (bound * 1e12).round() / 1e12 + 0.0
 }
 
 impl ArmFigures {
@@ -83,6 +90,8 @@ impl ArmFigures {
         let count = |answer| runs().filter(|run| run.answer == answer).count();
         let correct = count(Answer::Correct);
         let accuracy = clopper_pearson(correct, runs().count(), method.confidence);
+        let typical =
+            |figure: fn(&Measures) -> Option<u64>| median(questions.iter().filter_map(|side| side.median(figure)));
         Self {
             name: name.to_owned(),
             runs: runs().count(),
@@ -93,7 +102,10 @@ impl ArmFigures {
             median_cost: median(questions.iter().filter_map(|side| side.cost())),
             mean_cost: mean(questions.iter().filter_map(|side| mean(side.finished().map(|run| run.cost as f64)))),
             cost_per_correct: (correct > 0).then(|| runs().map(|run| run.cost as f64).sum::<f64>() / correct as f64),
-            model_calls: median(questions.iter().filter_map(|side| side.median(|run| run.model_calls))),
+            model_calls: typical(|run| run.model_calls),
+            wall_ms: typical(|run| run.wall_ms),
+            output_tokens: typical(|run| run.output),
+            mean_money: mean(questions.iter().filter_map(|side| mean(side.finished().filter_map(|run| run.money)))),
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use gvg_stats::{EXACT_PAIRS, best_median_coverage};
+use gvg_study::Entry;
 
 use super::pairs::Pair;
 use super::{Cell, Report, Tally};
-use crate::figures::{counted, percent, whole};
+use crate::figures::{counted, percent, shortened, whole};
 use crate::group::group;
 use crate::run::Reason;
 
@@ -59,8 +60,12 @@ fn per_arm<'a>(tallies: impl IntoIterator<Item = &'a Tally>, count: impl Fn(&Tal
 
 fn questions(pairs: &[Pair], wanted: impl Fn(&Pair) -> bool) -> Vec<String> {
     let names: BTreeSet<&String> = pairs.iter().filter(|pair| wanted(pair)).map(|pair| &pair.about.question).collect();
-    let rest = (names.len() > NAMED).then(|| format!("and {} more", names.len() - NAMED));
-    names.into_iter().take(NAMED).cloned().chain(rest).collect()
+    shortened(names.into_iter().cloned(), NAMED)
+}
+
+pub(crate) fn amendment(entry: &Entry) -> String {
+    let (reason, runs) = (entry.reason.as_deref().unwrap_or_default(), counted(entry.runs, "run"));
+    format!("Amended on {}, after {runs}: {reason}", entry.date)
 }
 
 fn small_cells(report: &Report) -> Option<String> {

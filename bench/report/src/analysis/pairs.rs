@@ -1,6 +1,6 @@
 //! Runs sorted into pairs: one question's runs in an arm, beside its runs in the baseline.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use gvg_stats::median;
 
@@ -34,7 +34,11 @@ pub(crate) struct Pair<'a> {
     pub baseline: Side<'a>,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    pub fn runs(&self) -> impl Iterator<Item = &'a Run> {
+        self.arm.0.iter().chain(&self.baseline.0).copied()
+    }
+
     /// Whether both sides have a finished run. Only whole pairs are compared, so both arms face the same questions.
     pub fn is_whole(&self) -> bool {
         self.arm.finished().next().is_some() && self.baseline.finished().next().is_some()
@@ -65,11 +69,13 @@ pub(crate) fn pairs<'a>(runs: &'a [Run], baseline: &str) -> Vec<Pair<'a>> {
     pairs
 }
 
-/// Each run, with its measures if it is in a whole pair, or else the reason why it is not.
-pub(super) fn fates<'a>(runs: &'a [Run], pairs: &[Pair<'a>]) -> Vec<(&'a Run, Result<&'a Measures, Reason>)> {
+/// A run, with its measures if it is in a whole pair, or else the reason why it is not.
+pub(super) type Fate<'a> = (&'a Run, Result<&'a Measures, Reason>);
+
+pub(super) fn fates<'a>(runs: &'a [Run], pairs: &[Pair<'a>]) -> Vec<Fate<'a>> {
     let key = |run: &'a Run| (&run.actor, &run.repo, &run.question, &run.arm);
     let whole = pairs.iter().filter(|pair| pair.is_whole());
-    let paired: BTreeSet<_> = whole.flat_map(|pair| [pair.arm.0[0], pair.baseline.0[0]]).map(key).collect();
+    let paired: HashSet<_> = whole.flat_map(|pair| [pair.arm.0[0], pair.baseline.0[0]]).map(key).collect();
     let fate = |run: &'a Run| match &run.result {
         Ok(measures) if paired.contains(&key(run)) => Ok(measures),
         Ok(_) => Err(Reason::Unpaired),

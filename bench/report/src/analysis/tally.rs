@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Experiment;
-use super::pairs::{Pair, fates};
+use super::pairs::Fate;
 use crate::run::{Actor, Answer, Reason};
 
 /// One actor's runs in one arm. Each is either used or left out.
@@ -24,9 +24,8 @@ pub(crate) struct Tally {
     pub never_called_graph: usize,
 }
 
-pub(super) fn tallies(experiment: &Experiment, pairs: &[Pair]) -> Vec<Tally> {
-    let runs =
-        fates(&experiment.runs, pairs).into_iter().map(|(run, fate)| (&run.actor, &run.arm, run.failed_attempts, fate));
+pub(super) fn tallies(experiment: &Experiment, fates: &[Fate]) -> Vec<Tally> {
+    let runs = fates.iter().map(|&(run, fate)| (&run.actor, &run.arm, run.failed_attempts, fate));
     let strays = experiment.strays.iter().map(|(actor, arm)| (actor, arm, 0, Err(Reason::NotInPlan)));
     let mut tallies = BTreeMap::new();
     for (actor, arm, failed_attempts, fate) in runs.chain(strays) {
@@ -36,8 +35,8 @@ pub(super) fn tallies(experiment: &Experiment, pairs: &[Pair]) -> Vec<Tally> {
             Ok(run) => {
                 tally.used += 1;
                 tally.censored += usize::from(run.answer == Answer::Censored);
-                tally.graph_use_known += usize::from(run.called_graph.is_some());
-                tally.never_called_graph += usize::from(run.called_graph == Some(false));
+                tally.graph_use_known += usize::from(run.called_graph().is_some());
+                tally.never_called_graph += usize::from(run.called_graph() == Some(false));
             }
             Err(reason) => *tally.left_out.entry(reason).or_default() += 1,
         }

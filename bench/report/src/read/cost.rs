@@ -3,7 +3,8 @@
 use gvg_session::Usage;
 use gvg_study::{Place, Problem};
 
-use crate::run::Answer;
+use crate::cause::Cause;
+use crate::run::{Answer, Measures, Prompt};
 
 pub(super) struct StatedCost {
     pub token_equiv: Option<u64>,
@@ -13,7 +14,29 @@ pub(super) struct StatedCost {
 }
 
 impl StatedCost {
-    pub fn checked(&self, answer: Answer, place: &Place) -> Result<u64, Problem> {
+    /// With only what the cost and the answer tell.
+    pub fn measures(&self, answer: Answer, place: &Place) -> Result<Measures, Problem> {
+        let parts = self.input.zip(self.cache_write).zip(self.cache_read);
+        Ok(Measures {
+            cost: self.checked(answer, place)?,
+            answer,
+            model_calls: None,
+            first_call_prompt: None,
+            graph_calls: None,
+            prompt: parts.map(|((input, cache_write), cache_read)| Prompt { input, cache_write, cache_read }),
+            output: None,
+            wall_ms: None,
+            money: None,
+            regraded: None,
+            cause: match answer {
+                Answer::Correct => None,
+                Answer::Wrong => Some(Cause::Unknown),
+                Answer::Censored => Some(Cause::LimitReached),
+            },
+        })
+    }
+
+    fn checked(&self, answer: Answer, place: &Place) -> Result<u64, Problem> {
         let parts = [self.input, self.cache_write, self.cache_read];
         let whole = parts.iter().all(Option::is_some);
         let [input, cache_write_5m, cache_read] = parts.map(Option::unwrap_or_default);

@@ -12,6 +12,7 @@ use super::cost::StatedCost;
 use super::sizes::Sizes;
 use super::{GREP_ARM, Reading, keyword};
 use crate::run::{Actor, Answer, Measures, Reason, Run};
+use crate::tidy::FORMULA_STARTS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -33,10 +34,18 @@ enum Column {
     ModelCalls,
     FirstCallPrompt,
     GraphCalls,
-    // Known, so that they are not reported as strange, but in no table.
     Output,
-    PremiumRequests,
     WallMs,
+    FailedAttempts,
+    Wasted,
+    // Known, so that they are not reported as strange, but in no table.
+    PremiumRequests,
+    Run,
+    Used,
+    Cause,
+    Money,
+    Answer,
+    Format,
 }
 
 const REQUIRED: [Column; 6] =
@@ -62,6 +71,9 @@ enum Status {
     Limit,
     Error,
     Leaked,
+    Invalid,
+    NotRun,
+    Excluded,
 }
 
 pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
@@ -122,21 +134,26 @@ impl Fields<'_> {
         let size = self.get(Column::Size).map(|_| self.keyword(Column::Size)).transpose()?;
         let status =
             if self.columns.contains_key(&Column::Status) { self.keyword(Column::Status)? } else { Status::Ok };
+        let (question, kind) = (self.text(Column::Question)?, self.keyword(Column::Kind)?);
+        let (arm, rep) = (self.text(Column::Arm)?, self.count(Column::Rep)?.unwrap_or(1));
+        let run = Run::new(actor, (repo, sizes.of(repo, size, place)?), (question, kind), arm, rep);
+        let result = match status {
+            Status::Ok => Ok(self.measures(Answer::graded(self.correct()?))?),
+            Status::Limit => Ok(self.measures(Answer::Censored)?),
+            Status::Error => Err(Reason::Error),
+            Status::Leaked => Err(Reason::Leaked),
+            Status::Invalid => Err(Reason::Invalid),
+            Status::NotRun => Err(Reason::NotRun),
+            Status::Excluded => Err(Reason::Excluded),
+        };
+        let run = Run { result, ..run };
+        // The row of a failed run may hold anything where its cost would be.
+        let own_waste = self.count(Column::TokenEquiv).ok().flatten().filter(|_| run.has_failed());
+        let failed_attempts = self.count(Column::FailedAttempts)?.unwrap_or(0) as usize;
         Ok(Run {
-            actor,
-            repo: repo.to_owned(),
-            size: sizes.of(repo, size, place)?,
-            question: self.text(Column::Question)?.to_owned(),
-            kind: self.keyword(Column::Kind)?,
-            arm: self.text(Column::Arm)?.to_owned(),
-            rep: self.count(Column::Rep)?.unwrap_or(1),
-            failed_attempts: usize::from(status == Status::Error),
-            result: match status {
-                Status::Ok => Ok(self.measures(Answer::graded(self.correct()?))?),
-                Status::Limit => Ok(self.measures(Answer::Censored)?),
-                Status::Error => Err(Reason::Error),
-                Status::Leaked => Err(Reason::Leaked),
-            },
+            failed_attempts: failed_attempts.max(usize::from(matches!(status, Status::Error | Status::Invalid))),
+            wasted: self.count(Column::Wasted)?.or(own_waste).unwrap_or(0),
+            ..run
         })
     }
 
@@ -149,16 +166,18 @@ impl Fields<'_> {
             cache_read: self.count(Column::CacheRead)?,
         };
         Ok(Measures {
-            cost: stated.checked(answer, &self.row.place)?,
-            answer,
             model_calls: self.count(Column::ModelCalls)?,
             first_call_prompt: self.count(Column::FirstCallPrompt)?,
-            called_graph: self.count(Column::GraphCalls)?.filter(|_| !is_grep).map(|calls| calls > 0),
+            graph_calls: self.count(Column::GraphCalls)?.filter(|_| !is_grep),
+            output: self.count(Column::Output)?,
+            wall_ms: self.count(Column::WallMs)?,
+            ..stated.measures(answer, &self.row.place)?
         })
     }
 
     fn get(&self, column: Column) -> Option<&str> {
-        self.row.fields.get(*self.columns.get(&column)?).filter(|field| !field.is_empty())
+        let field = self.row.fields.get(*self.columns.get(&column)?).filter(|field| !field.is_empty())?;
+        Some(field.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(field))
     }
 
     fn text(&self, column: Column) -> Result<&str, Problem> {

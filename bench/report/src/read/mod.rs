@@ -4,6 +4,7 @@ mod agreement;
 mod clis;
 mod cost;
 mod flat;
+mod graded;
 mod original;
 mod plan;
 mod portability;
@@ -14,9 +15,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use gvg_study::sheet::Text;
-use gvg_study::{Analysis, Place, Problem, Results, Size, Test};
+use gvg_study::{Analysis, Decision, Place, Problem, Results, Size, Test};
 use strum::VariantNames;
 
+pub(crate) use self::graded::Graded;
 pub(crate) use self::plan::plan;
 
 use self::sizes::Sizes;
@@ -49,11 +51,12 @@ pub(crate) fn files(paths: &[PathBuf], options: &FileOptions) -> Result<Experime
     agreement::check(&runs)?;
     let baseline = agreement::baseline(options.baseline.as_deref().unwrap_or(GREP_ARM), &runs)
         .map_err(|problem| if let [only] = paths { problem.in_file(only) } else { problem })?;
+    let Analysis { confidence, alpha, .. } = Analysis::default();
     let test = options.test.unwrap_or(Test::Difference);
     Ok(Experiment {
         plan: None,
         files: paths.iter().map(|path| path.display().to_string()).collect(),
-        method: Method { test, confidence: Analysis::default().confidence, baseline },
+        method: Method { test, confidence, baseline, alpha, decision: Decision::default() },
         runs: runs.into_iter().map(|(_, run)| run).collect(),
         strays: Vec::new(),
         doubts: Default::default(),
@@ -80,7 +83,7 @@ fn read_all(paths: &[PathBuf], sizes: &Sizes) -> Result<Reading, Problem> {
             return Err(no_runs().in_file(path));
         }
     }
-    all.extend(records::read(&results, sizes)?);
+    all.extend(records::read(results, sizes)?);
     if all.runs.is_empty() { Err(no_runs()) } else { Ok(all) }
 }
 

@@ -38,6 +38,8 @@ struct Entry<'a> {
     input: Option<u64>,
     cache_write: Option<u64>,
     cache_read: Option<u64>,
+    output: Option<u64>,
+    wall_ms: Option<u64>,
     model_calls: Option<u64>,
     first_call_prompt: Option<u64>,
     tool_calls: Option<BTreeMap<String, u64>>,
@@ -61,20 +63,17 @@ pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
 
 impl Entry<'_> {
     fn run(&self, place: &Place, sizes: &Sizes) -> Result<Run, Problem> {
+        let repo = (&*self.repo, sizes.of(&self.repo, None, place)?);
+        let question = (&*self.id, keyword("kind", self.kind, place)?);
         Ok(Run {
-            actor: Actor::new(None, self.model.clone()),
-            repo: self.repo.clone(),
-            size: sizes.of(&self.repo, None, place)?,
-            question: self.id.clone(),
-            kind: keyword("kind", self.kind, place)?,
-            arm: self.arm.clone(),
-            rep: self.rep,
+            wasted: self.token_equiv.filter(|_| self.error.is_some() || self.valid == Some(false)).unwrap_or(0),
             failed_attempts: usize::from(self.error.is_some()),
             result: match (self.error, self.valid) {
                 (Some(_), _) => Err(Reason::Error),
                 (None, Some(false)) => Err(Reason::Leaked),
                 (None, _) => Ok(self.measures(place)?),
             },
+            ..Run::new(Actor::new(None, self.model.clone()), repo, question, &self.arm, self.rep)
         })
     }
 
@@ -83,17 +82,17 @@ impl Entry<'_> {
             place.problem("this run has neither \"correct\" nor \"error\"", "give it one of them, or delete it")
         })?;
         let Self { token_equiv, input, cache_write, cache_read, model_calls, first_call_prompt, .. } = *self;
-        let is_graph_call = |(tool, calls): (&String, &u64)| tool.starts_with(GRAPH_TOOL_PREFIX) && *calls > 0;
+        let graph_calls = |tools: &BTreeMap<String, u64>| {
+            let to_graph = tools.iter().filter(|(tool, _)| tool.starts_with(GRAPH_TOOL_PREFIX));
+            to_graph.fold(0_u64, |sum, (_, calls)| sum.saturating_add(*calls))
+        };
         Ok(Measures {
-            cost: StatedCost { token_equiv, input, cache_write, cache_read }.checked(answer, place)?,
-            answer,
             model_calls,
             first_call_prompt,
-            called_graph: self
-                .tool_calls
-                .as_ref()
-                .filter(|_| self.arm != GREP_ARM)
-                .map(|tools| tools.iter().any(is_graph_call)),
+            graph_calls: self.tool_calls.as_ref().filter(|_| self.arm != GREP_ARM).map(graph_calls),
+            output: self.output,
+            wall_ms: self.wall_ms,
+            ..StatedCost { token_equiv, input, cache_write, cache_read }.measures(answer, place)?
         })
     }
 }

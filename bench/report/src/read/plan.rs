@@ -3,37 +3,34 @@
 use std::collections::BTreeMap;
 
 use gvg_study::{Cell, Doubt, Exclusion, Plan, Problem, Results, Standing, Study};
+use rayon::prelude::*;
 
-use super::records::{Attempts, notes};
+use super::portability;
+use super::records::{by_run, notes};
 use crate::analysis::{Experiment, Method};
-use crate::run::{Actor, Answer, Measures, Reason, Run};
+use crate::run::{Actor, Answer, Reason, Run};
 
 pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, Problem> {
-    let results = Results::read(&study.results_folder(plan))?;
-    let standing = Standing::of(plan, &results.records)?;
-    let mut unclaimed = Attempts::by_run(&results)?;
-    let (mut runs, mut claimed) = (Vec::new(), Vec::new());
-    for scheduled in plan.runs() {
-        // A record with another setup answered another question, and stays unclaimed.
-        let attempts = unclaimed.get_mut(&scheduled.id()).map_or_else(Attempts::default, |all| {
-            let setup = scheduled.setup();
-            Attempts(all.0.extract_if(.., |stored| stored.record.setup == setup).collect())
-        });
-        let question = scheduled.question;
-        runs.push(Run {
-            actor: Actor::of(scheduled.model.agent(), &scheduled.model.name),
-            repo: question.repo.name.clone(),
-            size: question.repo.size,
-            question: question.id.clone(),
-            kind: question.kind(),
-            arm: scheduled.arm.name.clone(),
-            rep: scheduled.repetition.into(),
-            failed_attempts: attempts.failed(),
-            result: attempts.result(Some(&scheduled)).and_then(|run| admitted(plan, run)),
-        });
-        claimed.push(attempts);
-    }
-    let strays = unclaimed.values().flat_map(|attempts| &attempts.0).map(|stored| &stored.record);
+    let (results, schedule) = rayon::join(
+        || Results::read(&study.results_folder(plan)),
+        || Vec::from_iter(plan.runs()).into_par_iter().map(|run| (run, run.id(), run.setup())).collect::<Vec<_>>(),
+    );
+    let Results { records, torn } = results?;
+    let standing = Standing::of(plan, &records)?;
+    let mut unclaimed = by_run(records)?;
+    // A record with another setup answered another question, and stays unclaimed.
+    let claimed = Vec::from_iter(schedule.into_iter().map(|(scheduled, id, setup)| {
+        let own = unclaimed.get_mut(&id).map(|all| Vec::from_iter(all.extract_if(.., |it| it.record.setup == setup)));
+        (scheduled, own.unwrap_or_default())
+    }));
+    let run = |(scheduled, attempts): (gvg_study::Run, _)| {
+        let gvg_study::Run { model, question, arm, repetition, .. } = scheduled;
+        let (actor, repo) = (Actor::of(model.agent(), &model.name), (&*question.repo.name, question.repo.size));
+        let run = Run::new(actor, repo, (&question.id, question.kind()), &arm.name, repetition.into());
+        admitted(plan, run.with_attempts(attempts, Some(&scheduled)))
+    };
+    let runs: Vec<Run> = claimed.into_par_iter().map(run).collect();
+    let strays = unclaimed.values().flatten().map(|stored| &stored.record);
     Ok(Experiment {
         plan: Some(plan),
         files: Vec::new(),
@@ -41,30 +38,39 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
             test: plan.analysis.test,
             confidence: plan.analysis.confidence,
             baseline: plan.baseline.clone(),
+            alpha: plan.analysis.alpha,
+            decision: plan.decision,
         },
-        runs,
         strays: strays.map(|record| (Actor::of(record.agent, &record.model), record.arm.clone())).collect(),
-        notes: [notes(&results, &claimed), super::portability::notes(plan, claimed.iter().filter_map(Attempts::last))]
-            .concat(),
-        doubts: doubts(plan, &standing, &claimed),
+        notes: [notes(&torn, runs.iter()), portability::notes(plan, runs.iter().filter_map(Run::record))].concat(),
+        doubts: doubts(plan, &standing, &runs),
         amendments: standing.versions().iter().skip(1).map(|version| version.entry.clone()).collect(),
+        runs,
     })
 }
 
-fn admitted(plan: &Plan, run: Measures) -> Result<Measures, Reason> {
+fn admitted(plan: &Plan, run: Run) -> Run {
+    let Ok(measures) = &run.result else { return run };
+    let is_censored = measures.answer == Answer::Censored;
     let applies = |rule: &Exclusion| match rule {
-        Exclusion::Limit => run.answer == Answer::Censored,
-        Exclusion::ServerUnused => run.called_graph == Some(false),
+        Exclusion::Limit => is_censored,
+        Exclusion::ServerUnused => measures.called_graph() == Some(false),
     };
-    if plan.analysis.exclude.iter().any(applies) { Err(Reason::Excluded) } else { Ok(run) }
+    if !plan.analysis.exclude.iter().any(applies) {
+        return run;
+    }
+    let wasted = run.wasted.saturating_add(if is_censored { measures.cost } else { 0 });
+    Run { result: Err(Reason::Excluded), wasted, ..run }
 }
 
 /// One exploratory run, in the arm or in the baseline, makes its cell exploratory.
-fn doubts(plan: &Plan, standing: &Standing, runs: &[Attempts]) -> BTreeMap<Cell, Doubt> {
-    let counted = || runs.iter().filter_map(|attempts| attempts.0.last()).map(|stored| &stored.record);
+fn doubts(plan: &Plan, standing: &Standing, runs: &[Run]) -> BTreeMap<Cell, Doubt> {
+    let finished = runs.iter().filter_map(Run::record).filter(|record| record.failure().is_none());
+    let doubted = finished.filter_map(|it| Some(((&it.model, it.repo.size, it.kind, &it.arm), standing.of_run(it)?)));
+    let doubted = BTreeMap::from_iter(doubted);
     let doubt = |cell: &Cell| {
-        let mut records = counted().filter(|record| record.failure().is_none() && record.is_in(cell, &plan.baseline));
-        standing.of_cell(cell).or_else(|| records.find_map(|record| standing.of_run(record)))
+        let of_arm = |arm| doubted.get(&(&cell.model, cell.size, cell.kind, arm)).copied();
+        standing.of_cell(cell).or(of_arm(&cell.arm)).or(of_arm(&plan.baseline))
     };
     plan.cells().into_iter().filter_map(|cell| doubt(&cell).map(|doubt| (cell, doubt))).collect()
 }

@@ -1,74 +1,75 @@
 //! Runs from gvg's own records, of which each is one attempt.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use gvg_study::{Origin, Place, Problem, Record, Results, RunId, Status, StoredRecord, ToolName};
+use gvg_study::{Origin, Place, Problem, Record, Results, RunId, Status, StoredRecord};
 
-use super::Reading;
 use super::sizes::Sizes;
+use super::{Graded, Reading};
+use crate::calls::graph_calls;
+use crate::cause::Cause;
 use crate::figures::counted;
 use crate::group::group;
-use crate::run::{Actor, Answer, Measures, Reason, Run};
+use crate::run::{Actor, Answer, Measures, Prompt, Reason, Run};
 
-/// One run's attempts, oldest first.
-#[derive(Default)]
-pub(super) struct Attempts<'a>(pub Vec<&'a StoredRecord>);
-
-impl<'a> Attempts<'a> {
-    pub fn by_run(results: &'a Results) -> Result<BTreeMap<&'a RunId, Self>, Problem> {
-        let mut runs = BTreeMap::new();
-        for (run, mut attempts) in group(&results.records, |stored| &stored.record.run) {
-            attempts.sort_by_key(|stored| stored.record.attempt);
-            if let Some([first, again]) = attempts.array_windows().find(|[a, b]| a.record.attempt == b.record.attempt) {
-                return Err(place(again).problem(
-                    format!("attempt {} of run {run} is also at {}", again.record.attempt, place(first)),
-                    "keep one of the two; if a results file was copied, remove the copy",
-                ));
-            }
-            runs.insert(run, Self(attempts));
+/// Each run's attempts, oldest first.
+pub(super) fn by_run(records: Vec<StoredRecord>) -> Result<BTreeMap<RunId, Vec<StoredRecord>>, Problem> {
+    let mut runs = group(records, |stored| stored.record.run.clone());
+    for (run, attempts) in &mut runs {
+        attempts.sort_by_key(|stored| stored.record.attempt);
+        if let Some([first, again]) = attempts.array_windows().find(|[a, b]| a.record.attempt == b.record.attempt) {
+            return Err(place(again).problem(
+                format!("attempt {} of run {run} is also at {}", again.record.attempt, place(first)),
+                "keep one of the two; if a results file was copied, remove the copy",
+            ));
         }
-        Ok(runs)
     }
+    Ok(runs)
+}
 
-    /// The attempt that counts.
-    pub fn last(&self) -> Option<&'a Record> {
-        self.0.last().map(|stored| &stored.record)
-    }
-
-    pub fn failed(&self) -> usize {
-        self.0.iter().filter(|stored| stored.record.failure().is_some()).count()
-    }
-
-    /// Graded as its plan `scheduled` it, or without one as it was on the day.
-    pub fn result(&self, scheduled: Option<&gvg_study::Run>) -> Result<Measures, Reason> {
-        let record = self.last().ok_or(Reason::NotRun)?;
-        let answer = match &record.status {
-            Status::Ok { answer, grade } => Answer::graded(scheduled.map_or(grade.correct, |run| {
-                run.question.as_seen_by(record).grade(answer, run.plan.analysis.grader).correct
-            })),
-            Status::Limit { .. } => Answer::Censored,
-            Status::Error { .. } => return Err(Reason::Error),
-            Status::Invalid { .. } => return Err(Reason::Invalid),
-        };
-        Ok(Measures {
-            cost: record.usage().token_equiv(),
-            answer,
-            model_calls: Some(record.model_calls.len() as u64),
-            first_call_prompt: record.model_calls.first().map(|call| call.usage.prompt()),
-            called_graph: (!record.versions.servers.is_empty()).then(|| called_graph(record)),
-        })
+impl Run {
+    /// Fills in what came of a run. Its last attempt counts, graded as its plan `scheduled` it if there is one.
+    pub(super) fn with_attempts(self, attempts: Vec<StoredRecord>, scheduled: Option<&gvg_study::Run>) -> Self {
+        let attempts = Vec::from_iter(attempts.into_iter().map(|stored| stored.record));
+        let Some(last) = attempts.last() else { return self };
+        let graded = Graded::of(last, scheduled);
+        let failed = || attempts.iter().filter(|record| record.failure().is_some());
+        let result = measures(last, graded.as_ref()).map(|measures| Measures {
+            money: scheduled.and_then(|run| run.model.prices).map(|prices| prices.of(last.usage())),
+            ..measures
+        });
+        Self {
+            failed_attempts: failed().count(),
+            wasted: failed().map(|record| record.usage()).sum::<gvg_session::Usage>().token_equiv(),
+            result,
+            graded,
+            attempts,
+            ..self
+        }
     }
 }
 
-/// Only a call that worked counts, since one that failed may have named a tool that does not exist.
-fn called_graph(record: &Record) -> bool {
-    let file_tools = [ToolName::View, ToolName::Grep, ToolName::Glob].map(|tool| tool.to_string());
-    let is_the_clis = |tool| record.cli.as_ref().is_some_and(|cli| cli.own_tools.contains(tool));
-    record.tool_calls.iter().any(|call| {
-        !call.is_error
-            && !file_tools.contains(&call.tool)
-            && !record.context_tools.contains(&call.tool)
-            && !is_the_clis(&call.tool)
+fn measures(record: &Record, graded: Option<&Graded>) -> Result<Measures, Reason> {
+    let (answer, regraded, cause) = match (&record.status, graded) {
+        (Status::Error { .. }, _) => return Err(Reason::Error),
+        (Status::Invalid { .. }, _) => return Err(Reason::Invalid),
+        (_, Some(it)) => (Answer::graded(it.grade.correct), it.by_other_grader.map(Answer::graded), it.cause),
+        (_, None) => (Answer::Censored, Some(Answer::Censored), Some(Cause::LimitReached)),
+    };
+    let usage = record.usage();
+    Ok(Measures {
+        cost: usage.token_equiv(),
+        answer,
+        model_calls: Some(record.model_calls.len() as u64),
+        first_call_prompt: record.model_calls.first().map(|call| call.usage.prompt()),
+        graph_calls: graph_calls(record),
+        prompt: Some(Prompt { input: usage.input, cache_write: usage.cache_write(), cache_read: usage.cache_read }),
+        output: Some(usage.output),
+        wall_ms: Some(record.wall_ms),
+        money: None,
+        regraded,
+        cause,
     })
 }
 
@@ -77,25 +78,18 @@ fn place(stored: &StoredRecord) -> Place {
 }
 
 /// Records without their plan, taken at their word.
-pub(super) fn read(results: &Results, sizes: &Sizes) -> Result<Reading, Problem> {
-    let all = Vec::from_iter(Attempts::by_run(results)?.into_values());
-    let mut reading = Reading { runs: Vec::new(), notes: notes(results, &all) };
-    for (attempts, last) in all.iter().filter_map(|attempts| Some((attempts, attempts.0.last()?))) {
+pub(super) fn read(results: Results, sizes: &Sizes) -> Result<Reading, Problem> {
+    let mut reading = Reading::default();
+    for attempts in by_run(results.records)?.into_values() {
+        let Some(last) = attempts.last() else { continue };
         let (record, place) = (&last.record, place(last));
-        let run = Run {
-            actor: Actor::of(record.agent, &record.model),
-            repo: record.repo.name.clone(),
-            size: sizes.of(&record.repo.name, Some(record.repo.size), &place)?,
-            question: record.question.clone(),
-            kind: record.kind,
-            arm: record.arm.clone(),
-            rep: record.repetition.into(),
-            failed_attempts: attempts.failed(),
-            result: attempts.result(None),
-        };
-        reading.runs.push((place, run));
+        let size = sizes.of(&record.repo.name, Some(record.repo.size), &place)?;
+        let (actor, repetition) = (Actor::of(record.agent, &record.model), record.repetition.into());
+        let run = Run::new(actor, (&record.repo.name, size), (&record.question, record.kind), &record.arm, repetition);
+        reading.runs.push((place, run.with_attempts(attempts, None)));
     }
-    if !all.is_empty() {
+    reading.notes = notes(&results.torn, reading.runs.iter().map(|(_, run)| run));
+    if !reading.runs.is_empty() {
         let caveat =
             "Records were read without their plan: their stored grades stand, and no run is held against the plan.";
         reading.notes.push(caveat.to_owned());
@@ -104,9 +98,9 @@ pub(super) fn read(results: &Results, sizes: &Sizes) -> Result<Reading, Problem>
 }
 
 /// What the records say about how they were made. No note holds a path, so that a study can be moved.
-pub(super) fn notes(results: &Results, runs: &[Attempts]) -> Vec<String> {
+pub(super) fn notes<'a>(torn: &[PathBuf], runs: impl Iterator<Item = &'a Run> + Clone) -> Vec<String> {
     let mut notes = Vec::new();
-    let finished = runs.iter().filter_map(Attempts::last).filter(|record| record.failure().is_none());
+    let finished = runs.clone().filter_map(Run::record).filter(|record| record.failure().is_none());
     for (name, records) in group(finished.clone(), |record| &record.repo.name) {
         let any_from = |origin| records.iter().any(|record| record.repo.origin == origin);
         if any_from(Origin::Mirror) {
@@ -133,11 +127,11 @@ pub(super) fn notes(results: &Results, runs: &[Attempts]) -> Vec<String> {
         }
     }
     notes.extend(super::clis::notes(finished));
-    let earlier = runs.iter().flat_map(|attempts| attempts.0.iter().rev().skip(1));
-    if let replaced @ 1.. = earlier.filter(|stored| stored.record.failure().is_none()).count() {
+    let earlier = runs.flat_map(|run| run.attempts.iter().rev().skip(1));
+    if let replaced @ 1.. = earlier.filter(|record| record.failure().is_none()).count() {
         notes.push(format!("Finished, but replaced by a later attempt: {}.", counted(replaced, "record")));
     }
-    let torn = results.torn.iter().filter_map(|file| file.file_name());
+    let torn = torn.iter().filter_map(|file| file.file_name());
     notes.extend(torn.map(|file| format!("The last line of {} was cut off, and was not read.", file.display())));
     notes
 }

@@ -1,218 +1,82 @@
-//! All tables, as a page.
+//! A document as Markdown.
 
-use gvg_session::Kind;
-use gvg_study::Metric;
+use gvg_study::escape::markdown as escape;
 
-use super::phrases::{self, versus};
-use super::table::{Align, Table};
-use crate::analysis::{ArmFigures, Cell, Report, Tally};
-use crate::figures::{NONE, calls, or_none, p_value, percent, ratio, share, whole};
-use crate::run::Actor;
-use gvg_study::escape;
+use super::document::{Block, Card, Document, Duel};
+use super::session::{Session, clipped};
+use super::table::{Align, Column, Table, padded};
 
-const NO_TEST: &str = "No test: this table only describes.";
-
-pub(crate) fn markdown(report: &Report) -> String {
-    let mut page = Page { report, blocks: Vec::new() };
-    page.introduction();
-    page.cost();
-    page.accuracy();
-    page.hypotheses();
-    page.overhead();
-    page.repositories();
-    page.runs();
-    page.amendments();
-    page.blocks.join("\n\n") + "\n"
+/// Charts are links to the files beside the page, so they appear only where it `is_stored`.
+pub(crate) fn markdown(document: &Document, is_stored: bool) -> String {
+    let mut blocks = vec![format!("# {}", escape(&document.title))];
+    blocks.extend(document.about.iter().map(|sentence| text(sentence)));
+    for section in &document.sections {
+        blocks.push(format!("## {}", section.title));
+        for block in &section.blocks {
+            match block {
+                Block::Lead(lead) => blocks.push(format!("**{}**", escape(lead))),
+                Block::Paragraph(paragraph) => blocks.push(text(paragraph)),
+                Block::Heading(heading) => blocks.push(format!("### {}", escape(heading))),
+                Block::List(items) => blocks.push(list(items.iter().map(|item| text(item)))),
+                Block::Table { columns, caption, .. } => blocks.extend([table(columns), text(caption)]),
+                Block::Chart(chart) if is_stored => {
+                    blocks.extend([format!("![{}]({})", chart.title, chart.file()), text(&chart.caption)]);
+                }
+                Block::Chart(_) => {}
+                Block::Cards(cards) => blocks.extend(cards.iter().flat_map(card)),
+                Block::Duels(all) => blocks.push(duels(all)),
+            }
+        }
+    }
+    blocks.push(format!("<!-- gvg report, format {} -->", document.format));
+    blocks.join("\n\n") + "\n"
 }
 
-struct Page<'a> {
-    report: &'a Report,
-    blocks: Vec<String>,
+/// Text that starts a line, where a name such as `- x` or `1. x` would start a list.
+fn text(text: &str) -> String {
+    let mut text = escape(text.trim_start());
+    let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let marks: &[&str] = if digits == 0 { &["-", "+", "="] } else { &[". ", ") "] };
+    if marks.iter().any(|mark| text[digits..].starts_with(mark)) {
+        text.insert(digits, '\\');
+    }
+    text
 }
 
-impl Page<'_> {
-    fn introduction(&mut self) {
-        let report = self.report;
-        self.heading("#", report.title.as_deref().unwrap_or("Report"));
-        self.paragraph(&match &report.plan {
-            Some(plan) => format!("Generated from the records of the plan {plan}."),
-            None => format!("Generated from {}.", report.files.join(", ")),
-        });
-        self.paragraph(&format!(
-            "{} Cost is tokenEquiv: uncached input + 1.25 × cache writes + 0.1 × cache reads. Each arm is compared with \
-             the baseline, {}; in \"a vs b\" the arm comes first. The figures cover only the repositories named below.",
-            phrases::runs(report),
-            report.method.baseline
-        ));
-        phrases::standing(report).iter().for_each(|sentence| self.paragraph(sentence));
-        if !report.notes.is_empty() {
-            let items: Vec<String> = report.notes.iter().map(|note| format!("- {}", escape::markdown(note))).collect();
-            self.blocks.push(items.join("\n"));
-        }
-    }
-
-    fn cost(&mut self) {
-        let cells = phrases::reading_order(&self.report.cells);
-        self.heading("##", "Cost");
-        self.paragraph(
-            "The ratio is the median over questions of arm ÷ baseline, with its exact bootstrap interval: under 1, the \
-             arm is cheaper on a typical question. The ratio of totals is what the bill follows.",
-        );
-        let table = labelled(&cells)
-            .number("median cost", |cell| versus(&cell.comparison, |arm| or_none(arm.median_cost, whole)))
-            .text(&phrases::estimate_heading(self.report), |cell| phrases::estimate(cell))
-            .number("ratio of totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
-            .number("cheaper on", |cell| phrases::cheaper_on(&cell.comparison))
-            .number("p", |cell| or_none(cell.p, p_value))
-            .number("Holm p", |cell| phrases::holm(cell));
-        self.table(&table, &phrases::test(self.report), |cell| &cell.comparison.actor);
-    }
-
-    fn accuracy(&mut self) {
-        let cells = phrases::reading_order(&self.report.cells);
-        self.heading("##", "Accuracy");
-        self.paragraph(&format!(
-            "Correct runs, with the {} Clopper-Pearson interval of their share. Cost per correct answer is the cost of \
-             all runs ÷ the correct ones. A censored run was stopped by a limit.",
-            percent(self.report.method.confidence)
-        ));
-        let correct =
-            |arm: &ArmFigures| phrases::correct(arm) + &phrases::bounds(arm.accuracy_low, arm.accuracy_high, share);
-        let table = labelled(&cells)
-            .text("correct", |cell| versus(&cell.comparison, correct))
-            .number("cost per correct answer", |cell| {
-                versus(&cell.comparison, |arm| or_none(arm.cost_per_correct, whole))
-            })
-            .number("censored", |cell| versus(&cell.comparison, |arm| arm.censored.to_string()));
-        self.table(&table, NO_TEST, |cell| &cell.comparison.actor);
-    }
-
-    fn hypotheses(&mut self) {
-        if self.report.hypotheses.is_empty() {
-            return;
-        }
-        self.heading("##", "Hypotheses");
-        self.paragraph("The plan's claims, each beside its estimates. They are not judged here.");
-        let ratio_heading = phrases::estimate_heading(self.report);
-        for hypothesis in &self.report.hypotheses {
-            let (metric, heading, figure): (_, &str, fn(f64) -> String) = match hypothesis.metric {
-                Metric::Cost => ("cost ratio", &ratio_heading, ratio),
-                Metric::Accuracy => ("share of correct runs, arm minus baseline,", "difference", share),
-                Metric::Overhead => ("fixed overhead", "tokens", whole),
-            };
-            self.heading("###", &format!("{}: {}", hypothesis.id, hypothesis.claim));
-            self.paragraph(&format!(
-                "In each cell, the {metric} is to be {} {}.",
-                hypothesis.direction, hypothesis.threshold
-            ));
-            let table = Table::of(&hypothesis.cells)
-                .text("model", |row| &row.actor)
-                .text("arm", |row| &row.arm)
-                .text("size", |row| row.size)
-                .text("kind", |row| marked(row.kind, row.complete))
-                .text(heading, |row| or_none(row.estimate, figure) + &phrases::bounds(row.ci_low, row.ci_high, figure));
-            self.table(&table, NO_TEST, |row| &row.actor);
-        }
-    }
-
-    fn overhead(&mut self) {
-        if self.report.overhead.is_empty() {
-            return;
-        }
-        self.heading("##", "Fixed overhead");
-        self.paragraph("Prompt tokens of the first model call, arm minus baseline: the median over paired questions.");
-        let table = Table::of(&self.report.overhead)
-            .text("model", |row| &row.actor)
-            .text("arm", |row| &row.arm)
-            .text("size", |row| row.size)
-            .number("questions", |row| row.questions)
-            .number("tokens", |row| whole(row.tokens));
-        self.table(&table, NO_TEST, |row| &row.actor);
-    }
-
-    fn repositories(&mut self) {
-        if self.report.repositories.is_empty() {
-            return;
-        }
-        self.heading("##", "By repository");
-        let table = Table::of(&self.report.repositories)
-            .text("model", |row| &row.comparison.actor)
-            .text("arm", |row| &row.comparison.arm)
-            .text("repository", |row| &row.repo)
-            .text("size", |row| row.size)
-            .text("kind", |row| row.kind)
-            .number("ratio", |row| or_none(row.comparison.ratio, ratio))
-            .number("ratio of totals", |row| or_none(row.comparison.ratio_of_totals, ratio))
-            .number("cheaper on", |row| phrases::cheaper_on(&row.comparison))
-            .number("correct", |row| versus(&row.comparison, phrases::correct))
-            .number("median model calls", |row| versus(&row.comparison, |arm| or_none(arm.model_calls, calls)));
-        self.table(&table, NO_TEST, |row| &row.comparison.actor);
-    }
-
-    fn runs(&mut self) {
-        self.heading("##", "Runs");
-        let never_called = |row: &Tally| match row.graph_use_known {
-            0 => NONE.to_owned(),
-            known => format!("{} of {known}", row.never_called_graph),
-        };
-        let left_out =
-            |row: &Tally| match Vec::from_iter(row.left_out.iter().map(|(why, runs)| format!("{runs} {why}"))) {
-                reasons if reasons.is_empty() => "0".to_owned(),
-                reasons => reasons.join(", "),
-            };
-        let table = Table::of(&self.report.runs)
-            .text("model", |row| &row.actor)
-            .text("arm", |row| &row.arm)
-            .number("used", |row| row.used)
-            .number("censored", |row| row.censored)
-            .number("never called the graph", never_called)
-            .number("failed attempts", |row| row.failed_attempts)
-            .text("left out", left_out);
-        self.table(&table, NO_TEST, |row| &row.actor);
-    }
-
-    fn amendments(&mut self) {
-        if !self.report.amendments.is_empty() {
-            self.heading("##", "Amendments");
-        }
-        for amendment in &self.report.amendments {
-            self.paragraph(&phrases::amendment(amendment));
-            let changes = amendment.changes.iter().map(|change| format!("- {}", escape::markdown(&change.to_string())));
-            self.blocks.push(Vec::from_iter(changes).join("\n"));
-        }
-    }
-
-    fn heading(&mut self, level: &str, text: &str) {
-        self.blocks.push(format!("{level} {}", escape::markdown(text)));
-    }
-
-    fn paragraph(&mut self, text: &str) {
-        self.blocks.push(escape::markdown(text));
-    }
-
-    /// The one way to print a table, so that each names its test and owns up to exploratory and scripted runs.
-    fn table<Row>(&mut self, table: &Table<Row>, test: &str, actor: impl Fn(&Row) -> &Actor) {
-        let mut lines = table.padded(escape::markdown);
-        let rule = table.columns.iter().zip(&lines[0]).map(|(column, heading)| {
-            "-".repeat(heading.len() - 1) + if column.align == Align::Left { "-" } else { ":" }
-        });
-        lines.insert(1, rule.collect());
-        self.blocks.push(Vec::from_iter(lines.iter().map(|line| format!("| {} |", line.join(" | ")))).join("\n"));
-        let scripted = table.rows.iter().any(|row| actor(row).scripted);
-        let caption = [Some(test), phrases::exploratory(self.report), scripted.then_some(phrases::SCRIPTED)];
-        self.paragraph(&Vec::from_iter(caption.into_iter().flatten()).join(" "));
-    }
+fn list(items: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(items.map(|item| format!("- {item}"))).join("\n")
 }
 
-/// A table that starts with the columns that name a cell.
-fn labelled<'a, 'c>(cells: &'a [&'c Cell]) -> Table<'a, &'c Cell> {
-    Table::of(cells)
-        .text("model", |cell| &cell.comparison.actor)
-        .text("arm", |cell| &cell.comparison.arm)
-        .text("size", |cell| cell.size)
-        .text("kind", |cell| marked(cell.kind, cell.complete))
+fn card(card: &Card) -> Vec<String> {
+    let mut blocks = vec![format!("### {}: {}", escape(&card.title), escape(&card.badge))];
+    blocks.extend(card.summary.iter().map(|sentence| text(sentence)));
+    let facts = card.facts.iter().map(|(label, fact)| format!("**{label}.** {}", escape(&fact.join(" "))));
+    blocks.extend((!card.facts.is_empty()).then(|| list(facts)));
+    blocks.extend(card.footnote.as_deref().map(text));
+    blocks
 }
 
-fn marked(kind: Kind, complete: bool) -> String {
-    format!("{kind}{}", if complete { "" } else { " (incomplete)" })
+fn table(columns: &[Column]) -> String {
+    let mut lines = padded(columns, escape);
+    let rule = columns.iter().zip(&lines[0]).map(|(column, heading)| {
+        "-".repeat(heading.len().max(2) - 1) + if column.align == Align::Left { "-" } else { ":" }
+    });
+    lines.insert(1, rule.collect());
+    Vec::from_iter(lines.iter().map(|line| format!("| {} |", line.join(" | ")))).join("\n")
+}
+
+/// Markdown has no columns, so the two arms stand one under the other.
+fn duels(duels: &[Duel]) -> String {
+    let rows: Vec<(&Duel, &Session)> =
+        duels.iter().flat_map(|duel| duel.sessions.iter().map(move |it| (duel, it))).collect();
+    let rows = Table::of(&rows)
+        .text("question", |(duel, _)| &duel.question)
+        .text("model", |(duel, _)| &duel.model)
+        .text("arm", |(_, session)| &session.arm)
+        .text("run", |(_, session)| &session.run)
+        .number("cost", |(_, session)| &session.cost)
+        .number("model calls", |(_, session)| session.calls.len())
+        .text("result", |(_, session)| &session.result)
+        .text("faults", |(_, session)| clipped(&session.faults.join("; "), 120));
+    table(&rows.columns)
 }

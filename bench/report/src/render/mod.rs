@@ -1,11 +1,20 @@
-//! A report as text for people.
+//! A report for people. `sections` describes it once as a `Document`, which `markdown` and `html` print.
 
+mod chart;
+mod document;
 mod forecast;
+mod html;
 mod markdown;
 mod phrases;
+mod sections;
+mod session;
 mod table;
 mod terminal;
 
+pub(crate) use self::chart::chart_files;
 pub(crate) use self::forecast::forecast;
-pub(crate) use markdown::markdown;
-pub(crate) use terminal::terminal;
+pub(crate) use self::html::{html, svg};
+pub(crate) use self::markdown::markdown;
+pub(crate) use self::sections::{Transcripts, document};
+pub(crate) use self::session::{Session, Step};
+pub(crate) use self::terminal::terminal;

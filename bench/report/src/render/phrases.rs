@@ -1,9 +1,12 @@
 //! The wording that the page and the terminal share.
 
-use gvg_study::{Entry, Test};
+use std::collections::BTreeSet;
 
-use crate::analysis::{ArmFigures, Cell, Comparison, Report};
-use crate::figures::{NONE, counted, or_none, p_value, percent, ratio, whole};
+use gvg_session::Kind;
+use gvg_study::Test;
+
+use crate::analysis::{Accuracy, ArmFigures, Cell, Comparison, Report};
+use crate::figures::{NONE, bounds, counted, or_none, p_value, percent, ratio, shortened, signed_points, whole};
 use crate::group::group;
 
 pub(super) const SCRIPTED: &str =
@@ -27,8 +30,7 @@ pub(super) fn standing(report: &Report) -> Vec<String> {
     let doubted = reading_order(&report.cells).into_iter().filter(|cell| cell.exploratory.is_some());
     let mut sentences = Vec::new();
     for (doubt, cells) in group(doubted, |cell| cell.exploratory) {
-        let name =
-            |cell: &&Cell| format!("{}, {}, {}, {}", cell.comparison.actor, cell.size, cell.kind, cell.comparison.arm);
+        let name = |cell: &&Cell| cell.name().to_string();
         let which = if cells.len() == report.cells.len() {
             "all cells".to_owned()
         } else {
@@ -51,11 +53,6 @@ pub(super) fn exploratory(report: &Report) -> Option<&'static str> {
     }
 }
 
-pub(super) fn amendment(entry: &Entry) -> String {
-    let (reason, runs) = (entry.reason.as_deref().unwrap_or_default(), counted(entry.runs, "run"));
-    format!("Amended on {}, after {runs}: {reason}", entry.date)
-}
-
 pub(super) fn runs(report: &Report) -> String {
     let left_out: usize = report.left_out.values().sum();
     format!("{} used, {} left out.", counted(report.runs_used, "run"), whole(left_out as f64))
@@ -69,8 +66,28 @@ pub(super) fn estimate(cell: &Cell) -> String {
     or_none(cell.comparison.ratio, ratio) + &bounds(cell.ci_low, cell.ci_high, ratio)
 }
 
-pub(super) fn bounds(low: Option<f64>, high: Option<f64>, figure: fn(f64) -> String) -> String {
-    low.zip(high).map(|(low, high)| format!(" ({}–{})", figure(low), figure(high))).unwrap_or_default()
+/// "+4 (−10 to +18)", in points.
+pub(super) fn difference(estimate: Option<f64>, low: Option<f64>, high: Option<f64>) -> String {
+    let bounds = low.zip(high).map(|(low, high)| format!(" ({} to {})", signed_points(low), signed_points(high)));
+    or_none(estimate, signed_points) + &bounds.unwrap_or_default()
+}
+
+pub(super) fn accuracy(accuracy: &Accuracy) -> String {
+    difference(accuracy.difference, accuracy.low, accuracy.high)
+}
+
+/// Who answers, in which two arms.
+pub(super) fn contest(cell: &Cell) -> String {
+    format!("{}: {} vs {}", cell.comparison.actor, cell.comparison.arm, cell.comparison.baseline)
+}
+
+pub(super) fn arms(report: &Report) -> String {
+    let arms = BTreeSet::from_iter(report.cells.iter().map(|cell| cell.comparison.arm.clone()));
+    format!("{} against {}", shortened(arms, 3).join(", "), report.method.baseline)
+}
+
+pub(super) fn marked(kind: Kind, complete: bool) -> String {
+    format!("{kind}{}", if complete { "" } else { " (incomplete)" })
 }
 
 pub(super) fn cheaper_on(comparison: &Comparison) -> String {

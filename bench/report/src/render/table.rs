@@ -1,17 +1,24 @@
 //! A table of plain text, which each format escapes and lays out in its own way.
 
+use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Align {
+use super::document::Tone;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Align {
     Left,
     Right,
 }
 
-pub(super) struct Column {
+#[derive(Serialize)]
+pub(crate) struct Column {
     pub align: Align,
     /// The heading, then one entry a row.
     pub entries: Vec<String>,
+    /// One a row, or none.
+    pub tones: Vec<Tone>,
 }
 
 /// Builds a table column by column, so that each heading stands beside what fills it.
@@ -35,21 +42,34 @@ impl<'a, Row> Table<'a, Row> {
 
     fn column<T: ToString>(mut self, align: Align, heading: &str, entry: impl Fn(&'a Row) -> T) -> Self {
         let entries = self.rows.iter().map(|row| entry(row).to_string());
-        self.columns.push(Column { align, entries: [heading.to_owned()].into_iter().chain(entries).collect() });
+        let entries = [heading.to_owned()].into_iter().chain(entries).collect();
+        self.columns.push(Column { align, entries, tones: Vec::new() });
         self
     }
 
-    /// The heading line and the rows, with every entry escaped and padded to its column's width.
-    pub fn padded(&self, escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
-        let mut lines = vec![Vec::new(); self.rows.len() + 1];
-        for column in &self.columns {
-            let entries: Vec<String> = column.entries.iter().map(|entry| escape(entry)).collect();
-            let width = entries.iter().map(|entry| entry.width()).max().unwrap_or(0);
-            for (line, entry) in lines.iter_mut().zip(entries) {
-                let padding = " ".repeat(width - entry.width());
-                line.push(if column.align == Align::Left { entry + &padding } else { padding + &entry });
-            }
+    /// Colours the last column.
+    pub fn toned(mut self, tone: impl Fn(&'a Row) -> Tone) -> Self {
+        if let Some(column) = self.columns.last_mut() {
+            column.tones = self.rows.iter().map(tone).collect();
         }
-        lines
+        self
     }
+
+    pub fn padded(&self, escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+        padded(&self.columns, escape)
+    }
+}
+
+/// The heading line and the rows, with every entry escaped and padded to its column's width.
+pub(super) fn padded(columns: &[Column], escape: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+    let mut lines = vec![Vec::new(); columns.first().map_or(0, |column| column.entries.len())];
+    for column in columns {
+        let entries: Vec<String> = column.entries.iter().map(|entry| escape(entry)).collect();
+        let width = entries.iter().map(|entry| entry.width()).max().unwrap_or(0);
+        for (line, entry) in lines.iter_mut().zip(entries) {
+            let padding = " ".repeat(width - entry.width());
+            line.push(if column.align == Align::Left { entry + &padding } else { padding + &entry });
+        }
+    }
+    lines
 }

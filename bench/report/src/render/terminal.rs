@@ -1,14 +1,15 @@
-//! The main table, compact enough for a terminal.
+//! The main table and the verdicts, compact enough for a terminal.
 
 use unicode_width::UnicodeWidthStr;
 
-use super::phrases;
 use super::table::Table;
-use crate::analysis::{Cell, Report};
+use super::{phrases, sections};
+use crate::analysis::{Cell, Presence, Report, SCOPE, amendment};
 use crate::figures::{or_none, ratio, whole};
 use gvg_study::escape::plain;
 
 const WIDTH: usize = 100;
+const MOST_FLIPS: usize = 3;
 /// Columns that give way, in this order, when large figures leave no room.
 const SPARE: [&str; 3] = ["median cost", "totals", "cheaper"];
 
@@ -17,11 +18,9 @@ pub(crate) fn terminal(report: &Report) -> String {
     let mut rows = rows(report, &cells).into_iter();
     let headings = rows.next().unwrap_or_default();
     let mut lines = Vec::new();
-    for block in
-        cells.chunk_by(|a, b| (&a.comparison.actor, &a.comparison.arm) == (&b.comparison.actor, &b.comparison.arm))
-    {
+    for block in cells.chunk_by(|a, b| phrases::contest(a) == phrases::contest(b)) {
         let first = &block[0].comparison;
-        lines.extend(wrap(&format!("{}: {} vs {}", first.actor, first.arm, first.baseline)));
+        lines.extend(wrap(&phrases::contest(block[0])));
         lines.push(headings.clone());
         lines.extend(rows.by_ref().take(block.len()));
         if first.actor.scripted {
@@ -34,13 +33,39 @@ pub(crate) fn terminal(report: &Report) -> String {
         phrases::test(report),
     ];
     footer.extend(phrases::standing(report));
-    footer.extend(report.amendments.iter().map(phrases::amendment));
+    footer.extend(report.amendments.iter().map(amendment));
     if cells.iter().any(|cell| !cell.complete) {
         footer.push("* Incomplete: runs are missing, so these figures may change.".to_owned());
     }
     footer.push(phrases::runs(report));
     lines.extend(footer.iter().chain(&report.notes).flat_map(|sentence| wrap(sentence)));
+    lines.push(String::new());
+    lines.extend(conclusions(report).iter().flat_map(|sentence| wrap(sentence)));
     lines.join("\n") + "\n"
+}
+
+/// They come last, where the eye rests when a command ends.
+fn conclusions(report: &Report) -> Vec<String> {
+    let found = report.audit.iter().filter(|finding| finding.status == Presence::Found);
+    let threats = Vec::from_iter(found.map(|finding| finding.threat.to_string()));
+    let mut sentences =
+        Vec::from_iter((!threats.is_empty()).then(|| format!("Threats found: {}.", threats.join(", "))));
+    sentences.extend(sections::flips(report, MOST_FLIPS));
+    sentences
+        .extend(report.hypotheses.iter().map(|claim| format!("{} is {}: {}", claim.id, claim.status, claim.claim)));
+    sentences.extend((!sentences.is_empty()).then(String::new));
+    sentences.extend(sections::savings(report));
+    for (at, verdict) in report.verdicts.iter().enumerate() {
+        let ruling = verdict.verdict.map_or("no verdict".to_owned(), |ruling| ruling.to_string());
+        let study = verdict.new_study.as_ref().and_then(|study| study.questions);
+        let study = study.map(|questions| format!(" About {} questions would settle it.", whole(questions as f64)));
+        let other = report.sensitivity.iter().find(|it| it.verdicts[at].is_some_and(|it| Some(it) != verdict.verdict));
+        let other = other.map(|recount| format!(" It changes with {}.", recount.lens));
+        let more = String::from_iter(study.into_iter().chain(other));
+        sentences.push(format!("{}: {ruling}. {}{more}", sections::title(verdict), verdict.text.reason));
+    }
+    sentences.push(SCOPE.to_owned());
+    sentences
 }
 
 /// One table for all blocks, so that they line up.

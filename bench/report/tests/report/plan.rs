@@ -124,10 +124,12 @@ fn hypotheses_stand_beside_their_estimates_and_every_table_owns_up() {
     assert_eq!([0, 1, 2].map(|at| &report["hypotheses"][at]["cells"][0]["estimate"]), [1.5, -0.5, 600.0]);
 
     let page = pilot.report().unwrap().markdown();
-    assert!(page.contains(r"### cost: It \*pays\*"));
-    let blocks = Vec::from_iter(page.split("\n\n"));
+    assert!(page.contains(r"### cost: It \*pays\* (open)"));
+    let (tables, questions) = page.split_once("## Questions").unwrap();
+    assert!(questions.contains("not a model's results"));
+    let blocks = Vec::from_iter(tables.split("\n\n"));
     let captions = Vec::from_iter(blocks.windows(2).filter(|pair| pair[0].starts_with('|')).map(|pair| pair[1]));
-    assert_eq!(captions.len(), 8);
+    assert_eq!(captions.len(), 10);
     assert!(
         captions.iter().all(|it| it.to_lowercase().contains("test:") && it.contains("not a model's results")),
         "{page}"

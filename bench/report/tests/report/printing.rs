@@ -25,6 +25,11 @@ Exploratory (all cells): the runs were read without a sealed plan.
 Left out, failed: 1 in grep.
 Stopped by a limit (censored), so counted as wrong at the cost so far: 1 in graph.
 Fewer than 6 questions in 1 cell: too few for an interval to hold its 95%.
+
+Threats found: unequal failures, underpowered cells.
+
+m with graph, small repositories: no verdict. Runs are missing.
+This covers questions about code on the named repositories, not editing tasks.
 ";
     assert_eq!(csv(one_cell(rows)).unwrap().terminal(), expected);
 }
@@ -33,7 +38,7 @@ Fewer than 6 questions in 1 cell: too few for an interval to hold its 95%.
 fn long_names_and_large_figures_stay_within_100_columns() {
     let table = csv(with_names(&"模型".repeat(70), &"long ".repeat(50), u64::MAX)).unwrap().terminal();
     assert!(table.lines().all(|line| line.width() <= 100), "{table}");
-    assert_eq!(table.matches('模').count(), 70);
+    assert_eq!(table.matches('模').count(), 2 * 70, "once over the table and once in the verdict");
     assert!(table.contains("Holm p"));
 }
 
@@ -45,7 +50,8 @@ fn names_stay_text() {
     assert!(page.contains(r"| \<b\>a\|b\</b\> \[x\](y) \*z\* \_u\_ a_b \`c\` |"), "{page}");
     assert!(page.contains(r"\\u{1b}\[2J\\n\# h \\u{202e} http\://example.com"), "{page}");
     assert!(table.contains(r"<b>a|b</b> [x](y) *z* _u_ a_b `c`: \u{1b}[2J\n# h"), "{table}");
-    assert!(![page, table].concat().contains(['\u{1b}', '\u{202e}']));
+    assert!(report.html().contains(">&lt;b&gt;a|b&lt;/b&gt; [x](y)"));
+    assert!(![page, table, report.html(), report.csv()].concat().contains(['\u{1b}', '\u{202e}']));
 }
 
 #[test]

@@ -42,6 +42,13 @@ impl Pilot {
         pilot
     }
 
+    /// The same with a model in place of the script, so that it gets a verdict.
+    pub fn of_a_model(more_plan: &str) -> Self {
+        let pilot = Self::new(more_plan);
+        pilot.edit("plans/pilot.toml", "agent = \"scripted\"", "provider = 'ollama'");
+        pilot
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }
@@ -77,7 +84,7 @@ impl Pilot {
                 _ => ([call(0, 1600, 0), call(25, 0, 0)], "callers", json!({"graph": "1"})),
             };
             json!({
-                "format": 1, "run": run.id(), "attempt": 1, "plan": "pilot", "agent": "scripted", "model": "script",
+                "format": 1, "run": run.id(), "attempt": 1, "plan": "pilot", "agent": run.model.agent(), "model": "script",
                 "question": run.question.id, "kind": "structural", "type": "callers", "arm": run.arm.name,
                 "repetition": run.repetition, "position": 1, "setup": run.setup(), "seen": "a",
                 "repo": {"name": "shop", "size": "small", "commit": "1", "origin": "source", "tree": "a", "missing_files": 0},

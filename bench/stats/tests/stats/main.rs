@@ -4,3 +4,4 @@ mod brute_force;
 mod edges;
 mod power;
 mod scipy;
+mod simulations;

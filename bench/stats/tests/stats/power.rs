@@ -1,6 +1,9 @@
 //! Simulated power, against closed forms and against the real test.
 
-use gvg_stats::{AccuracyStudy, RankPower, Scale, clopper_pearson, mean_at_most, median_variance, signed_rank};
+use gvg_stats::{
+    AccuracyStudy, RankPower, Scale, clopper_pearson, mean_at_most, mean_bounds, median_variance, needed_for_mean,
+    needed_for_median, needed_for_rank_test, signed_rank,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -65,4 +68,29 @@ fn arms_that_always_agree_need_29_questions_for_a_margin_of_ten_points() {
         |questions, known| AccuracyStudy { questions, repetitions: 2, margin: 0.1, alpha: 0.05 }.power(&[known], 6);
     assert_eq!([power(28, (1.0, 1.0)), power(29, (1.0, 1.0))], [0.0, 1.0]);
     assert!(power(29, (0.7, 0.9)) < 0.02);
+}
+
+#[test]
+fn the_bounds_of_twelve_agreements_lie_22_points_out() {
+    let bounds = mean_bounds(&[0.0; 12], 0.05).unwrap();
+    assert!((bounds.high - (1.0 - 0.05_f64.powf(1.0 / 12.0))).abs() < 1e-12 && bounds.low == -bounds.high);
+    assert_eq!([mean_bounds(&[-1.0], 0.05).unwrap().low, mean_bounds(&[1.0], 0.05).unwrap().high], [-1.0, 1.0]);
+    assert_eq!(mean_bounds(&[], 0.05), None);
+}
+
+#[test]
+fn on_large_samples_the_approximation_stays_with_clopper_pearson() {
+    for (ones, trials) in [(170, 340), (30, 1000), (29_999, 30_000), (30_000, 30_000), (31_000, 50_000)] {
+        let values: Vec<_> = (0..trials).map(|at| f64::from(u8::from(at < ones))).collect();
+        let p = mean_at_most(&values, 0.0, clopper_pearson(ones, trials, 0.9).unwrap().low);
+        assert!((p - 0.05).abs() < 0.001, "{ones} of {trials}: {p}");
+    }
+}
+
+#[test]
+fn advised_sizes_have_a_floor_and_a_ceiling() {
+    assert_eq!(needed_for_mean(&[0.0; 12], -0.1, 0.05), Some(29));
+    assert_eq!(needed_for_mean(&[-0.5, 0.0], -0.1, 0.05), None);
+    assert_eq!([needed_for_rank_test(1e9, 0.05), needed_for_rank_test(0.0, 0.05)], [Some(6), None]);
+    assert_eq!([needed_for_median(1e9, 0.025), needed_for_median(f64::NAN, 0.025)], [Some(6), None]);
 }

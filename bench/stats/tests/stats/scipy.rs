@@ -1,6 +1,6 @@
 //! The expected values come from scipy 1.17.1, by the call that each test names.
 
-use gvg_stats::{Interval, Scale, clopper_pearson, median_interval, signed_rank};
+use gvg_stats::{Interval, Scale, clopper_pearson, mean_bounds, median_interval, signed_rank};
 
 #[track_caller]
 fn assert_close(found: f64, expected: f64) {
@@ -16,7 +16,7 @@ fn tied_pairs(size: u32, spread: u32) -> Vec<(f64, f64)> {
 #[test]
 fn wilcoxon_without_ties() {
     for (size, p) in
-        [(9, 0.8203125), (30, 0.28936620615422726), (120, 0.049418471205277266), (500, 8.843993321755399e-5)]
+        [(9, 0.8203125), (30, 0.28936620615422726), (120, 0.049418471205277266), (200, 0.012178229704149404)]
     {
         let difference = |i: i32| if i * 7 % 5 < 2 { i + 1 } else { -i - 1 };
         let pairs: Vec<_> = (0..size).map(|i| (f64::from(1000 + difference(i)), 1000.0)).collect();
@@ -83,4 +83,12 @@ fn the_bootstrap_holds_far_out() {
     assert_eq!(median_interval(&values, 0.95), Some(Interval { low: 9861.0, high: 10139.0 }));
     let even = median_interval(&values[..20_000], 0.95).unwrap();
     assert!((9860.0..=9861.0).contains(&even.low) && (10138.0..=10139.0).contains(&even.high), "{even:?}");
+}
+
+/// Quantiles of the mean under `dirichlet(ones(13)).rvs(4_000_000)`, with -1 or 1 added to the values.
+#[test]
+fn the_bounds_of_a_mean_are_those_of_random_weights() {
+    let thirds = [-3, -1, 0, 0, 0, 0, 0, 0, 1, 1, 2, 3].map(|thirds| f64::from(thirds) / 3.0);
+    let Interval { low, high } = mean_bounds(&thirds, 0.05).unwrap();
+    assert!((low + 0.2453).abs() < 5e-4 && (high - 0.3798).abs() < 5e-4, "{low} to {high}");
 }

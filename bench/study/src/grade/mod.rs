@@ -80,6 +80,16 @@ pub enum FaultKind {
     Extra,
 }
 
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.fact, &self.given) {
+            (Some(fact), Some(given)) => write!(f, "{}: {fact} (the answer has {given})", self.kind),
+            (Some(text), None) | (None, Some(text)) => write!(f, "{}: {text}", self.kind),
+            (None, None) => write!(f, "{}", self.kind),
+        }
+    }
+}
+
 impl Question {
     pub fn grade(&self, answer: &str, grader: Grader) -> Grade {
         match (&self.key, grader) {

@@ -4,10 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::{FORMAT, OrProblem, Problem, Result};
+
+/// Lines are parsed in parallel, this many at a time.
+const BATCH: usize = 256;
 
 #[derive(PartialEq, Eq)]
 pub enum Ending {
@@ -33,32 +37,50 @@ pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Hands each line's value, number and text to `visit`. `what` a line should be is for errors.
-pub fn read<T: DeserializeOwned>(file: &Path, what: &str, mut visit: impl FnMut(T, usize, &[u8])) -> Result<Ending> {
+/// Hands each line's value, number and text to `visit`, in order. `what` a line should be is for errors.
+pub fn read<T: DeserializeOwned + Send>(
+    file: &Path,
+    what: &str,
+    mut visit: impl FnMut(T, usize, &[u8]),
+) -> Result<Ending> {
     let mut reader = BufReader::new(File::open(file).or_problem("read", file)?);
-    let mut bytes = Vec::new();
-    for line in 1.. {
-        bytes.clear();
-        if reader.read_until(b'\n', &mut bytes).or_problem("read", file)? == 0 {
-            break;
+    let mut next = || {
+        let mut bytes = Vec::new();
+        reader.read_until(b'\n', &mut bytes).map(|length| (length > 0).then_some(bytes)).transpose()
+    };
+    let mut lines = std::iter::from_fn(&mut next).zip(1..).map(|(bytes, line)| Ok((bytes?, line)));
+    loop {
+        let mut batch: Vec<_> = lines.by_ref().take(BATCH).collect::<io::Result<_>>().or_problem("read", file)?;
+        if batch.is_empty() {
+            return Ok(Ending::Whole);
         }
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        if text.is_empty() {
-            continue;
+        batch.retain(|(bytes, _)| !text(bytes).is_empty());
+        let values: Vec<_> = batch.par_iter().map(|(bytes, _)| parse(bytes, what)).collect();
+        for (value, (bytes, line)) in values.into_iter().zip(&batch) {
+            match value.map_err(|problem| problem.at(file, *line))? {
+                Some(value) => visit(value, *line, text(bytes)),
+                None => return Ok(Ending::Torn),
+            }
         }
-        let value = match serde_json::from_slice(text) {
-            Ok(Versioned { format: FORMAT }) => serde_json::from_slice(text),
-            Ok(Versioned { format }) => return Err(Problem::newer_format(format).at(file, line)),
-            Err(_) if !bytes.ends_with(b"\n") => return Ok(Ending::Torn),
-            Err(error) => Err(error),
-        };
-        let value = value.map_err(|error| {
-            let remedy = "restore the file from git, or remove the line; `gvg verify` will note that";
-            Problem::new(format!("this is not {what}: {error}"), remedy).at(file, line)
-        })?;
-        visit(value, line, text);
     }
-    Ok(Ending::Whole)
+}
+
+fn text(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+/// A torn line has no value.
+fn parse<T: DeserializeOwned>(line: &[u8], what: &str) -> Result<Option<T>> {
+    let value = match serde_json::from_slice(text(line)) {
+        Ok(Versioned { format: FORMAT }) => serde_json::from_slice(text(line)),
+        Ok(Versioned { format }) => return Err(Problem::newer_format(format)),
+        Err(_) if !line.ends_with(b"\n") => return Ok(None),
+        Err(error) => Err(error),
+    };
+    value.map(Some).map_err(|error| {
+        let remedy = "restore the file from git, or remove the line; `gvg verify` will note that";
+        Problem::new(format!("this is not {what}: {error}"), remedy)
+    })
 }
 
 /// A new file, made with its first line, so that a batch with nothing to do leaves none.

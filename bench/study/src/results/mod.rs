@@ -7,6 +7,7 @@ mod claim;
 mod journal;
 mod lines;
 mod recorder;
+mod transcript;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -43,7 +44,7 @@ impl Results {
         Ok(results)
     }
 
-    /// Hands each record of a folder to `visit`, holding only one at a time.
+    /// Hands each record of a folder to `visit`, holding only a few at a time.
     pub fn scan(folder: &Path, mut visit: impl FnMut(Record)) -> Result<()> {
         for file in lines::files(folder, RECORDS)? {
             lines::read(&file, "a run record", |record, _, _| visit(record))?;

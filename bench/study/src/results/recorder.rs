@@ -9,6 +9,7 @@ use gvg_session::Usage;
 use super::claim::Claim;
 use super::journal::{self, Event, Line};
 use super::lines::Appender;
+use super::transcript;
 use crate::{Digest, FORMAT, OrProblem, Problem, Record, Result, RunId, Shard, Transcript, write_atomic};
 
 /// Room for one long run's record and journal.
@@ -31,7 +32,7 @@ struct Files {
 
 impl Recorder {
     pub fn open(folder: &Path, shard: Shard, jobs: usize) -> Result<Self> {
-        let transcripts = folder.join("transcripts");
+        let transcripts = folder.join(transcript::FOLDER);
         // The folder hides itself, whatever the study's own .gitignore says.
         write_atomic(&transcripts.join(".gitignore"), "# Transcripts hold source code.\n*\n")?;
         let claim = Claim::take(&transcripts, shard)?;
@@ -75,7 +76,7 @@ impl Recorder {
         }
 
         if self.fault().is_none() {
-            let path = self.transcripts.join(format!("{}-{}.json", record.run, record.attempt));
+            let path = self.transcripts.join(transcript::file_name(record));
             let text = serde_json::to_vec_pretty(transcript).expect("a transcript has string keys");
             write_atomic(&path, text).unwrap_or_else(|problem| drop(self.fault.set(problem)));
         }

@@ -120,17 +120,14 @@ fn a_session_gets_only_the_named_variables_and_leaves_nothing_behind() {
 fn a_run_that_used_or_was_offered_another_arms_tool_is_invalid() {
     let context = study(&print(&[tool_call("a", GRAPH, false), answer(1)].concat()));
     run(&context).exits(1);
-    assert_eq!(
-        record_of(&context, "grep")["reason"],
-        format!("the model used `{GRAPH}`, which is not a tool of its arm")
-    );
+    assert_eq!(record_of(&context, "grep")["reason"], format!("the model used `{GRAPH}`, which is outside its arm"));
     assert_eq!(record_of(&context, "graph")["tool_calls"][0]["tool"], "graph");
 
     let init =
         json!({"type": "system", "subtype": "init", "tools": ["Read", "Grep", "Glob", "Bash"], "mcp_servers": []});
     let context = study(&print(&[&[init][..], &answer(0)].concat()));
     run(&context).exits(2);
-    assert_eq!(record_of(&context, "grep")["reason"], "the model was offered tools that are not its arm's: Bash");
+    assert_eq!(record_of(&context, "grep")["reason"], "the model was offered tools outside its arm: Bash");
     assert!(record_of(&context, "graph")["reason"].as_str().unwrap().contains("not offered these tools of its arm"));
 }
 

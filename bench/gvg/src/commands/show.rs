@@ -1,0 +1,41 @@
+//! `gvg show RUN`
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use gvg_report::Story;
+use gvg_study::Study;
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A run's id, or the start of it
+    run: String,
+    /// Show this attempt, instead of the last
+    #[arg(long, value_name = "N")]
+    attempt: Option<u32>,
+    /// Print the system prompt too
+    #[arg(long)]
+    system: bool,
+    /// Print the record and the transcript as they are stored
+    #[arg(long, conflicts_with = "system")]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let story = Story::find(&Study::here()?, &args.run, args.attempt)?;
+    if args.json {
+        output::json(&story)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let plan = Study::open_plan(Path::new(&story.record.plan)).map(|(_, plan)| plan);
+    output::data(story.text(plan.as_ref().ok(), args.system))?;
+    if let Err(problem) = plan {
+        output::note(format_args!("The key is not shown, because the plan cannot be read: {}", problem.cause));
+    }
+    if story.transcript.is_none() {
+        output::note("Only the record is shown: a transcript stays on the machine that made its run.");
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,110 @@
+//! Could the study, as it was designed, show what it looks for?
+
+use std::collections::BTreeSet;
+
+use gvg_stats::{median, needed_for_mean, smallest_p};
+use gvg_study::{Doubt, Record};
+
+use super::{Auditor, Check, check};
+use crate::analysis::Cell;
+use crate::analysis::pairs::{Pair, Side};
+use crate::figures::{counted, points, rounded_percent, shortened};
+use crate::group::group;
+use crate::run::{Answer, Run};
+
+impl Auditor<'_> {
+    /// Found where two runs of one question typically differ by more than the arms do, and than the plan cares about.
+    pub fn noise(&self) -> Check {
+        let mut is_repeated = false;
+        let of_cell = |(cell, pairs): (&Cell, &Vec<&Pair>)| {
+            let sides = || pairs.iter().flat_map(|pair| [&pair.arm, &pair.baseline]);
+            let step = median(sides().flat_map(steps))?;
+            is_repeated = true;
+            let effect = cell.cost.ratio.map(|ratio| ratio.max(1.0 / ratio))?;
+            let wavers = |side: &Side| {
+                let right = side.finished().filter(|run| run.answer == Answer::Correct).count();
+                (1..side.finished().count()).contains(&right)
+            };
+            let wavering = pairs.iter().filter(|pair| wavers(&pair.arm) || wavers(&pair.baseline)).count();
+            (step > effect && step > 1.0 + self.experiment.method.decision.min_saving).then(|| {
+                format!(
+                    "{}: two runs of a question differ in cost by {}, and the arms by {}; {wavering} of {} had \
+                     both right and wrong answers in one arm.",
+                    cell.name(),
+                    rounded_percent(step - 1.0),
+                    rounded_percent(effect - 1.0),
+                    counted(pairs.len(), "question"),
+                )
+            })
+        };
+        let found = Vec::from_iter(self.cells.iter().zip(self.groups).filter_map(of_cell));
+        check(found, is_repeated, "No question was repeated.")
+    }
+
+    pub fn closed_book_successes(&self) -> Check {
+        let is_closed_book = |run: &Run| self.experiment.is_closed_book(&run.arm);
+        let unaided = self.runs().filter(|run| {
+            let is_right = run.result.as_ref().is_ok_and(|measures| measures.answer == Answer::Correct);
+            is_right && (is_closed_book(run) || run.record().is_some_and(saw_no_code))
+        });
+        let found = group(unaided, |run| &run.actor).into_iter().map(|(actor, runs)| {
+            let ids = BTreeSet::from_iter(runs.iter().map(|run| run.question.clone()));
+            format!(
+                "{actor} answered {} without a tool: {}.",
+                counted(ids.len(), "question"),
+                shortened(ids, 5).join(", ")
+            )
+        });
+        check(found, self.runs().any(|run| run.result.is_ok() && is_closed_book(run)), "No closed-book arm was run.")
+    }
+
+    pub fn underpowered(&self) -> Vec<String> {
+        let method = &self.experiment.method;
+        let family = Vec::from_iter(self.cells.iter().zip(self.groups).filter(|(cell, _)| !cell.descriptive));
+        let can_pass = |questions: usize| smallest_p(questions) * family.len() as f64 <= method.alpha;
+        let enough = (1..).find(|&questions| can_pass(questions)).unwrap_or_default();
+        let small = family.iter().filter(|(_, pairs)| pairs.len() < enough).count();
+        let cost = (small > 0).then(|| {
+            format!(
+                "Under {enough} questions in {small} of {}: no saving could pass Holm's correction by itself.",
+                counted(family.len(), "tested cell")
+            )
+        });
+
+        let margin = method.decision.max_accuracy_loss;
+        let verdicts = group(&family, |(cell, _)| (&cell.comparison.actor, &cell.comparison.arm, cell.size));
+        let accuracy = needed_for_mean(&[0.0], -margin, method.alpha).and_then(|enough| {
+            let sizes = verdicts.values().map(|cells| cells.iter().map(|(_, pairs)| pairs.len()).sum::<usize>());
+            let small = sizes.filter(|questions| *questions < enough).count();
+            (small > 0).then(|| {
+                format!(
+                    "Under {enough} questions in {small} of {}: even arms that always agree could not rule \
+                     out a loss of {} points.",
+                    counted(verdicts.len(), "verdict"),
+                    points(margin)
+                )
+            })
+        });
+        cost.into_iter().chain(accuracy).collect()
+    }
+
+    pub fn amendments(&self) -> Check {
+        let found = self.experiment.amendments.iter().map(crate::analysis::notes::amendment);
+        let is_sealed = self.experiment.plan.is_some()
+            && self.cells.iter().all(|cell| !matches!(cell.exploratory, Some(Doubt::NotFrozen | Doubt::Changed)));
+        check(found, is_sealed, "No seal vouches for the plan, so it may have changed unseen.")
+    }
+}
+
+/// An arm may put a map or retrieved code into its requests, unasked.
+fn saw_no_code(record: &Record) -> bool {
+    record.tool_calls.is_empty() && record.requests.iter().all(|it| it.tokens.retrieved + it.tokens.map == 0)
+}
+
+/// The dearer run ÷ the cheaper, for each two repetitions in a row.
+fn steps(side: &Side) -> Vec<f64> {
+    let mut runs = side.0.clone();
+    runs.sort_by_key(|run| run.rep);
+    let costs = runs.iter().filter_map(|run| Some(run.result.as_ref().ok()?.cost as f64)).filter(|cost| *cost > 0.0);
+    Vec::from_iter(costs).array_windows().map(|[a, b]| a.max(*b) / a.min(*b)).collect()
+}

@@ -1,0 +1,190 @@
+//! What some questions show about cost and about accuracy, held against the plan's decision rule.
+
+use gvg_stats::{Scale, best_median_coverage, mean, mean_bounds, median, median_interval, signed_rank};
+use gvg_study::Test;
+use serde::Serialize;
+
+use super::Method;
+use super::comparison::portable;
+
+/// One figure for each question: the arm's, then the baseline's.
+pub(crate) type Paired = Vec<(f64, f64)>;
+
+/// A cell's questions, reduced to what is judged.
+#[derive(Default)]
+pub(super) struct Sample {
+    /// Median costs, where both are above 0.
+    pub costs: Paired,
+    pub mean_costs: Paired,
+    /// The share of right answers, arm minus baseline.
+    pub differences: Vec<f64>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Cost {
+    pub costs: Paired,
+    pub ratio: Option<f64>,
+    pub ci_low: Option<f64>,
+    pub ci_high: Option<f64>,
+    pub ratio_of_totals: Option<f64>,
+    pub test: gvg_stats::SignedRank,
+    pub p_holm: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CostFinding {
+    /// Significant, as large as the plan asks, and the total falls too.
+    #[strum(to_string = "saves")]
+    Saves,
+    /// The same, but the total does not fall.
+    #[strum(to_string = "saves, but not in total")]
+    SavesUnevenly,
+    #[strum(to_string = "saves less than asked")]
+    SavesLess,
+    /// The interval rules out the saving that the plan asks for.
+    #[strum(to_string = "saving ruled out")]
+    NoSaving,
+    #[strum(to_string = "costs more")]
+    CostsMore,
+    #[strum(to_string = "open")]
+    Open,
+}
+
+/// The paired difference in the share of right answers. A question counts once, however often it was repeated.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Accuracy {
+    #[serde(skip)]
+    pub differences: Vec<f64>,
+    pub questions: usize,
+    pub difference: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    pub finding: AccuracyFinding,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum AccuracyFinding {
+    #[strum(to_string = "better")]
+    Better,
+    /// A loss beyond the plan's margin is ruled out.
+    #[strum(to_string = "no worse")]
+    NoWorse,
+    /// A loss beyond the plan's margin is shown.
+    #[strum(to_string = "worse")]
+    Worse,
+    #[strum(to_string = "open")]
+    Open,
+}
+
+impl Method {
+    pub(super) fn scale(&self) -> Scale {
+        match self.test {
+            Test::LogRatio => Scale::LogRatio,
+            Test::Difference => Scale::Difference,
+        }
+    }
+
+    /// The largest ratio that is worth having. One that is just at it passes, however it was rounded.
+    pub fn worthwhile_ratio(&self) -> f64 {
+        1.0 - self.decision.min_saving + 1e-12
+    }
+}
+
+impl Cost {
+    /// Without `p_holm`, which takes the whole family. What is `known` of the same costs is not computed again.
+    pub(super) fn of(sample: &Sample, method: &Method, known: Option<&Self>) -> Self {
+        let (arm, baseline): (Vec<f64>, Vec<f64>) = sample.mean_costs.iter().copied().unzip();
+        let totals = mean(arm).zip(mean(baseline)).filter(|_| !sample.costs.is_empty());
+        let ratio_of_totals = totals.map(|(arm, baseline)| arm / baseline);
+        if let Some(known) = known.filter(|known| known.costs == sample.costs) {
+            return Self { ratio_of_totals, p_holm: None, ..known.clone() };
+        }
+        let ratios: Vec<f64> = sample.costs.iter().map(|(arm, baseline)| arm / baseline).collect();
+        let interval = median_interval(&ratios, method.confidence);
+        Self {
+            costs: sample.costs.clone(),
+            ratio: median(ratios),
+            ci_low: interval.map(|interval| interval.low),
+            ci_high: interval.map(|interval| interval.high),
+            ratio_of_totals,
+            test: signed_rank(&sample.costs, method.scale()),
+            p_holm: None,
+        }
+    }
+
+    pub fn p(&self) -> Option<f64> {
+        (!self.costs.is_empty()).then_some(self.test.p)
+    }
+
+    pub fn finding(&self, method: &Method) -> CostFinding {
+        let Some(ratio) = self.ratio else { return CostFinding::Open };
+        let is_significant = self.p_holm.is_some_and(|p| p <= method.alpha);
+        let saves = is_significant && self.test.first_is_smaller && ratio < 1.0;
+        let interval_holds = best_median_coverage(self.costs.len()) >= method.confidence;
+        if saves && ratio <= method.worthwhile_ratio() {
+            let total_falls = self.ratio_of_totals.is_some_and(|totals| totals < 1.0);
+            if total_falls { CostFinding::Saves } else { CostFinding::SavesUnevenly }
+        } else if is_significant && !self.test.first_is_smaller && ratio > 1.0 {
+            CostFinding::CostsMore
+        } else if interval_holds && self.ci_low.is_some_and(|low| low > method.worthwhile_ratio()) {
+            CostFinding::NoSaving
+        } else if saves {
+            CostFinding::SavesLess
+        } else {
+            CostFinding::Open
+        }
+    }
+}
+
+impl CostFinding {
+    /// Whether the arm saves what the plan asks for, if that is settled.
+    pub fn pays(self) -> Option<bool> {
+        match self {
+            Self::Saves => Some(true),
+            Self::NoSaving | Self::CostsMore => Some(false),
+            Self::SavesUnevenly | Self::SavesLess | Self::Open => None,
+        }
+    }
+}
+
+impl Accuracy {
+    /// What is `known` of the same differences is not computed again.
+    pub(super) fn of(differences: Vec<f64>, method: &Method, known: Option<&Self>) -> Self {
+        if let Some(known) = known.filter(|known| known.differences == differences) {
+            return known.clone();
+        }
+        let bounds = mean_bounds(&differences, method.alpha);
+        let loss = -method.decision.max_accuracy_loss;
+        Self {
+            questions: differences.len(),
+            difference: mean(differences.iter().copied()).map(portable),
+            low: bounds.map(|bounds| portable(bounds.low)),
+            high: bounds.map(|bounds| portable(bounds.high)),
+            finding: match bounds {
+                Some(bounds) if bounds.low > 0.0 => AccuracyFinding::Better,
+                Some(bounds) if bounds.low >= loss => AccuracyFinding::NoWorse,
+                Some(bounds) if bounds.high < loss => AccuracyFinding::Worse,
+                _ => AccuracyFinding::Open,
+            },
+            differences,
+        }
+    }
+
+    /// Whether the estimate, sure or not, is a loss beyond the margin.
+    pub fn looks_worse(&self, method: &Method) -> bool {
+        self.difference.is_some_and(|difference| difference < -method.decision.max_accuracy_loss)
+    }
+}
+
+impl AccuracyFinding {
+    /// Whether the arm keeps within the plan's margin, if that is settled.
+    pub fn suffices(self) -> Option<bool> {
+        match self {
+            Self::Better | Self::NoWorse => Some(true),
+            Self::Worse => Some(false),
+            Self::Open => None,
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! A verdict in plain words.
+
+use gvg_stats::MOST_VALUES;
+use serde::Serialize;
+
+use super::{BreakEven, NewStudy, Ruling, Verdict};
+use crate::analysis::evidence::{Accuracy, AccuracyFinding, CostFinding};
+use crate::analysis::{Cell, Method};
+use crate::figures::{
+    bounds, counted, or_none, p_value, percent, points, ratio, rounded_percent, signed_points, whole,
+};
+
+pub(crate) const SCOPE: &str = "This covers questions about code on the named repositories, not editing tasks.";
+
+/// A withheld verdict has only its `reason` and `scope`.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Wording {
+    pub reason: String,
+    /// One for each kind of question.
+    pub cost: Vec<String>,
+    pub accuracy: Option<String>,
+    pub break_even: Option<String>,
+    pub new_study: Option<String>,
+    pub scope: &'static str,
+}
+
+impl Wording {
+    pub(super) fn of(verdict: &Verdict, cells: &[&Cell], method: &Method) -> Self {
+        let Some(ruling) = verdict.verdict else {
+            let reason = verdict.withheld.map(|why| why.to_string()).unwrap_or_default();
+            return Self { reason, scope: SCOPE, ..Self::default() };
+        };
+        Self {
+            reason: reason(ruling, verdict, cells, method),
+            cost: cells.iter().map(|cell| cost(cell, method)).collect(),
+            accuracy: Some(accuracy(&verdict.accuracy, cells, method)),
+            break_even: Some(break_even(verdict.break_even)),
+            new_study: verdict.new_study.as_ref().map(|study| new_study(study, cells)),
+            scope: SCOPE,
+        }
+    }
+}
+
+/// "structural and exact", or nothing if no cell is such.
+fn kinds(cells: &[&Cell], is_such: impl Fn(&Cell) -> bool) -> Option<String> {
+    let kinds = Vec::from_iter(cells.iter().filter(|cell| is_such(cell)).map(|cell| cell.kind.to_string()));
+    (!kinds.is_empty()).then(|| kinds.join(" and "))
+}
+
+fn reason(ruling: Ruling, verdict: &Verdict, cells: &[&Cell], method: &Method) -> String {
+    let saves = kinds(cells, |cell| cell.cost_finding == CostFinding::Saves);
+    let loses = kinds(cells, |cell| cell.accuracy.finding == AccuracyFinding::Worse);
+    let (asked, accuracy) = (percent(method.decision.min_saving), verdict.accuracy.finding);
+    let though = if accuracy == AccuracyFinding::Better { ", though it is more accurate" } else { "" };
+    match (ruling, saves, loses) {
+        (Ruling::Mount, saves, _) => {
+            let condition = match verdict.break_even {
+                Some(BreakEven::Above(share)) => {
+                    format!(" That pays if over {} of your questions are structural.", rounded_percent(share))
+                }
+                Some(BreakEven::Below(share)) => {
+                    format!(" That pays if under {} of your questions are structural.", rounded_percent(share))
+                }
+                Some(BreakEven::Never) => " Other questions cost more, and take the saving back.".to_owned(),
+                Some(BreakEven::Always) | None => String::new(),
+            };
+            format!("It saves on {} questions, and accuracy is {accuracy}.{condition}", saves.unwrap_or_default())
+        }
+        (Ruling::DoNotMount, _, Some(loses)) => format!("It loses too much accuracy on {loses} questions."),
+        (Ruling::DoNotMount, ..) if accuracy == AccuracyFinding::Worse => "It loses too much accuracy.".to_owned(),
+        (Ruling::DoNotMount, ..) => format!("It does not save the {asked} that would be worth having{though}."),
+        (Ruling::Inconclusive, Some(saves), _) => {
+            format!("It saves on {saves} questions, but a loss of accuracy is not ruled out.")
+        }
+        (Ruling::Inconclusive, None, _) => format!("A saving of {asked} is neither shown nor ruled out{though}."),
+    }
+}
+
+fn cost(cell: &Cell, method: &Method) -> String {
+    let Some(estimate) = cell.cost.ratio else { return format!("No {} question has a cost ratio.", cell.kind) };
+    let (change, asked) = (rounded_percent((estimate - 1.0).abs()), percent(method.decision.min_saving));
+    let finding = match cell.cost_finding {
+        CostFinding::Saves => format!("it saves {change}"),
+        CostFinding::SavesUnevenly => format!(
+            "it saves {change} on a typical one, but the ratio of totals is {}",
+            or_none(cell.cost.ratio_of_totals, ratio)
+        ),
+        CostFinding::SavesLess => format!("it saves {change}, which is less than the {asked} asked for"),
+        CostFinding::NoSaving => format!("a saving of {asked} is ruled out"),
+        CostFinding::CostsMore => format!("it costs {change} more"),
+        CostFinding::Open => "the data cannot tell".to_owned(),
+    };
+    let test = match cell.p_holm {
+        // The interval decides this, not the test.
+        _ if cell.cost_finding == CostFinding::NoSaving => String::new(),
+        Some(p) => format!(", Holm p {}", p_value(p)),
+        None => ", not tested".to_owned(),
+    };
+    let interval = bounds(cell.ci_low, cell.ci_high, ratio);
+    format!("On {} questions {finding}: ratio {}{interval}{test}.", cell.kind, ratio(estimate))
+}
+
+fn accuracy(accuracy: &Accuracy, cells: &[&Cell], method: &Method) -> String {
+    let (Some(difference), Some(low), Some(high)) = (accuracy.difference, accuracy.low, accuracy.high) else {
+        return "No question finished in both arms.".to_owned();
+    };
+    let margin = points(method.decision.max_accuracy_loss);
+    let finding = match accuracy.finding {
+        AccuracyFinding::Better => "It is more accurate".to_owned(),
+        AccuracyFinding::NoWorse => format!("A loss of {margin} points is ruled out"),
+        AccuracyFinding::Worse => format!("It loses more than {margin} points"),
+        AccuracyFinding::Open => format!("A loss of {margin} points is not ruled out"),
+    };
+    let [difference, low, high] = [difference, low, high].map(signed_points);
+    let lagging = kinds(cells, |cell| cells.len() > 1 && cell.accuracy.looks_worse(method))
+        .map(|kinds| format!(" On {kinds} questions the estimate is a loss of more than {margin} points."));
+    let questions = counted(accuracy.questions, "question");
+    format!("{finding}: {difference} points ({low} to {high}) over {questions}.{}", lagging.unwrap_or_default())
+}
+
+fn break_even(break_even: Option<BreakEven>) -> String {
+    let effect = match break_even {
+        None => return "It takes both structural questions and others to tell.".to_owned(),
+        Some(BreakEven::Always) => "lowers the bill for any mix of questions".to_owned(),
+        Some(BreakEven::Never) => "lowers the bill for no mix of questions".to_owned(),
+        Some(BreakEven::Above(share)) => format!("pays if over {} of questions are structural", rounded_percent(share)),
+        Some(BreakEven::Below(share)) => {
+            format!("pays if under {} of questions are structural", rounded_percent(share))
+        }
+    };
+    format!("At the mean costs seen, it {effect}.")
+}
+
+fn new_study(study: &NewStudy, cells: &[&Cell]) -> String {
+    let NewStudy { towards, questions, limited_by } = study;
+    match questions {
+        Some(questions) => format!(
+            "A new study of about {} would settle it as \"{towards}\", if the truth is as seen here; \
+             {limited_by} sets that size.",
+            counted(*questions, "question")
+        ),
+        None if cells.iter().any(|cell| cell.cost.costs.len() < 2) => {
+            "There are too few questions here to size a new study.".to_owned()
+        }
+        None => format!(
+            "If the truth is as seen here, even {} questions would not settle it, because of {limited_by}.",
+            whole(MOST_VALUES as f64)
+        ),
+    }
+}

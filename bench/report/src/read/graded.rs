@@ -1,0 +1,35 @@
+//! A stored answer, graded again.
+
+use gvg_study::{Grade, Grader, Record, Status};
+
+use crate::cause::Cause;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Graded {
+    pub grade: Grade,
+    /// Present if it is wrong.
+    pub cause: Option<Cause>,
+    /// Whether it is right by the grader that the plan did not choose. A key of bare words has no other.
+    pub by_other_grader: Option<bool>,
+}
+
+impl Graded {
+    /// As its plan `scheduled` it, or without one as it was on the day. There is none without an answer.
+    pub fn of(record: &Record, scheduled: Option<&gvg_study::Run>) -> Option<Self> {
+        let Status::Ok { answer, grade: stored } = &record.status else { return None };
+        let asked = scheduled.map(|run| (run.question.as_seen_by(record), run.plan.analysis.grader));
+        let grade = asked.as_ref().map_or_else(|| stored.clone(), |(question, grader)| question.grade(answer, *grader));
+        let other = match grade.grader {
+            Grader::Strict => Grader::Contains,
+            Grader::Contains => Grader::Strict,
+        };
+        let other = asked.map(|(question, _)| question.grade(answer, other)).filter(|it| it.grader != grade.grader);
+        // Only the strict grader tells a wrong line from a missing fact.
+        let finest = other.as_ref().filter(|it| it.grader == Grader::Strict && !it.correct).unwrap_or(&grade);
+        Some(Self {
+            cause: (!grade.correct).then(|| Cause::of(record, finest)),
+            by_other_grader: other.as_ref().map(|other| other.correct),
+            grade,
+        })
+    }
+}

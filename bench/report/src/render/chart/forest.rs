@@ -1,0 +1,69 @@
+//! Every cell's ratio with its interval, on a log axis.
+
+use super::axis::Axis;
+use super::{Chart, Name, Panel, at};
+use crate::analysis::{Cell, Method};
+use crate::figures::percent;
+use crate::render::phrases;
+
+/// Where the axis lies between the labels and the figures, which take more of a phone.
+const ACROSS: [f64; 2] = [19.0, 82.0];
+const ACROSS_A_PHONE: [f64; 2] = [32.0, 71.0];
+const ROW: f64 = 22.0;
+
+pub(in crate::render) fn forest(cells: &[&Cell], method: &Method) -> Option<Chart> {
+    let cells = Vec::from_iter(cells.iter().copied().filter(|cell| cell.cost.ratio.is_some()));
+    let entries = [("good", "significant saving"), ("bad", "significant loss"), ("hollow", "neither")];
+    let legend = Panel::legend(&entries.map(|(style, label)| (style.to_owned(), label)));
+    let caption = format!(
+        "The median over questions of arm ÷ baseline, with its {} interval, on a log axis. The dashed line is the \
+         saving of {} that would be worth having. Significance is after Holm's correction; the intervals are not \
+         corrected.{}",
+        percent(method.confidence),
+        percent(method.decision.min_saving),
+        if cells.iter().all(|cell| cell.complete) { "" } else { " * Incomplete." },
+    );
+    let panels = if cells.is_empty() { Vec::new() } else { vec![panel(&cells, method, ACROSS)] };
+    let chart = Chart::new(Name::Ratios, "Cost ratios", &caption, legend, panels)?;
+    Some(Chart { for_phones: Some(panel(&cells, method, ACROSS_A_PHONE)), ..chart }.owning_up_to(&cells))
+}
+
+fn panel(cells: &[&Cell], method: &Method, across: [f64; 2]) -> Panel {
+    let values = cells.iter().flat_map(|cell| [cell.cost.ratio, cell.ci_low, cell.ci_high]).flatten();
+    let axis = Axis::log(values.chain([0.7, 1.4]));
+    let x = |ratio: f64| axis.place(ratio, across);
+
+    let (mut panel, mut y) = (Panel::new(0.0), 0.0);
+    for block in cells.chunk_by(|a, b| phrases::contest(a) == phrases::contest(b)) {
+        panel.text(at(0.0, y + 18.0), "title", phrases::contest(block[0]));
+        y += ROW + 4.0;
+        let bottom = y + ROW * block.len() as f64;
+        let mut guide = |ratio: f64, style| panel.line(at(x(ratio), y), at(x(ratio), bottom), style);
+        axis.ticks.iter().for_each(|&tick| guide(tick, "grid"));
+        guide(1.0, "guide");
+        if method.worthwhile_ratio() > axis.ends()[0] {
+            guide(method.worthwhile_ratio(), "guide dashed");
+        }
+        for cell in block {
+            let (middle, ratio) = (y + ROW / 2.0, cell.cost.ratio.unwrap_or(1.0));
+            let (colour, dot) = match cell.p_holm.is_some_and(|p| p <= method.alpha) {
+                true if cell.cost.test.first_is_smaller => ("good", "good"),
+                true => ("bad", "bad"),
+                false => ("", "hollow"),
+            };
+            let star = if cell.complete { "" } else { "*" };
+            panel.text(at(0.0, middle + 4.0), "", format!("{}, {}{star}", cell.size, cell.kind));
+            if let Some((low, high)) = cell.ci_low.zip(cell.ci_high) {
+                panel.line(at(x(low), middle), at(x(high), middle), colour);
+            }
+            panel.dot(at(x(ratio), middle), dot, format!("Holm p {}", phrases::holm(cell)));
+            panel.text(at(100.0, middle + 4.0), "end", phrases::estimate(cell));
+            y += ROW;
+        }
+    }
+    axis.ticks.iter().for_each(|&tick| panel.text(at(x(tick), y + 15.0), "note middle", (axis.label)(tick)));
+    panel.text(at(x(1.0) - 1.0, y + 31.0), "note end", "← cheaper");
+    panel.text(at(x(1.0) + 1.0, y + 31.0), "note", "dearer →");
+    panel.height = y + 38.0;
+    panel
+}

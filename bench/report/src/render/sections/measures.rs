@@ -1,0 +1,139 @@
+//! What was measured: cost, accuracy and effort, by cell and by repository.
+
+use super::{NO_TEST, Writer, heading, labelled, paragraph};
+use crate::analysis::{ArmFigures, Cell, Tally};
+use crate::figures::{NONE, bounds, calls, money, or_none, p_value, percent, ratio, seconds, share, whole};
+use crate::render::chart;
+use crate::render::document::{Block, Tone};
+use crate::render::phrases::{self, versus};
+use crate::render::table::Table;
+
+/// The tone of a finding that is settled one way or the other.
+fn settled(is_good: Option<bool>) -> Tone {
+    is_good.map_or(Tone::Quiet, |is_good| if is_good { Tone::Good } else { Tone::Bad })
+}
+
+impl Writer<'_> {
+    pub fn cost(&self) -> Vec<Block> {
+        let table = labelled(&self.cells, |cell| cell)
+            .number("median cost", |cell| versus(&cell.comparison, |arm| or_none(arm.median_cost, whole)))
+            .text(&phrases::estimate_heading(self.report), |cell| phrases::estimate(cell))
+            .number("ratio of totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
+            .number("cheaper on", |cell| phrases::cheaper_on(&cell.comparison))
+            .number("p", |cell| or_none(cell.p, p_value))
+            .number("Holm p", |cell| phrases::holm(cell))
+            .text("finding", |cell| cell.cost_finding)
+            .toned(|cell| settled(cell.cost_finding.pays()));
+        let blocks = [
+            Some(paragraph(
+                "Cost is tokenEquiv: uncached input + 1.25 × cache writes + 0.1 × cache reads. The ratio is the median \
+                 over questions of arm ÷ baseline: under 1, the arm is cheaper on a typical question. The ratio of \
+                 totals is what the bill follows. In \"a vs b\" the arm comes first.",
+            )),
+            chart::forest(&self.cells, &self.report.method).map(Block::Chart),
+            Some(self.cell_table(table, &phrases::test(self.report))),
+            chart::paired_costs(&self.cells).map(Block::Chart),
+        ];
+        blocks.into_iter().flatten().collect()
+    }
+
+    pub fn accuracy(&self) -> Vec<Block> {
+        let method = &self.report.method;
+        let introduction = format!(
+            "Correct runs, with the {} Clopper-Pearson interval of their share. The difference is in percentage \
+             points, arm minus baseline, and counts each question once. Cost per correct answer is the cost of all \
+             runs ÷ the correct ones.",
+            percent(method.confidence)
+        );
+        let correct = |arm: &ArmFigures| phrases::correct(arm) + &bounds(arm.accuracy_low, arm.accuracy_high, share);
+        let side = |at: usize| move |cell: &&Cell| correct(&cell.comparison.arms[at]);
+        let table = labelled(&self.cells, |cell| cell)
+            .text("correct in the arm", side(0))
+            .text("in the baseline", side(1))
+            .text("difference", |cell| phrases::accuracy(&cell.accuracy))
+            .number("cost per correct answer", |cell| {
+                versus(&cell.comparison, |arm| or_none(arm.cost_per_correct, whole))
+            })
+            .text("finding", |cell| cell.accuracy.finding)
+            .toned(|cell| settled(cell.accuracy.finding.suffices()));
+        let test = format!("Test: Gaffke's, on paired questions; each bound holds at {}.", percent(1.0 - method.alpha));
+        let mut blocks = vec![paragraph(introduction), self.cell_table(table, &test)];
+        blocks.extend(chart::cost_and_accuracy(&self.cells).map(Block::Chart));
+        blocks
+    }
+
+    pub fn effort(&self) -> Vec<Block> {
+        type Column = (&'static str, fn(&ArmFigures) -> Option<f64>, fn(f64) -> String);
+        let columns: [Column; 4] = [
+            ("model calls", |arm| arm.model_calls, calls),
+            ("wall time, s", |arm| arm.wall_ms, seconds),
+            ("output tokens", |arm| arm.output_tokens, whole),
+            ("money", |arm| arm.mean_money, money),
+        ];
+        let arms = || self.cells.iter().flat_map(|cell| &cell.comparison.arms);
+        let known = Vec::from_iter(columns.iter().filter(|(_, value, _)| arms().any(|arm| value(arm).is_some())));
+        let mut blocks = Vec::new();
+        if !known.is_empty() {
+            let table = known.iter().fold(labelled(&self.cells, |cell| cell), |table, (title, value, figure)| {
+                table.number(title, |cell| versus(&cell.comparison, |arm| or_none(value(arm), figure)))
+            });
+            let priced = arms().any(|arm| arm.mean_money.is_some());
+            let money = if priced { " Money is the mean, at the plan's prices and in its currency." } else { "" };
+            blocks.push(paragraph(format!("What one question takes: the median over questions, arm first.{money}")));
+            blocks.push(self.cell_table(table, NO_TEST));
+        }
+        blocks.extend(chart::context_growth(&self.cells).map(Block::Chart));
+        if !self.report.overhead.is_empty() {
+            let table = Table::of(&self.report.overhead)
+                .text("model", |row| &row.actor)
+                .text("arm", |row| &row.arm)
+                .text("size", |row| row.size)
+                .number("questions", |row| row.questions)
+                .number("tokens", |row| whole(row.tokens));
+            blocks.extend([
+                heading("Fixed overhead"),
+                paragraph(
+                    "Prompt tokens of the first model call, arm minus baseline: the median over paired questions.",
+                ),
+                self.table(table, NO_TEST, |row| &row.actor),
+            ]);
+        }
+        blocks
+    }
+
+    pub fn repositories(&self) -> Vec<Block> {
+        let table = Table::of(&self.report.repositories)
+            .text("model", |row| &row.comparison.actor)
+            .text("arm", |row| &row.comparison.arm)
+            .text("repository", |row| &row.repo)
+            .text("size", |row| row.size)
+            .text("kind", |row| row.kind)
+            .number("ratio", |row| or_none(row.comparison.ratio, ratio))
+            .number("ratio of totals", |row| or_none(row.comparison.ratio_of_totals, ratio))
+            .number("cheaper on", |row| phrases::cheaper_on(&row.comparison))
+            .number("correct", |row| versus(&row.comparison, phrases::correct))
+            .number("median model calls", |row| versus(&row.comparison, |arm| or_none(arm.model_calls, calls)));
+        Vec::from_iter((!table.rows.is_empty()).then(|| self.table(table, NO_TEST, |row| &row.comparison.actor)))
+    }
+
+    pub fn runs(&self) -> Vec<Block> {
+        let never_called = |row: &Tally| match row.graph_use_known {
+            0 => NONE.to_owned(),
+            known => format!("{} of {known}", row.never_called_graph),
+        };
+        let left_out =
+            |row: &Tally| match Vec::from_iter(row.left_out.iter().map(|(why, runs)| format!("{runs} {why}"))) {
+                reasons if reasons.is_empty() => "0".to_owned(),
+                reasons => reasons.join(", "),
+            };
+        let table = Table::of(&self.report.runs)
+            .text("model", |row| &row.actor)
+            .text("arm", |row| &row.arm)
+            .number("used", |row| row.used)
+            .number("stopped by a limit", |row| row.censored)
+            .number("never called the graph", never_called)
+            .number("failed attempts", |row| row.failed_attempts)
+            .text("left out", left_out);
+        vec![self.table(table, NO_TEST, |row| &row.actor)]
+    }
+}

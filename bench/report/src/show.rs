@@ -1,0 +1,80 @@
+//! One run's story, for `gvg show`.
+
+use gvg_study::{Plan, Problem, Record, Result, Results, Study, Transcript};
+
+use crate::figures::shortened;
+use crate::read::Graded;
+use crate::render::{Session, Step};
+use crate::run::Actor;
+
+/// One attempt, with as much as this machine has of it.
+#[derive(Debug, serde::Serialize)]
+pub struct Story {
+    pub record: Record,
+    /// Git ignores transcripts, so only the machine that made the run has one.
+    pub transcript: Option<Transcript>,
+}
+
+impl Story {
+    /// The run whose id starts with `id`, in any plan of the study. Its last attempt is the one that counts.
+    pub fn find(study: &Study, id: &str, attempt: Option<u32>) -> Result<Self> {
+        let (wanted, mut found) = (id.trim().to_lowercase(), Vec::new());
+        for folder in study.results_folders()? {
+            Results::scan(&folder, |record| {
+                if record.run.to_string().starts_with(&wanted) {
+                    found.push((record, folder.clone()));
+                }
+            })?;
+        }
+        found.sort_by(|(a, _), (b, _)| (&a.run, a.attempt).cmp(&(&b.run, b.attempt)));
+        let runs = Vec::from_iter(found.chunk_by(|a, b| a.0.run == b.0.run).map(|all| all[0].0.run.to_string()));
+        if runs.len() != 1 {
+            return Err(match runs.len() {
+                0 => Problem::new(
+                    format!("no run's id starts with `{id}`"),
+                    "take one from the report, or from the column `run` of `gvg report PLAN --format csv`",
+                ),
+                _ => Problem::new(
+                    format!("several runs' ids start with `{id}`: {}", shortened(runs, 5).join(", ")),
+                    "give more of the id",
+                ),
+            });
+        }
+        let numbers = Vec::from_iter(found.iter().map(|(record, _)| record.attempt.to_string()));
+        let chosen = found.into_iter().rfind(|(record, _)| attempt.is_none_or(|number| record.attempt == number));
+        let (record, folder) = chosen.ok_or_else(|| {
+            Problem::new(format!("the run {} has no such attempt", runs[0]), format!("it has {}", numbers.join(", ")))
+        })?;
+        Ok(Self { transcript: Transcript::read(&folder, &record)?, record })
+    }
+
+    /// Graded by today's key if `plan` still asks for this very run, and else as it was on the day.
+    pub fn text(&self, plan: Option<&Plan>, with_system_prompt: bool) -> String {
+        let Self { record, transcript } = self;
+        let is_this = |run: &gvg_study::Run| {
+            run.question.id == record.question && run.id() == record.run && run.setup() == record.setup
+        };
+        let scheduled = plan.and_then(|plan| plan.runs().find(is_this));
+        let question = scheduled.map(|run| run.question);
+        let mut session = Session::of(record, question, Graded::of(record, scheduled.as_ref()).as_ref());
+
+        let actor = Actor::of(record.agent, &record.model);
+        let mut about = format!(
+            "plan {}, {actor}, question {} on {}, arm {}, repetition {}",
+            record.plan, record.question, record.repo.name, record.arm, record.repetition
+        );
+        if actor.scripted {
+            about = format!("{about}\nScripted: a fixed policy stands in for the model.");
+        }
+        let step = |label: &str, text: &str| Step { label: label.to_owned(), text: text.to_owned() };
+        let mut opening = vec![step(&format!("run {}, attempt {}", record.run, record.attempt), &about)];
+        let asked = transcript.as_ref().and_then(|transcript| match transcript.messages.first() {
+            Some(gvg_session::Message::User { text }) => Some(text),
+            _ => None,
+        });
+        opening.extend(transcript.iter().filter(|_| with_system_prompt).map(|it| step("system", &it.system)));
+        opening.extend(asked.or(question.map(|question| &question.prompt)).map(|prompt| step("question", prompt)));
+        transcript.iter().for_each(|transcript| session.tell(transcript, usize::MAX));
+        session.text(&opening)
+    }
+}

@@ -1,0 +1,88 @@
+use serde_json::{Value, json};
+
+use crate::files::{csv, json, one_cell};
+use crate::study::{Pilot, changed};
+
+fn finding(report: &Value, threat: &str) -> Value {
+    report["audit"].as_array().unwrap().iter().find(|it| it["threat"] == threat).unwrap().clone()
+}
+
+/// The threat is not found in a clean study, and is found with `evidence` once `spoil` has changed its records.
+#[track_caller]
+fn assert_found(threat: &str, evidence: &str, spoil: impl Fn(&mut Vec<Value>)) {
+    let pilot = Pilot::of_a_model("repetitions = 2");
+    let mut records = pilot.records();
+    pilot.store("a", &records);
+    assert_ne!(finding(&json(pilot.report()), threat)["status"], "found");
+    spoil(&mut records);
+    pilot.store("a", &records);
+    let found = finding(&json(pilot.report()), threat);
+    assert!(found["status"] == "found" && found["evidence"].to_string().contains(evidence), "{found}");
+    assert!(pilot.report().unwrap().markdown().contains(&found["remedy"].as_str().unwrap()[..15]));
+}
+
+fn invalid(record: &Value, reason: &str) -> Value {
+    changed(record, json!({"status": "invalid", "reason": reason}))
+}
+
+#[test]
+fn an_arm_that_was_not_as_planned_is_found() {
+    assert_found("graph_never_called", "1 of 12 runs", |records| records[1]["tool_calls"][0]["tool"] = "view".into());
+    assert_found("server_not_mounted", "1 attempt: it died", |records| records[1] = invalid(&records[1], "it died"));
+    let leak = format!("a tool {}", gvg_session::LEAK);
+    assert_found("leaked_tools", "grep: 1 attempt", |records| records[0] = invalid(&records[0], &leak));
+}
+
+#[test]
+fn unequal_treatment_is_found() {
+    assert_found(
+        "unequal_cache_warmth",
+        "2 of 12 runs in graph read another run's cache, against 0 of 12",
+        |records| {
+            [1, 3].into_iter().for_each(|at| records[at]["model_calls"][0]["cache_read"] = 900.into());
+        },
+    );
+    assert_found("unequal_failures", "against 1 of 12 in grep", |records| records[0] = invalid(&records[0], "x"));
+    assert_found("unequal_failures", "1 of 12 runs in graph hit a limit", |records| {
+        records[1] = changed(&records[1], json!({"status": "limit", "limit": "turns"}));
+    });
+}
+
+#[test]
+fn doubtful_measurements_are_found() {
+    assert_found("noise", "two runs of a question differ", |records| {
+        records
+            .iter_mut()
+            .filter(|it| it["repetition"] == 2)
+            .for_each(|it| it["model_calls"][0]["input"] = 9000.into());
+    });
+    assert_found("closed_book_successes", "1 question without a tool: q1", |records| {
+        records[0]["tool_calls"] = json!([])
+    });
+    assert_found("disagreeing_token_counts", "1 of 1 runs", |records| {
+        let own = records[0]["model_calls"][0].clone();
+        records[0]["cli"] = json!({"usage_source": "meter", "offer_checked": true, "disagreement": own});
+    });
+    assert_found("mixed_versions", "gvg ran as 0, 2", |records| records[4]["versions"]["gvg"] = "2".into());
+    assert_found("mixed_versions", "the model ran as june, may", |records| {
+        for (at, version) in [(0, "may"), (2, "june")] {
+            records[at]["model_calls"][1]["served_by"] = version.into();
+        }
+    });
+}
+
+#[test]
+fn a_small_study_is_underpowered_and_a_large_one_is_not() {
+    let of = |questions| {
+        let rows = (0..questions).map(|id| format!("{id},grep,1,9,true,ok {id},graph,1,3,true,ok "));
+        finding(&json(csv(one_cell(&String::from_iter(rows)))), "underpowered")["evidence"].as_array().unwrap().len()
+    };
+    assert_eq!([5, 6, 28, 29].map(of), [2, 1, 1, 0]);
+}
+
+#[test]
+fn what_a_file_does_not_hold_is_never_called_clear() {
+    let report = json(csv(one_cell("a,grep,1,100,true,ok a,graph,1,50,true,ok")));
+    let clear = report["audit"].as_array().unwrap().iter().filter(|it| it["status"] == "clear");
+    assert_eq!(Vec::from_iter(clear.map(|it| &it["threat"])), ["unequal_failures"]);
+}

@@ -1,0 +1,160 @@
+use serde_json::{Value, json};
+
+use crate::files::{HEADER, csv, json, one_cell};
+use crate::study::Pilot;
+
+/// Rows of `count` questions that cost 1,000 and are right in grep. `graph` gives each one's cost and rightness there.
+fn questions(kind: &str, count: u32, graph: impl Fn(u32) -> (u32, bool)) -> String {
+    let rows = |number| {
+        let ((cost, correct), start) = (graph(number), format!("m,shop,large,{kind},{kind}{number}"));
+        format!("{start},grep,1,1000,true,ok\n{start},graph,1,{cost},{correct},ok\n")
+    };
+    (0..count).map(rows).collect()
+}
+
+fn report(rows: &[String]) -> Value {
+    json(csv(format!("{HEADER}{}", rows.concat())))
+}
+
+fn verdict(rows: &[String]) -> Value {
+    report(rows)["verdicts"][0].clone()
+}
+
+#[track_caller]
+fn assert_says(sentence: &Value, words: &str) {
+    assert!(sentence.to_string().contains(words), "`{words}` is not in {sentence}");
+}
+
+#[test]
+fn a_saving_at_no_loss_is_mounted_above_its_break_even() {
+    let verdict = verdict(&[questions("structural", 16, |_| (400, true)), questions("exact", 16, |_| (1200, true))]);
+    assert_eq!(verdict["verdict"], "mount");
+    // 600 saved on a structural question pays for three others at 200 more.
+    assert_eq!(verdict["break_even"], json!({"pays": "above", "share": 0.25}));
+    assert_says(&verdict["text"]["reason"], "if over 25% of your questions are structural");
+    assert_says(&verdict["text"]["cost"], "it saves 60%");
+    assert_says(&verdict["text"]["cost"], "it costs 20% more");
+    assert_says(&verdict["text"]["scope"], "not editing tasks");
+}
+
+#[test]
+fn the_break_even_may_be_anywhere_nowhere_or_reversed() {
+    let break_even = |structural, exact| {
+        let rows = [questions("structural", 3, |_| (structural, true)), questions("exact", 5, |_| (exact, true))];
+        verdict(&rows)["break_even"].clone()
+    };
+    assert_eq!(break_even(500, 900), json!({"pays": "always"}));
+    assert_eq!(break_even(1000, 1100), json!({"pays": "never"}));
+    assert_eq!(break_even(1300, 900), json!({"pays": "below", "share": 0.25}));
+    assert_eq!(verdict(&[questions("exact", 5, |_| (1, true))])["break_even"], Value::Null);
+}
+
+#[test]
+fn twelve_agreements_do_not_show_accuracy_and_twenty_nine_do() {
+    let of = |count| verdict(&[questions("structural", count, |number| (300 + number, true))]);
+    let twelve = of(12);
+    assert_eq!(twelve["verdict"], "inconclusive");
+    assert_says(&twelve["text"]["accuracy"], "0 points (−22.1 to +22.1) over 12 questions");
+    assert_eq!(twelve["new_study"], json!({"towards": "mount", "questions": 29, "limited_by": "accuracy"}));
+    assert_eq!([&of(28)["verdict"], &of(29)["verdict"]], ["inconclusive", "mount"]);
+}
+
+#[test]
+fn repetitions_add_no_evidence_on_accuracy() {
+    let runs = |question| {
+        (1..=20).map(move |rep| format!("{question},grep,{rep},9,true,ok {question},graph,{rep},3,true,ok "))
+    };
+    let accuracy = &json(csv(one_cell(&String::from_iter((0..12).flat_map(runs)))))["cells"][0]["accuracy"];
+    assert!((accuracy["low"].as_f64().unwrap() + 0.2209).abs() < 1e-4, "{accuracy}");
+}
+
+#[test]
+fn a_saving_must_be_significant_large_enough_and_show_in_the_total() {
+    let finding = |count, graph: fn(u32) -> u32| {
+        let report = report(&[questions("structural", count, |number| (graph(number), true))]);
+        [report["cells"][0]["cost_finding"].clone(), report["verdicts"][0]["verdict"].clone()]
+    };
+    assert_eq!(finding(40, |_| 900), ["saves", "mount"]);
+    assert_eq!(finding(5, |_| 100), ["open", "inconclusive"]);
+    assert_eq!(finding(40, |number| 810 + 5 * number), ["saves_less", "inconclusive"]);
+    assert_eq!(finding(40, |_| 950), ["no_saving", "do_not_mount"]);
+    assert_eq!(finding(40, |number| if number == 0 { 90_000 } else { 500 }), ["saves_unevenly", "inconclusive"]);
+    assert_eq!(finding(40, |_| 1500), ["costs_more", "do_not_mount"]);
+    // Five questions give no interval that holds.
+    assert_eq!(finding(5, |_| 1500), ["open", "inconclusive"]);
+}
+
+#[test]
+fn a_loss_of_accuracy_outweighs_any_saving() {
+    let verdict = verdict(&[questions("structural", 40, |number| (100, number % 2 == 0))]);
+    assert_eq!([&verdict["verdict"], &verdict["accuracy"]["finding"]], ["do_not_mount", "worse"]);
+}
+
+#[test]
+fn many_good_answers_of_one_kind_do_not_hide_a_loss_on_another() {
+    let rows = [questions("structural", 10, |number| (100, number > 1)), questions("exact", 200, |_| (500, true))];
+    let verdict = verdict(&rows);
+    assert_eq!([&verdict["verdict"], &verdict["accuracy"]["finding"]], ["inconclusive", "no_worse"]);
+    assert_eq!(verdict["new_study"]["towards"], "do_not_mount");
+    assert_says(&verdict["text"]["accuracy"], "On structural questions the estimate is a loss");
+}
+
+#[test]
+fn scripted_incomplete_and_closed_book_cells_get_no_verdict() {
+    let rows = questions("structural", 40, |_| (100, true));
+    for (rows, why) in [
+        (rows.replace("m,shop", "scripted,shop"), "scripted"),
+        (rows.replacen("100,true,ok", ",,error", 1), "incomplete"),
+        (rows.replace(",graph,", ",closed-book,"), "closed_book"),
+    ] {
+        let report = csv(format!("{HEADER}{rows}")).unwrap();
+        assert!(![report.terminal(), report.html()].concat().contains("only significant saving"));
+        let verdict = &json(Ok(report))["verdicts"][0];
+        assert_eq!([&verdict["verdict"], &verdict["withheld"]], [&Value::Null, &json!(why)]);
+    }
+}
+
+#[test]
+fn the_plans_rule_decides() {
+    let verdict = |rule: &str| {
+        let pilot = Pilot::of_a_model(&format!("[decision]\n{rule}"));
+        pilot.edit("plans/pilot.toml", "arms =", "baseline = 'graph'\narms =");
+        pilot.store("a", &pilot.records());
+        json(pilot.report())["verdicts"][0]["verdict"].clone()
+    };
+    // Grep saves a third on each of six questions, which leaves room for a loss of 39 points.
+    assert_eq!(verdict(""), "inconclusive");
+    assert_eq!(verdict("max_accuracy_loss = 0.4"), "mount");
+    assert_eq!(verdict("max_accuracy_loss = 0.4\nmin_saving = 0.4"), "do_not_mount");
+}
+
+#[test]
+fn hypotheses_are_supported_refuted_or_open() {
+    let claims = [
+        ("cost", "above", 1.0, "supported"),
+        ("cost", "below", 1.2, "refuted"),
+        ("cost", "above", 1.5, "open"),
+        ("accuracy", "above", -0.5, "supported"),
+        ("accuracy", "above", -0.1, "open"),
+        ("accuracy", "above", 0.5, "refuted"),
+        ("overhead", "below", 1000.0, "supported"),
+        ("overhead", "below", 0.0, "refuted"),
+    ];
+    let table = |(id, (metric, direction, threshold, _)): (usize, &(&str, &str, f64, &str))| {
+        format!(
+            "[[hypothesis]]\nid = 'H{id}'\nclaim = 'x'\nmetric = '{metric}'\ndirection = '{direction}'\nthreshold = {threshold}\n"
+        )
+    };
+    let plan = String::from_iter(claims.iter().enumerate().map(table));
+    let statuses = |pilot: Pilot| {
+        pilot.store("a", &pilot.records());
+        Vec::from_iter(json(pilot.report())["hypotheses"].as_array().unwrap().iter().map(|it| it["status"].clone()))
+    };
+    assert_eq!(statuses(Pilot::of_a_model(&plan)), claims.map(|claim| claim.3));
+    assert_eq!(statuses(Pilot::new(&plan)), ["open"; 8]);
+    // A second cell in the family doubles each p, which six questions cannot bear.
+    assert_eq!(
+        statuses(Pilot::of_a_model(&format!("{plan}[[model]]\nname = 'unpaid'\nprovider = 'ollama'")))[1],
+        "open"
+    );
+}

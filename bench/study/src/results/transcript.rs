@@ -1,0 +1,33 @@
+//! Where an attempt's transcript lies.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::{FORMAT, OrProblem, Problem, Record, Result, Transcript};
+
+pub(super) const FOLDER: &str = "transcripts";
+
+pub(super) fn file_name(record: &Record) -> String {
+    // A record may come from someone else, so its id must not name another folder.
+    format!("{}-{}.json", record.run.0.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), record.attempt)
+}
+
+impl Transcript {
+    /// The record's transcript in a plan's results folder, if this machine has it.
+    pub fn read(results: &Path, record: &Record) -> Result<Option<Self>> {
+        let path = results.join(FOLDER).join(file_name(record));
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            bytes => bytes.or_problem("read", &path)?,
+        };
+        let transcript: Self = serde_json::from_slice(&bytes).map_err(|error| {
+            Problem::new(format!("this is not a transcript: {error}"), "remove it; no figure depends on it")
+                .in_file(&path)
+        })?;
+        if transcript.format > FORMAT {
+            Err(Problem::newer_format(transcript.format).in_file(&path))
+        } else {
+            Ok(Some(transcript))
+        }
+    }
+}
