@@ -1,7 +1,7 @@
 //! Every cell's ratio with its interval, on a log axis.
 
 use super::axis::Axis;
-use super::{Chart, Name, Panel, at};
+use super::{Chart, Name, Panel, SHORT_TITLE, at, fitted};
 use crate::analysis::{Cell, Method};
 use crate::figures::percent;
 use crate::render::phrases;
@@ -23,19 +23,19 @@ pub(in crate::render) fn forest(cells: &[&Cell], method: &Method) -> Option<Char
         percent(method.decision.min_saving),
         if cells.iter().all(|cell| cell.complete) { "" } else { " * Incomplete." },
     );
-    let panels = if cells.is_empty() { Vec::new() } else { vec![panel(&cells, method, ACROSS)] };
+    let panels = if cells.is_empty() { Vec::new() } else { vec![panel(&cells, method, ACROSS, 2 * SHORT_TITLE)] };
     let chart = Chart::new(Name::Ratios, "Cost ratios", &caption, legend, panels)?;
-    Some(Chart { for_phones: Some(panel(&cells, method, ACROSS_A_PHONE)), ..chart }.owning_up_to(&cells))
+    Some(Chart { for_phones: Some(panel(&cells, method, ACROSS_A_PHONE, SHORT_TITLE)), ..chart }.owning_up_to(&cells))
 }
 
-fn panel(cells: &[&Cell], method: &Method, across: [f64; 2]) -> Panel {
+fn panel(cells: &[&Cell], method: &Method, across: [f64; 2], title_length: usize) -> Panel {
     let values = cells.iter().flat_map(|cell| [cell.cost.ratio, cell.ci_low, cell.ci_high]).flatten();
     let axis = Axis::log(values.chain([0.7, 1.4]));
     let x = |ratio: f64| axis.place(ratio, across);
 
     let (mut panel, mut y) = (Panel::new(0.0), 0.0);
     for block in cells.chunk_by(|a, b| phrases::contest(a) == phrases::contest(b)) {
-        panel.text(at(0.0, y + 18.0), "title", phrases::contest(block[0]));
+        panel.text(at(0.0, y + 18.0), "title", fitted(&phrases::contest(block[0]), title_length));
         y += ROW + 4.0;
         let bottom = y + ROW * block.len() as f64;
         let mut guide = |ratio: f64, style| panel.line(at(x(ratio), y), at(x(ratio), bottom), style);

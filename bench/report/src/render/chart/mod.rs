@@ -12,6 +12,9 @@ pub(super) use self::plots::{context_growth, cost_and_accuracy, paired_costs};
 use super::phrases;
 use crate::analysis::Cell;
 
+/// The characters of a title that a phone has room for.
+const SHORT_TITLE: usize = 36;
+
 #[derive(Serialize)]
 pub(crate) struct Chart {
     #[serde(skip)]
@@ -124,12 +127,16 @@ impl Panel {
         self.shapes.push(Shape::Dot { at, style: style.to_owned(), tip });
     }
 
-    /// A picture cannot wrap, so a long name loses its end.
     fn text(&mut self, at: Point, style: &'static str, text: impl Into<String>) {
-        let mut text = gvg_study::escape::plain(&text.into());
-        if let Some((end, _)) = text.char_indices().nth(46) {
-            text.replace_range(end.., "…");
-        }
-        self.shapes.push(Shape::Text { at, style, text });
+        self.shapes.push(Shape::Text { at, style, text: text.into() });
     }
+}
+
+/// A picture cannot wrap, so a name of more than `most` characters loses its middle.
+fn fitted(name: &str, most: usize) -> String {
+    let mut characters = Vec::from_iter(gvg_study::escape::plain(name).chars());
+    if characters.len() > most {
+        characters.splice(most / 2..characters.len() - (most - 1) / 2, ['…']);
+    }
+    String::from_iter(characters)
 }

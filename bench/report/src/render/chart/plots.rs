@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::axis::Axis;
-use super::{Chart, Name, Panel, Point, at};
+use super::{Chart, Name, Panel, Point, SHORT_TITLE, at, fitted};
 use crate::analysis::{ArmFigures, Cell};
 use crate::figures::whole;
 use crate::group::group;
@@ -37,8 +37,12 @@ impl Frame {
 
     fn empty_panel(&self, cell: &Cell) -> Panel {
         let (mut panel, comparison) = (Panel::new(HEIGHT), &cell.comparison);
-        panel.text(at(0.0, 14.0), "title", comparison.actor.to_string());
-        panel.text(at(0.0, 30.0), "", format!("{} vs {}, {}", comparison.arm, comparison.baseline, cell.kind));
+        panel.text(at(0.0, 14.0), "title", fitted(&comparison.actor.to_string(), SHORT_TITLE));
+        panel.text(
+            at(0.0, 30.0),
+            "",
+            fitted(&format!("{} vs {}, {}", comparison.arm, comparison.baseline, cell.kind), SHORT_TITLE + 6),
+        );
         panel.text(at(0.0, 51.0), "note", format!("↑ {}", self.y_title));
         panel.text(at(ACROSS[1], HEIGHT - 5.0), "note end", format!("{} →", self.x_title));
         for &tick in &self.x.ticks {
