@@ -122,7 +122,7 @@ fn break_even(break_even: Option<BreakEven>) -> String {
     let effect = match break_even {
         None => return "It takes both structural questions and others to tell.".to_owned(),
         Some(BreakEven::Always) => "lowers the bill for any mix of questions".to_owned(),
-        Some(BreakEven::Never) => "lowers the bill for no mix of questions".to_owned(),
+        Some(BreakEven::Never) => "does not lower the bill for any mix of questions".to_owned(),
         Some(BreakEven::Above(share)) => format!("pays if over {} of questions are structural", rounded_percent(share)),
         Some(BreakEven::Below(share)) => {
             format!("pays if under {} of questions are structural", rounded_percent(share))
