@@ -19,7 +19,7 @@ pub use context::{Compaction, Compressed, Condenser, Embedder, Gist, Layout, Lev
 pub use limits::{Limit, Limits};
 pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use outcome::{Ending, Failure, FailureKind, LEAK, ModelCall, Outcome, ToolUse};
-pub use server::{Server, Transport};
+pub use server::{BROKEN_TOOL, Server, Transport};
 pub use suggest::closest;
 pub use tokens::{count_tokens, tokenize};
 pub use tool::{Arguments, Tool, ToolError, ToolSpec};

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+/// The `data` of an error by which a tool of gvg's server says that it no longer works.
+pub const BROKEN_TOOL: &str = "gvg: broken tool";
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct Server {
     /// Its name in the plan, which agent CLIs put before the names of its tools.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::{fs, io};
 
-use gvg_session::{Server, Transport};
+use gvg_session::{BROKEN_TOOL, Server, Transport};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -16,7 +16,7 @@ use tokio::process::Command;
 
 use super::scratch::text_of;
 
-/// The note of a server that died on a tool call.
+/// The note of a server that died on a tool call, or said that a tool no longer works.
 const BROKE: &str = "broke";
 /// The note of one that died before. Some CLIs start it again, which takes this note back.
 const STILLBORN: &str = "stillborn";
@@ -54,19 +54,18 @@ pub(super) fn has_listed(order: &Path) -> bool {
 /// Serves the server that `order` describes on stdio, and gives the code to exit with.
 pub async fn relay(order: &Path) -> io::Result<i32> {
     let _ = fs::remove_file(order.with_extension(STILLBORN));
-    let (note, text) =
-        match pass_messages(&serde_json::from_slice(&fs::read(order)?)?, &order.with_extension(LISTED)).await {
-            Ok(None) => return Ok(0),
-            Ok(Some(CALL)) => (BROKE, "died during the session".to_owned()),
-            Ok(Some(_)) => (STILLBORN, "died as it started".to_owned()),
-            Err(cause) => (STILLBORN, format!("could not be started: {cause}")),
-        };
+    let (note, text) = match pass_messages(&serde_json::from_slice(&fs::read(order)?)?, order).await {
+        Ok(None) => return Ok(0),
+        Ok(Some(CALL)) => (BROKE, "died during the session".to_owned()),
+        Ok(Some(_)) => (STILLBORN, "died as it started".to_owned()),
+        Err(cause) => (STILLBORN, format!("could not be started: {cause}")),
+    };
     fs::write(order.with_extension(note), text).map(|()| 1)
 }
 
 /// Ends when the CLI hangs up, or with the request that a dead server left unanswered. A death alone is no fault,
 /// because a CLI that is done may kill the server first.
-async fn pass_messages(order: &Order, listed: &Path) -> io::Result<Option<&'static str>> {
+async fn pass_messages(order: &Order, notes: &Path) -> io::Result<Option<&'static str>> {
     let mut command = Command::new(&order.command);
     command.args(&order.args).env_clear().envs(&order.env).current_dir(&order.cwd);
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -88,8 +87,12 @@ async fn pass_messages(order: &Order, listed: &Path) -> io::Result<Option<&'stat
                     is_alive = false;
                     continue;
                 };
-                if note_reply(&line, &mut pending) == Some(LIST) {
-                    fs::write(listed, "")?;
+                let reply: Value = serde_json::from_slice(&line).unwrap_or_default();
+                if note_reply(&reply, &mut pending) == Some(LIST) {
+                    fs::write(notes.with_extension(LISTED), "")?;
+                }
+                if reply["error"]["data"] == BROKEN_TOOL {
+                    fs::write(notes.with_extension(BROKE), "broke during the session")?;
                 }
                 let line = [&line[..], b"\n"].concat();
                 if to_cli.write_all(&line).await.and(to_cli.flush().await).is_err() {
@@ -113,8 +116,8 @@ fn note_request(line: &[u8], pending: &mut Pending) {
     }
 }
 
-/// Gives the method that `line` is the result of.
-fn note_reply(line: &[u8], pending: &mut Pending) -> Option<&'static str> {
-    let message = serde_json::from_slice::<Value>(line).ok().filter(|message| message["method"].is_null())?;
-    pending.remove(&message["id"].to_string()).filter(|_| message["error"].is_null())
+/// Gives the method that `message` is the result of.
+fn note_reply(message: &Value, pending: &mut Pending) -> Option<&'static str> {
+    let method = message["method"].is_null().then(|| pending.remove(&message["id"].to_string()))?;
+    method.filter(|_| message["error"].is_null())
 }

@@ -118,7 +118,12 @@ fn ending(
         {
             return failure(FailureKind::Tool, format!("`{program}` did not call the model within the time limit"));
         }
-        Ok(Stop::Limit(Limit::Time)) => return trouble.unwrap_or(Ending::Limit(Limit::Time)),
+        Ok(Stop::Limit(Limit::Time)) => {
+            let stalled = reading.and_then(Reading::stall).map(|time| {
+                failure(FailureKind::Unavailable, format!("the provider took {} s over one call", time.as_secs()))
+            });
+            return trouble.or(stalled).unwrap_or(Ending::Limit(Limit::Time));
+        }
         Ok(Stop::Limit(limit)) => return Ending::Limit(limit),
         Ok(Stop::Exited(status)) => status,
     };

@@ -56,6 +56,7 @@ pub(super) async fn handle(State(proxy): State<Arc<Proxy>>, request: Request) ->
             proxy.refused.send_replace(true);
             return refusal(StatusCode::BAD_REQUEST, "the run has reached its token limit");
         }
+        reading.first_sent.get_or_insert_with(Instant::now);
         reading.offered.extend(serde_json::from_slice(&body).ok().map(|request| wire.tools(&request)));
     }
 
@@ -144,6 +145,16 @@ impl Exchange {
         let (reply, ms) = (wire.read(body), self.started.elapsed().as_millis() as u64);
         let usage = self.proxy.reading().add(reply, ms, was_left);
         usage.inspect(|usage| (self.proxy.on_usage)(*usage));
+    }
+}
+
+/// An exchange may also be dropped before any reply has come.
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        if self.wire.is_some() {
+            let mut reading = self.proxy.reading();
+            reading.longest = reading.longest.max(self.started.elapsed());
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the meter has seen of a session.
 
+use std::time::{Duration, Instant};
+
 use gvg_session::{FailureKind, ModelCall, Usage};
 
 use super::wire::Reply;
@@ -14,16 +16,22 @@ pub struct Reading {
     /// A call was refused for the token limit.
     pub limit_passed: bool,
     pub(super) failure: Option<ModelError>,
-    /// A whole reply had no usage, so the session's cost is unknown whatever follows.
-    pub(super) uncounted: Option<String>,
+    /// Whatever follows, the session's cost is not its arm's: a whole reply had no usage, or a failed one was charged.
+    pub(super) spoiled: Option<ModelError>,
     pub(super) retries: u32,
+    pub(super) first_sent: Option<Instant>,
+    pub(super) longest: Duration,
 }
 
 impl Reading {
-    /// Why the session cannot stand: its last call failed, or one could not be counted.
+    /// Why the session cannot stand: its last call failed, or an earlier one spoiled its cost.
     pub fn last_failure(&self) -> Option<ModelError> {
-        let uncounted = |cause| ModelError::fatal(FailureKind::Protocol, format!("a reply cannot be counted: {cause}"));
-        self.uncounted.as_ref().map(uncounted).or_else(|| self.failure.clone())
+        self.spoiled.clone().or_else(|| self.failure.clone())
+    }
+
+    /// How long one call took, if that is most of the time since the first.
+    pub fn stall(&self) -> Option<Duration> {
+        (self.longest > self.first_sent?.elapsed() / 2).then_some(self.longest)
     }
 
     pub(super) fn tokens(&self) -> u64 {
@@ -43,14 +51,19 @@ impl Reading {
             let retries = std::mem::take(&mut self.retries);
             self.calls.push(ModelCall { usage, ms, retries, served_by: reply.model });
         }
-        match (reply.error, reply.is_whole) {
-            (Some(error), _) => self.fail(error),
+        let failure = match (reply.error, reply.is_whole) {
+            (Some(error), _) => Some(error),
             (None, true) => {
+                let uncounted = reply.usage.err().map(|cause| format!("a reply cannot be counted: {cause}"));
+                self.spoiled = self.spoiled.take().or(uncounted.map(|it| ModelError::fatal(FailureKind::Protocol, it)));
                 self.failure = None;
-                self.uncounted = self.uncounted.take().or(reply.usage.err());
+                None
             }
-            (None, false) if was_left => {}
-            (None, false) => self.fail(transient("the provider cut its reply off".to_owned())),
+            (None, false) => (!was_left).then(|| transient("the provider cut its reply off".to_owned())),
+        };
+        if let Some(failure) = failure {
+            self.spoiled = self.spoiled.take().or(usage.map(|_| failure.clone()));
+            self.fail(failure);
         }
         usage
     }

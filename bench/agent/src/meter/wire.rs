@@ -83,9 +83,13 @@ impl Wire {
         // Anthropic and the Responses API wrap the message in some of their events.
         let parts = || events.iter().flat_map(|event| [event, &event["message"], &event["response"]]);
         let key = if self == Self::Gemini { "usageMetadata" } else { "usage" };
-        // Counts are running totals, and a later event may repeat only some of them.
-        let counts = parts().filter_map(|part| part[key].as_object()).flatten().filter(|(_, count)| !count.is_null());
-        let counts: Map<_, _> = counts.map(|(name, count)| (name.clone(), count.clone())).collect();
+        // Counts are running totals, and a later event may repeat only some of them, or give the others as 0.
+        let mut counts = Map::new();
+        for (name, count) in parts().filter_map(|part| part[key].as_object()).flatten() {
+            if !count.is_null() && (*count != 0 || !counts.contains_key(name)) {
+                counts.insert(name.clone(), count.clone());
+            }
+        }
         let model = parts().find_map(|part| part["model"].as_str().or(part["modelVersion"].as_str()));
         Reply {
             usage: if counts.is_empty() { Err("it has no usage".to_owned()) } else { self.usage(counts) },
@@ -145,4 +149,19 @@ pub(crate) fn namespaced(namespace: Option<&str>, name: &str) -> String {
 fn sent_events(body: &str) -> Vec<Value> {
     let data = |event: &str| Vec::from_iter(event.lines().filter_map(|line| line.strip_prefix("data:"))).join("\n");
     body.replace("\r\n", "\n").split("\n\n").filter_map(|event| serde_json::from_str(&data(event)).ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_zero_does_not_erase_a_count() {
+        let events = json!([
+            {"type": "message_start", "message": {"usage": {"input_tokens": 1000, "output_tokens": 0}}},
+            {"type": "message_delta", "usage": {"input_tokens": 0, "output_tokens": 7}},
+        ]);
+        let usage = Wire::Anthropic.read(&events.to_string()).usage;
+        assert_eq!(usage, Ok(Usage { input: 1000, output: 7, ..Usage::default() }));
+    }
 }

@@ -81,13 +81,14 @@ impl Equipment {
     }
 
     /// An agent that mounts a server at an address takes its death for a failed tool call. So when `outcome` holds a
-    /// failure, each such server is asked whether it is still there.
+    /// failure, or does not show that the server was mounted, each such server is asked whether it is still there.
     pub async fn lost_server(&self, outcome: &Outcome) -> Option<Ending> {
         let has_failed = matches!(&outcome.ending, Ending::Failed(failure) if failure.kind == FailureKind::Tool);
+        let is_unproven = outcome.cli.as_ref().is_some_and(|cli| !cli.offer_checked);
         let is_suspect = |server: &&Server| {
             let has_failed_call =
                 outcome.tool_calls.iter().any(|call| call.is_error && server.tools.contains(&call.tool));
-            matches!(server.transport, Transport::Http { .. }) && (has_failed || has_failed_call)
+            matches!(server.transport, Transport::Http { .. }) && (has_failed || has_failed_call || is_unproven)
         };
         for server in self.site.servers.iter().filter(|_| self.mounts.is_empty()).filter(is_suspect) {
             match Client::connect(&server.transport).await {

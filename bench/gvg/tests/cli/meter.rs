@@ -80,7 +80,7 @@ fn the_offered_tools_are_read_from_each_format() {
 }
 
 #[test]
-fn a_reply_that_is_cut_or_ends_early_is_a_failure_until_another_is_whole() {
+fn a_reply_that_is_cut_or_ends_early_is_a_failure_for_good_if_it_was_charged() {
     for route in STREAMED {
         for fault in [Turn::Cut, Turn::EndEarly] {
             let is_cut = matches!(fault, Turn::Cut);
@@ -91,7 +91,7 @@ fn a_reply_that_is_cut_or_ends_early_is_a_failure_until_another_is_whole() {
             let (second, _) = metered(&server.url, u64::MAX, async |meter| {
                 drop((stream(meter, route).await, stream(meter, route).await));
             });
-            assert_eq!(second.last_failure(), None);
+            assert_eq!(second.last_failure().is_some(), route == "messages", "{route}");
             assert_eq!([usages(&first), usages(&second)].concat(), server.served());
         }
     }

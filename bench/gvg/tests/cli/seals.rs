@@ -234,3 +234,14 @@ fn reports_mark_exploratory_cells_and_list_amendments() {
     context.gvg(&["run", "sample"]).ok();
     assert_eq!(standing(&context), "unstamped");
 }
+
+#[test]
+fn a_secret_among_the_arguments_of_a_cli_is_not_sealed() {
+    for args in [r#"["--api-key", "s3cr3t-1"]"#, r#"["--settings", '{"env": {"MY_API_KEY": "s3cr3t-1"}}']"#] {
+        let context = Context::with_sample();
+        let model = format!("agent = 'claude-code'\nprovider = 'anthropic'\ncli.args = {args}");
+        context.edit(PLAN, "agent = \"scripted\"", &model);
+        let output = context.gvg(&["plan", "freeze", "sample"]).exits(2).says("name that in `cli.env`");
+        assert!(!output.stderr.contains("s3cr3t") && !context.path(SEAL).exists());
+    }
+}

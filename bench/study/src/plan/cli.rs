@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::launch::literal_secrets_in;
 use super::model::{AgentKind, Provider, Route, variable_name};
+use super::template::Template;
 use crate::Result;
 use crate::document::{Document, Text};
 
@@ -92,6 +94,10 @@ impl CliTable {
             let cause = format!("each session has a {} of its own", variable.get_ref());
             return Err(document.problem(variable.span(), cause, "remove it, and pass a login as a token's variable"));
         }
+        if has_secret(&self.args) {
+            let cause = "`cli.args` has a key, token or password written out, which the seal would publish";
+            return Err(document.problem(name.span(), cause, "put it in a variable, and name that in `cli.env`"));
+        }
         // A path is relative to the plan, and a bare name is looked for in PATH.
         let locate = |program: String| {
             if program.contains('/') { document.path.with_file_name("").join(program) } else { program.into() }
@@ -108,6 +114,13 @@ impl CliTable {
             deferred_tools: self.deferred_tools.as_ref().is_some_and(|deferred| *deferred.get_ref()),
         })
     }
+}
+
+/// An argument may also be JSON or TOML, as for a CLI's settings.
+fn has_secret(args: &[String]) -> bool {
+    let settings = args.iter().flat_map(|arg| arg.split(['{', '}', ',']));
+    let words = settings.map(|setting| Template(setting.replace(['"', '\''], "").replace(" =", "=")));
+    !literal_secrets_in(&Vec::from_iter(words)).is_empty()
 }
 
 /// The remedy, if `agent` does not speak the API of `provider`.

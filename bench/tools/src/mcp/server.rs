@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use gvg_session::{Tool, ToolError};
+use gvg_session::{BROKEN_TOOL, Tool, ToolError};
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
@@ -11,11 +11,8 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-/// The `data` of an error by which a tool of ours says that it no longer works.
-const BROKEN: &str = "gvg: broken tool";
-
 pub(super) fn says_broken(error: &ErrorData) -> bool {
-    error.data.as_ref().is_some_and(|data| data == BROKEN)
+    error.data.as_ref().is_some_and(|data| data == BROKEN_TOOL)
 }
 
 /// Serves `tools`, which must only read, until the client closes standard input.
@@ -69,7 +66,7 @@ impl ServerHandler for Server {
         match call.await.unwrap_or_else(|panic| Err(ToolError::Broken(panic.to_string()))) {
             Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
             Err(ToolError::Refused(text)) => Ok(CallToolResult::error(vec![ContentBlock::text(text)]).into()),
-            Err(ToolError::Broken(cause)) => Err(ErrorData::internal_error(cause, Some(BROKEN.into()))),
+            Err(ToolError::Broken(cause)) => Err(ErrorData::internal_error(cause, Some(BROKEN_TOOL.into()))),
         }
     }
 }

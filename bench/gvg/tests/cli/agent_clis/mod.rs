@@ -8,6 +8,7 @@ mod gemini;
 mod impostor;
 mod namespace;
 mod opencode;
+mod relay;
 mod trials;
 
 use std::time::Duration;

@@ -10,7 +10,7 @@ use super::namespace::installed;
 use super::{assert_absent, pin_again, record_of, study_of};
 use crate::arms;
 use crate::context::{Context, Output, project};
-use crate::model_server::{Asked, ModelServer, Turn};
+use crate::model_server::{Asked, ModelServer, Turn, Wire};
 use crate::provider::{KEY, batch};
 use crate::studies::PLAN;
 
@@ -185,12 +185,16 @@ impl Subject {
     pub fn cut_stream(self) {
         let server = self.stumbling(Turn::Cut);
         let context = self.study(&server, "");
-        run(&context).exits(i32::from(self.after_a_cut == AfterCut::GivesUp));
+        let output = run(&context);
+        // Anthropic's format has charged for the reply by then, which a retry would add to the arm's cost.
+        let fails = self.after_a_cut == AfterCut::GivesUp || server.asked()[0].wire == Wire::Anthropic;
+        output.exits(i32::from(fails));
         assert_counted(&context, &server);
         let record = &context.records("sample")[0];
-        match self.after_a_cut {
-            AfterCut::GivesUp => assert_eq!(record["error"]["kind"], "unavailable"),
-            _ => assert_eq!(record["answer"], ANSWER),
+        if fails {
+            assert_eq!(record["error"]["kind"], "unavailable");
+        } else {
+            assert_eq!(record["answer"], ANSWER);
         }
         assert_eq!(
             record["cli"]["disagreement"].is_object(),
@@ -212,9 +216,9 @@ impl Subject {
             ModelServer::start(|asked| if asked.number == 0 { Turn::Hang } else { Turn::Answer(ANSWER.into()) });
         let context = self.study(&server, "");
         context.edit(PLAN, "seconds = 300", "seconds = 40");
-        run(&context).ok();
+        run(&context).exits(1);
         assert_counted(&context, &server);
-        assert_eq!(context.records("sample")[0]["limit"], "time");
+        assert_eq!(context.records("sample")[0]["error"]["kind"], "unavailable");
     }
 
     pub fn token_limit(self) {
