@@ -33,6 +33,12 @@ impl Study {
         Self::around(folder)
     }
 
+    /// Waits until no other process is editing the study's repositories, and keeps them out for as long as
+    /// the result lives. A file system that cannot lock a folder keeps nobody out.
+    pub fn take_turn(&self) -> Option<std::fs::File> {
+        std::fs::File::open(self.join(".")).ok().filter(|folder| folder.lock().is_ok())
+    }
+
     /// A plan and its study, from the plan's path or, inside a study, its name.
     pub fn open_plan(plan: &Path) -> Result<(Self, Plan)> {
         let (study, path) = Self::open("plan", Self::PLANS, plan)?;

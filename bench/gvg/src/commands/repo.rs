@@ -50,6 +50,8 @@ pub struct Sync {
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     let (study, cache) = (Study::here()?, Cache::locate()?);
+    let edits = matches!(command, Command::Add(_) | Command::Sync(Sync { from: Some(_), .. }));
+    let _turn = edits.then(|| study.take_turn());
     let lock = study.lock()?;
     let mut overrides = study.overrides(&lock)?;
     if let Command::Sync(Sync { names, from: Some(folder) }) = &command {

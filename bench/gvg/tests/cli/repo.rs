@@ -202,3 +202,13 @@ fn a_failed_add_leaves_the_lock_alone() {
         assert_eq!(context.read("repos.lock"), "# Ours.\nformat = 1\n");
     }
 }
+
+#[test]
+fn repositories_that_are_added_at_once_are_all_kept() {
+    let (context, _) = study();
+    let add = |name| context.command(&["repo", "add", &url(&context), "--name", name]).spawn().unwrap();
+    for mut adding in ["a", "b", "c", "d"].map(add) {
+        assert!(adding.wait().unwrap().success());
+    }
+    assert_eq!(context.read("repos.lock").matches("[repo.").count(), 4);
+}
