@@ -2,6 +2,7 @@
 
 mod layout;
 mod location;
+mod namesakes;
 mod remarks;
 mod symbol;
 mod tokens;
@@ -30,8 +31,10 @@ impl Answer {
         let mut statements = Vec::new();
         let mut sections = remarks::Sections::default();
         for line in layout::lines(text) {
-            let section = sections.enter(&line);
             let tokens = tokens::of(&line, vocabulary);
+            let last_sentence = tokens.rsplit(|token| token.term == Term::Stop).next().unwrap_or_default();
+            let heads_namesakes = line.opens && vocabulary.is_about_a_namesake(last_sentence, None, line.listed);
+            let section = sections.enter(&line, heads_namesakes);
             let sentences = tokens.split(|token| token.term == Term::Stop).filter(|sentence| !sentence.is_empty());
             statements.extend(sentences.enumerate().map(|(number, sentence)| Statement {
                 tokens: sentence.to_vec(),

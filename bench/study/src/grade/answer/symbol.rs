@@ -43,11 +43,15 @@ impl Symbol {
         self.name() == other.name() || constructs(self, other) || constructs(other, self)
     }
 
-    /// Whether this is written with a type that `other` does not have. A variable or a package says nothing.
+    /// The owner, if it is a type. A variable or a package says nothing.
+    pub(crate) fn type_name(&self) -> Option<&str> {
+        self.owner().filter(|owner| owner.starts_with(char::is_uppercase) && *owner != "Self")
+    }
+
+    /// Whether this is written with a type that `other` does not have.
     pub(crate) fn has_other_type_than(&self, other: &Self) -> bool {
-        let is_type = |owner: &&str| owner.starts_with(char::is_uppercase) && *owner != "Self";
         let is_foreign = |owner: &str| !other.parts.iter().any(|part| part.eq_ignore_ascii_case(owner));
-        self.name() == other.name() && other.owner().is_some() && self.owner().filter(is_type).is_some_and(is_foreign)
+        self.name() == other.name() && other.owner().is_some() && self.type_name().is_some_and(is_foreign)
     }
 }
 

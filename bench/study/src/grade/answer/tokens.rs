@@ -9,11 +9,14 @@ use super::{Location, Symbol};
 const LONGEST_PATH: usize = 400;
 
 /// What the key tells about words that could be read in two ways.
+#[derive(Default)]
 pub struct Vocabulary {
     /// In lower case. With them `Dockerfile` is a file.
     pub file_names: Vec<String>,
     /// With them `response.json` is a method.
-    pub names: Vec<String>,
+    pub names: Vec<Symbol>,
+    /// The function whose callers are asked for. With it a remark on a namesake is no claim.
+    pub called: Option<Symbol>,
     /// With them the 75 of `a.py:10, 75` is no line.
     pub values: Vec<String>,
 }
@@ -128,7 +131,7 @@ impl<'a> Scanner<'a> {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let is_usual =
             re!(r"^(pyi?|go|rs|[cm]?[jt]sx?|json|ya?ml|toml|md|sh|html|css|sql|vue|java|rb|cpp|[ch]|txt|ini)$");
-        let is_method = name == path && self.vocabulary.names.iter().any(|name| name == extension);
+        let is_method = name == path && self.vocabulary.names.iter().any(|it| it.name() == extension);
         let has_line = re!(r"^:\d").is_match(&self.rest[path.len()..]) && name != path;
         let is_known = self.vocabulary.file_names.contains(&name.to_lowercase());
         if !(is_known || has_line || is_usual.is_match(extension) && !is_method) {

@@ -97,43 +97,6 @@ impl Reading<'_> {
             self.statements.iter().enumerate().flat_map(|(number, statement)| {
                 statement.locations().map(move |(at, location)| (number, at, location))
             });
-        all.filter(|&(statement, at, _)| self.affirms(statement, at)).collect()
-    }
-
-    /// The facts whose symbols a location may belong to.
-    ///
-    /// In its statement those are the names on either side of it, up to the next location. Places that are swapped
-    /// between names still fail, since the first name or the last has only one neighbour.
-    fn owners(&self, statement: usize, at: usize) -> Vec<usize> {
-        let (tokens, named) = (&self.statements[statement].tokens, &self.named[statement]);
-        let names_in = |statement: usize| self.named[statement].concat();
-        let run = |side: &mut dyn Iterator<Item = usize>| -> Vec<usize> {
-            let from_first_name = side.skip_while(|&at| named[at].is_empty());
-            // A remark in parentheses, as in "a (calls b at x.py:3) y.py:8", does not part a name from its place.
-            let run = from_first_name.take_while(|&it| tokens[it].location().is_none() || tokens[it].depth > 0);
-            let run = Vec::from_iter(run);
-            let is_closed = |&it: &usize| tokens[it].location().is_some() && tokens[at].depth > 0;
-            run.into_iter().take_while(|it| !is_closed(it)).flat_map(|at| named[at].clone()).collect()
-        };
-        let mut owners = [run(&mut (0..at).rev()), run(&mut (at + 1..tokens.len()))].concat();
-        let has_place = |statement: usize| self.statements[statement].locations().next().is_some();
-        // A name or a file may head the lines below it.
-        let is_detail = owners.is_empty() || !self.statements[statement].listed;
-        if let Some(above) = (0..statement).rev().find(|&above| !names_in(above).is_empty())
-            && is_detail
-            && (owners.is_empty() || !has_place(above))
-        {
-            owners.extend(names_in(above));
-        }
-        if names_in(statement).is_empty() || self.statements[statement].opens {
-            let names_a_file = |below: usize| {
-                let tokens = &self.statements[below].tokens;
-                tokens.iter().any(|token| token.location().is_some() && !token.text.is_empty())
-            };
-            let below = (statement + 1..self.statements.len()).take_while(|&below| !names_a_file(below));
-            let is_file = tokens[at].location().is_some_and(|location| location.lines.is_none());
-            owners.extend(below.filter(|&below| is_file || !has_place(below)).flat_map(names_in));
-        }
-        owners
+        self.without_background(all.filter(|&(statement, at, _)| self.affirms(statement, at)).collect())
     }
 }

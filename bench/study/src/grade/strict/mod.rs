@@ -1,8 +1,10 @@
 //! The default grader: each fact with its place, a chain in its order, and nothing wrong added.
 
+mod background;
 mod extras;
 mod facts;
 mod order;
+mod owners;
 mod value;
 
 use gvg_session::QuestionType;
@@ -15,6 +17,7 @@ use crate::{Asks, Fact, Question};
 struct Reading<'a> {
     question: &'a Question,
     facts: &'a [Fact],
+    vocabulary: Vocabulary,
     statements: Vec<Statement>,
     /// For each statement and token, the facts whose symbol it names.
     named: Vec<Vec<Vec<usize>>>,
@@ -50,7 +53,10 @@ impl<'a> Reading<'a> {
         let file_name = |path: &str| path.rsplit(['/', ' ']).next().unwrap_or(path).to_lowercase();
         let vocabulary = Vocabulary {
             file_names: facts.iter().flat_map(Fact::places).map(|place| file_name(&place.path)).collect(),
-            names: symbols.iter().flatten().map(|symbol| symbol.name().to_owned()).collect(),
+            names: symbols.concat(),
+            called: (question.topic.as_ref())
+                .filter(|_| matches!(question.question_type, QuestionType::Callers | QuestionType::Impact))
+                .map(|topic| Symbol::parse(&topic.subject)),
             values: facts.iter().filter(|fact| !fact.is_symbol()).flat_map(Fact::spellings).map(String::from).collect(),
         };
         let statements = Answer::read(answer, &vocabulary).statements;
@@ -67,7 +73,7 @@ impl<'a> Reading<'a> {
             with(&|right, fact| fact.asks == Asks::Line && given.name().eq_ignore_ascii_case(right.name()))
         };
         let named = statements.iter().map(|it| (0..it.tokens.len()).map(|at| named_at(&it.tokens, at)).collect());
-        let mut reading = Self { question, facts, named: named.collect(), statements, marks_names: false };
+        let mut reading = Self { question, facts, named: named.collect(), statements, vocabulary, marks_names: false };
         let marks_names = reading.mentions().any(|(statement, at, _)| {
             let token = &reading.statements[statement].tokens[at];
             token.marked && !token.quoted

@@ -12,7 +12,7 @@ impl Reading<'_> {
         steps.dedup_by_key(|step| &self.facts[*step].claim);
         let backwards = Vec::from_iter(steps.iter().rev().copied());
         if follows(&mentions, &steps) || self.reads_backwards() && follows(&mentions, &backwards) {
-            return None;
+            return self.misdrawn_chain();
         }
         steps.sort_by_key(|step| mentions.iter().position(|facts| facts.contains(step)));
         let names = steps.iter().map(|&step| &self.facts[step]).flat_map(|fact: &Fact| fact.spellings().next());
@@ -20,7 +20,7 @@ impl Reading<'_> {
     }
 
     /// "c ← b ← a", or "c is called by b".
-    fn reads_backwards(&self) -> bool {
+    pub(super) fn reads_backwards(&self) -> bool {
         self.statements.iter().any(|statement| {
             statement.tokens.iter().any(|token| token.is_any(&["←"]))
                 || (statement.tokens.array_windows())

@@ -5,36 +5,106 @@ use gvg_session::re;
 use super::super::answer::{Section, Statement, Symbol, Term, Token, Vocabulary, is_denied};
 use super::Answer;
 
+/// Words by which a name is given its value.
+#[rustfmt::skip]
+const ASSIGNING: &[&str] = &[
+    "=", ":", "|", "—", "–", "→", "is", "equals", "set", "to", "defaults", "has", "a", "the", "default", "value", "of",
+    "currently", "defined", "as", "assigned",
+];
+/// A number with one of these may be the value in another unit.
+#[rustfmt::skip]
+const UNITS: &[&str] = &[
+    "s", "ms", "milliseconds", "second", "seconds", "minute", "minutes", "hour", "hours", "day", "days", "k", "kb",
+    "kib", "mb", "mib", "gb", "gib", "million", "dollars", "%",
+];
+
 /// Quotes, spacing, letter case and the grouping of digits do not matter.
 pub(super) fn is_given(statements: &[Statement], value: &str) -> bool {
-    let vocabulary = Vocabulary { file_names: Vec::new(), names: Vec::new(), values: vec![value.to_owned()] };
+    !occurrences(statements, value).is_empty()
+}
+
+/// Each statement and token at which the answer stands by `value`.
+fn occurrences(statements: &[Statement], value: &str) -> Vec<(usize, usize)> {
+    let vocabulary = Vocabulary { values: vec![value.to_owned()], ..Vocabulary::default() };
     let unquoted = value.trim_matches(['"', '\'', '`']);
     // As a code span, the value is neither cut into sentences nor taken for a list's marker.
     let read = Answer::read(&format!("`{}`", if unquoted.is_empty() { "\"\"" } else { unquoted }), &vocabulary);
     let wanted = Vec::from_iter(read.statements.iter().flat_map(|statement| &statement.tokens).map(spelling));
-    statements.iter().filter(|statement| statement.section != Section::Denial).any(|Statement { tokens, .. }| {
-        tokens.windows(wanted.len().max(1)).enumerate().any(|(at, given)| {
+    let mut found = Vec::new();
+    for (number, Statement { tokens, section, .. }) in statements.iter().enumerate() {
+        for (at, given) in tokens.windows(wanted.len().max(1)).enumerate().filter(|_| *section != Section::Denial) {
             let is_same = given.iter().zip(&wanted).all(|(given, wanted)| is_spelt(given, wanted));
-            is_same && stands_alone(tokens, at, at + given.len()) && !is_denied(tokens, at)
-        })
-    })
+            if is_same && stands_alone(tokens, at, at + given.len()) && !is_denied(tokens, at) && !is_count(tokens, at)
+            {
+                found.push((number, at));
+            }
+        }
+    }
+    found
 }
 
-/// Whether the answer writes `SUBJECT = 5`, and nowhere that with one of the right `values`.
+/// Whether the answer states the subject's value, and has one of the right `values` only later and in passing.
 pub(super) fn is_contradicted<'a>(
     statements: &[Statement],
     subject: &Symbol,
-    mut values: impl Iterator<Item = &'a str>,
+    values: impl Iterator<Item = &'a str>,
 ) -> bool {
-    let assigns = |Statement { tokens, .. }: &&Statement| {
-        tokens.array_windows().enumerate().any(|(at, [name, is, number])| {
-            let is_subject = name.symbol().is_some_and(|name| name.has_name_of(subject));
-            is_subject && is.is_any(&["="]) && number.term == Term::Number && stands_alone(tokens, at + 2, at + 3)
-        })
+    let is_subject = |token: &Token| token.symbol().is_some_and(|name| name.has_name_of(subject));
+    let states_a_value = |statement: usize| {
+        let tokens = &statements[statement].tokens;
+        let is_about_it = |holder: &Token| is_subject(holder) || holder.is_any(&["it", "value"]);
+        (0..tokens.len())
+            .any(|at| is_literal(tokens, at) && !is_subject(&tokens[at]) && holders(tokens, at).iter().any(is_about_it))
     };
-    let assignments = Vec::from_iter(statements.iter().filter(assigns));
-    !assignments.is_empty()
-        && !values.any(|value| assignments.iter().any(|it| is_given(std::slice::from_ref(*it), value)))
+    let Some(first) = (0..statements.len()).find(|&it| states_a_value(it)) else { return false };
+    let mut right = values.flat_map(|value| occurrences(statements, value));
+    right.all(|(statement, at)| {
+        let tokens = &statements[statement].tokens;
+        // A quoted declaration may have its type where the name would stand.
+        let is_declared = tokens[at].quoted && tokens[..at].iter().any(|it| it.quoted && is_subject(it));
+        let (before, holder) = tokens[..at].split_at(at - holders(tokens, at).len());
+        let is_anothers = holder.first().is_some_and(|name| matches!(name.term, Term::Code(_)) && !is_subject(name))
+            && !before.last().is_some_and(|it| it.is_any(&["in", "on", "for"]));
+        !is_declared && (is_anothers || statement > first && !states_a_value(statement))
+    })
+}
+
+/// The words that give the token `at` as a value, and the name before them: "`LIMIT` (a.py:3) is set to".
+fn holders(tokens: &[Token], at: usize) -> &[Token] {
+    let is_of_place = |it: usize| {
+        tokens[it].location().is_some()
+            || tokens[it].is_any(&["in", "at", "on", "(", ","]) && tokens[it + 1].location().is_some()
+            || tokens[it].is_any(&[")", ","]) && tokens[..it].last().is_some_and(|it| it.location().is_some())
+    };
+    let start = (0..at).rev().find(|&it| !tokens[it].is_any(ASSIGNING) && !is_of_place(it));
+    let lead = &tokens[start.unwrap_or(0)..at];
+    if lead.iter().any(|it| it.is_any(ASSIGNING)) { lead } else { &[] }
+}
+
+/// A number without a unit, or the start of a quotation.
+fn is_literal(tokens: &[Token], at: usize) -> bool {
+    let (token, next) = (&tokens[at], tokens.get(at + 1));
+    match token.term {
+        Term::Number => !next.is_some_and(|it| UNITS.contains(&it.text.to_lowercase().as_str())),
+        Term::Code(_) => {
+            token.marked && !token.quoted && tokens[..at].last().is_some_and(|it| it.is_any(&["is", "to"]))
+        }
+        _ => token.is_any(&["\"", "'", "“"]) && next.is_some_and(|it| it.location().is_none()),
+    }
+}
+
+/// The 4 of "used in 4 places".
+fn is_count(tokens: &[Token], at: usize) -> bool {
+    const BEFORE: &[&str] =
+        &["in", "by", "from", "across", "used", "read", "referenced", "appears", "found", "has", "are"];
+    #[rustfmt::skip]
+    const COUNTED: &[&str] = &[
+        "place", "places", "times", "file", "files", "uses", "usages", "references", "occurrences", "matches", "other",
+        "function", "functions", "callers", "module", "modules", "test", "tests", "locations", "lines",
+    ];
+    tokens[at].term == Term::Number
+        && tokens[..at].last().is_some_and(|it| it.is_any(BEFORE))
+        && tokens.get(at + 1).is_some_and(|it| it.is_any(COUNTED))
 }
 
 fn spelling(token: &Token) -> String {

@@ -3,6 +3,7 @@
 //! A name counts only where it is put forward as an answer: at the head of an item, in a row with right names, or as
 //! a party to a call. Elsewhere it is explanation.
 
+mod chain;
 mod names;
 mod places;
 
@@ -47,11 +48,12 @@ impl Reading<'_> {
             (0..claims.tokens.len()).filter(|&at| claims.is_known(at)).map(move |at| (number, at))
         }));
         let start = known.iter().find(|&&(number, at)| all[number].is_start(at)).or(known.first());
-        // What comes before a chain's start or after its end is no wrong step.
+        // Outside a chain, only what is drawn as one of its steps is wrong.
         let is_on_the_way = |place: (usize, usize)| {
             self.question.question_type != QuestionType::Chain
                 || start.is_some_and(|start| *start < place) && known.last().is_some_and(|last| place < *last)
         };
+        let wrong_ends = chain::wrong_ends(&all);
         let mut extras = Vec::<Extra>::new();
         let mut is_about_calls = false;
         for (number, claims) in all.iter().enumerate().filter(|(_, it)| it.statement.section < Section::Aside) {
@@ -64,7 +66,9 @@ impl Reading<'_> {
                 continue;
             }
             let mut wrong = [claims.wrong_names(), claims.wrong_places()].concat();
-            wrong.retain(|&at| is_on_the_way((number, at)) && !claims.is_excused(at));
+            wrong.retain(|&at| is_on_the_way((number, at)));
+            wrong.extend(wrong_ends.iter().filter(|end| end.0 == number).map(|end| end.1));
+            wrong.retain(|&at| !claims.is_excused(at));
             for extra in wrong.into_iter().map(|at| claims.extra(at)) {
                 match extras.last_mut() {
                     // A name, with its place on the next line.
@@ -158,8 +162,11 @@ impl<'a> Claims<'a> {
         let is_turn = |&it: &usize| self.tokens[it].is_any(&["but"]) && (0..at).any(|it| !self.named[it].is_empty());
         let end = (at + 1..end.unwrap_or(self.tokens.len())).find(is_turn).or(end).unwrap_or(self.tokens.len());
         let is_in_passing = !self.statement.listed && !self.is_bare() && self.named.concat().is_empty();
+        // A heading's namesake is its topic, and no item.
+        let item = (!self.statement.opens).then_some(at - start);
         is_test && (self.statement.section == Section::AboutTests || is_in_passing)
-            || excuses(&self.tokens[start..end], is_full, is_test)
+            || excuses(&self.tokens[start..end], at - start, is_full, is_test)
+            || self.reading.vocabulary.is_about_a_namesake(&self.tokens[start..end], item, self.statement.listed)
     }
 
     fn extra(&self, at: usize) -> Extra {
