@@ -1,5 +1,6 @@
 //! Holding a question set against its checkout: does the evidence stand, and is there reason to doubt a key?
 
+mod calls;
 mod evidence;
 mod prompt;
 mod sources;
@@ -87,7 +88,10 @@ fn review(written: &Question, standings: &HashMap<&Evidence, Standing>, sources:
     }
     let mut doubts = prompt::doubts(&question);
     for fact in question.key.facts().iter().filter(|fact| !lost.contains(&fact.evidence)) {
-        let Some(why) = support::lack(&question, fact, sources) else { continue };
+        let Some(why) = support::lack(&question, fact, sources).or_else(|| calls::lack(&question, fact, sources))
+        else {
+            continue;
+        };
         if !question.accept.contains(&Flag::Unsupported) {
             // A digest would vouch for a line that may be the wrong one.
             updates.retain(|_, new| *new != fact.evidence);

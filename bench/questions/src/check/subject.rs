@@ -2,7 +2,7 @@
 
 use gvg_graph::Symbol;
 use gvg_graph::source::SymbolKind;
-use gvg_session::{Kind, QuestionType};
+use gvg_session::{Kind, QuestionType, re};
 use gvg_study::{Fact, Flag, Question, has_word};
 
 use super::sources::{Sources, leaves_out_tests};
@@ -38,11 +38,14 @@ fn candidates<'g>(subject: &str, question: &Question, sources: &Sources<'g>) -> 
     // Overloads are one function.
     all.sort_by_key(|symbol| (symbol.file().path(), symbol.owner()));
     all.dedup_by_key(|symbol| (symbol.file().path(), symbol.owner()));
-    let is_said = |word: &str| has_word(&question.prompt, word);
+    // The verb of "Trace the calls" is no type.
+    let prompt =
+        re!(r"(^|[.?!]\s+)[A-Z][a-z]+ (the|an?|each|every|all|its|their|your)\b").replace_all(&question.prompt, "$1$2");
+    let is_said = |word: &str| has_word(&prompt, word);
     let fit = |symbol: &Symbol| {
         let path = symbol.file().path();
         let steps = path.split('/').filter(|step| is_said(step)).count();
-        let is_free = symbol.owner().is_none() && is_callable(symbol) && is_said("function");
+        let is_free = symbol.owner().is_none() && is_callable(symbol) && (is_said("function") || is_said("top level"));
         let is_qualified =
             |owner: &str| [".", "::"].iter().any(|joint| is_said(&format!("{owner}{joint}{}", symbol.name())));
         let is_of_its_kind = is_callable(symbol) && (is_said("method") || is_said("function"));

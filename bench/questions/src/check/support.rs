@@ -5,7 +5,7 @@ use gvg_study::{Asks, Claim, Fact, Question, Symbol, has_word};
 
 use super::sources::{Sources, around};
 
-/// A value may stand this many lines below its name.
+/// A value may stand this many lines below its name, in the same statement.
 const VALUE_WITHIN_LINES: u32 = 2;
 
 /// What the line lacks, if anything.
@@ -18,10 +18,7 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
         uses.any(|site| site.file().path() == path && site.line() == line)
     };
     let is_shown = |spelling: &str| match (&fact.claim, file) {
-        (Some(Claim::Value(_)), _) => {
-            let near = (line..=line + VALUE_WITHIN_LINES).filter_map(|line| sources.line(path, line));
-            has_word(&plain(&Vec::from_iter(near).join(" ")), &plain(spelling))
-        }
+        (Some(Claim::Value(_)), _) => has_value(&plain(&statement(path, line, sources)), &plain(spelling)),
         (_, Some(file)) => {
             let symbol = Symbol::parse(spelling);
             let name = symbol.name();
@@ -37,6 +34,15 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
     let symbol = Symbol::parse(subject);
     let name =
         if matches!(question.question_type, QuestionType::Env | QuestionType::Error) { subject } else { symbol.name() };
+    if question.question_type == QuestionType::Definition && !fact.optional {
+        let is_defined_here = |it: gvg_graph::Symbol| it.file().path() == path && it.line() == line;
+        let before = text.split_once(name).map_or("", |(before, _)| before);
+        let imports = re!(r"^\s*(?:import|from|use)\s").is_match(before);
+        let is_invoked = text.contains(&format!("{name}(")) && re!(r"(?:\.|= |\breturn |\bawait )$").is_match(before);
+        if (calls(name) || imports || is_invoked) && !sources.graph.named(name).any(is_defined_here) {
+            return Some(format!("uses {name}, and does not define it"));
+        }
+    }
     let stands_at_subject = question.kind() == Kind::Exact || question.question_type == QuestionType::Callers;
     let has_subject = || {
         let mut lines = fact.places().filter_map(|place| sources.line(&place.path, place.line));
@@ -44,6 +50,33 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
     };
     (stands_at_subject && fact.asks == Asks::Line && !fact.optional && !has_subject())
         .then(|| format!("does not hold the subject, {name}"))
+}
+
+/// The line without its comment, and the next ones as long as it is unfinished.
+fn statement(path: &str, line: u32, sources: &Sources) -> String {
+    let mut code = String::new();
+    for text in (line..=line + VALUE_WITHIN_LINES).filter_map(|line| sources.line(path, line)) {
+        let bare = re!(r#""(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`"#).replace_all(&code, "_");
+        let is_open = bare.matches(['(', '[', '{']).count() > bare.matches([')', ']', '}']).count()
+            || re!(r#"(?:^|[=:+*|>\\`"])\s*$"#).is_match(&bare)
+            || text.trim_start().starts_with(['.', '=', '+', '*', '|', '?']);
+        if !is_open {
+            break;
+        }
+        let uncommented = re!(r#"^((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?[^\s:=])\s+(?:#|//)\s.*"#);
+        code = format!("{code} {}", uncommented.replace(&text, "$1"));
+    }
+    code
+}
+
+/// 5 is not the value in `0.5`, `5.5`, `-5` or `5 * 60`.
+fn has_value(code: &str, value: &str) -> bool {
+    if !re!(r"^-?[\d.]+$").is_match(value) {
+        return has_word(code, value);
+    }
+    let mut numbers = re!(r"-?[\w.]*\d[\w.]*(?:(?:[-+*/]|\*\*|<<)\d[\w.]*)*").find_iter(code);
+    let suffix = re!(r"(?:\.0*|\.[a-z_].*|_?[uif](?:\d+|size)|n)$");
+    numbers.any(|number| suffix.replace(number.as_str(), "") == suffix.replace(value, ""))
 }
 
 /// Without quotes, the grouping of digits, and spaces around operators.

@@ -25,6 +25,7 @@ fn a_namesake_is_told_apart_in_the_prompt_and_the_key() {
     let context = shop(&[("a.py", &(own("first") + "class Clerk:\n    def work(self):\n        pass\n"))]);
     context.ask("callers=a.py:work", &[]).ok();
     assert!(context.first("prompt")[0].contains("`work` at the top level of a.py"));
+    context.gvg(&["questions", "check"]).ok();
 }
 
 #[test]
@@ -49,6 +50,8 @@ fn callers_are_not_asked_for_where_a_call_may_be_missed_or_misnamed() {
         ("c.py", "def third(anything):\n    anything.work()\n", unconfirmed),
         ("c.py", "def third(work):\n    work()\n", unconfirmed),
         ("c.vue", "<script>work()</script>\n", unconfirmed),
+        ("bin/manage", "#!/usr/bin/env python3\nfrom a import work\ndef main():\n    work()\n", unconfirmed),
+        ("c.ipynb", "{\"cells\": [{\"source\": [\"work()\"]}]}", unconfirmed),
         ("c.py", "from a import work\ndef third():\n    def inner():\n        work()\n", ambiguous),
         ("c.py", "from a import work\nwork()\n", "no callers question"),
         ("mocks/c.py", "from a import work\ndef third():\n    work()\n", ambiguous),
@@ -101,5 +104,47 @@ fn exact_facts_are_not_asked_for_where_the_text_has_more_to_say() {
         ("TEXT = 'no such shelf'\ndef a():\n    raise KeyError('no such shelf')\n", "error=no such shelf"),
     ] {
         shop(&[("a.py", source)]).ask(request, &[]).exits(2).says("question about");
+    }
+}
+
+#[test]
+fn rust_tests_are_left_out_however_they_are_marked() {
+    let source = "pub fn scale() {}\npub fn first() { scale(); }\n#[cfg(not(test))]\npub fn second() { scale(); }\n\
+                  #[rstest]\nfn a() { scale(); }\n#[test_case(1)]\nfn b() { scale(); }\n\
+                  #[tokio::test]\n// Slow.\nasync fn c() { scale(); }\n\
+                  #[cfg(all(any(unix, windows), test))]\nmod checks { fn d() { super::scale(); } }\n";
+    let context = shop(&[("Cargo.toml", "[package]\nname = 'shop'\n"), ("src/lib.rs", source)]);
+    context.ask("callers=scale", &[]).ok();
+    assert_eq!(context.first("key"), ["first src/lib.rs:2", "second src/lib.rs:4"]);
+}
+
+#[test]
+fn a_variable_is_not_asked_for_where_a_string_may_read_it() {
+    let read = ("a.py", "import os\ndef a():\n    return os.getenv('SHOP_DIR')\n");
+    for other in [
+        ("b.py", "import os\nos.path.expandvars('$SHOP_DIR/data')\n"),
+        ("b.py", "import os\nos.getenv(f'SHOP_DIR')\n"),
+        ("b.py", "import os\nos.getenv('''SHOP_DIR''')\n"),
+        ("b.go", "package b\nvar dir = os.ExpandEnv(\"in ${SHOP_DIR}/x\")\n"),
+        ("b.go", "package b\ntype C struct {\n\tDir string `json:\"dir\" env:\"SHOP_DIR\"`\n}\n"),
+        ("b.ts", "export const dir = process.env[`SHOP_DIR`];\n"),
+        ("bin/run", "#!/usr/bin/env node\nconsole.log(process.env.SHOP_DIR);\n"),
+    ] {
+        shop(&[read, other]).ask("env=SHOP_DIR", &[]).exits(2).says("cannot be accounted for");
+    }
+    let context = shop(&[read, ("b.py", "# SHOP_DIR\nprint('SHOP_DIR is not set', 'Set SHOP_DIR first')\n")]);
+    context.ask("env=SHOP_DIR", &[]).ok();
+    assert_eq!(context.first("key"), ["a.py:3"]);
+}
+
+#[test]
+fn a_message_is_not_asked_for_where_a_pattern_or_a_script_has_it() {
+    let made = "fn a() -> Result<(), &'static str> { Err(\"no such shelf\") }\n";
+    shop(&[("a.rs", made)]).ask("error=no such shelf", &[]).ok();
+    for other in [
+        ("b.rs", "fn b() { if let Err(\"no such shelf\") = a() {} }\n"),
+        ("bin/run", "#!/usr/bin/python3\nraise KeyError('no such shelf')\n"),
+    ] {
+        shop(&[("a.rs", made), other]).ask("error=no such shelf", &[]).exits(2).says("cannot be accounted for");
     }
 }

@@ -134,3 +134,46 @@ fn a_badly_written_fact_is_an_error_with_its_line() {
         context.gvg(&["questions", "check"]).exits(2).says("questions/sample.toml:8: ").says(cause);
     }
 }
+
+#[test]
+fn a_wrong_key_is_unsupported_and_its_correction_is_not() {
+    let context = Context::with_sample();
+    context.write(
+        "sample/core.py",
+        "LIMIT = 5  # was 7\nDEPTH = 4\nRATE = 0.5\nSPAN = (\n    60 * 24\n)\n\
+         def leaf(): pass\ndef inner(): leaf()\ndef outer(): inner()\ndef top(): outer()\ndef idle(): pass\n",
+    );
+    pin_again(&context);
+    let value = |value: &str, line: u32| format!("{{ value = '{value}', evidence = 'core.py:{line}' }}");
+    let names = |names: &[(&str, u32)]| {
+        Vec::from_iter(names.iter().map(|(name, line)| format!("{{ symbol = '{name}', evidence = 'core.py:{line}' }}")))
+            .join(", ")
+    };
+    let (leaf, inner, outer, idle) = (("leaf", 7), ("inner", 8), ("outer", 9), ("idle", 11));
+    for (question_type, subject, wrong, right) in [
+        ("config", "LIMIT", value("4", 1), value("5", 1)),
+        ("config", "LIMIT", value("7", 1), value("5", 1)),
+        ("config", "RATE", value("5", 3), value("0.5", 3)),
+        ("config", "SPAN", value("60", 4), value("60*24", 4)),
+        ("definition", "leaf", "{ line = 'core.py:8' }".into(), "{ line = 'core.py:7' }".into()),
+        ("chain", "leaf", names(&[inner, outer]), names(&[outer, inner])),
+        ("chain", "leaf", names(&[outer]), names(&[outer, inner])),
+        ("callers", "leaf", names(&[inner, idle]), names(&[inner])),
+        ("callees", "inner", names(&[leaf, idle]), names(&[leaf])),
+        ("impact", "leaf", names(&[inner, outer, idle]), names(&[inner, outer])),
+    ] {
+        let from = if question_type == "chain" { "from = 'top'" } else { "" };
+        let head = format!("type = '{question_type}'\nsubject = '{subject}'\n{from}\nprompt = 'What, on which line?'");
+        ask(&context, &format!("{head}\nkey = [{wrong}]"));
+        assert!(findings(&context).contains(&"q unsupported".to_owned()), "{wrong}");
+        ask(&context, &format!("{head}\nkey = [{right}]"));
+        context.gvg(&["questions", "check", "--update"]).ok();
+    }
+}
+
+#[test]
+fn a_verb_that_opens_a_sentence_names_no_type() {
+    let context = Context::with_sample();
+    context.edit(QUESTIONS, "the save method of Outbox?", "the save method of Outbox? Store your answer in a list.");
+    assert_eq!(findings(&context), [""; 0]);
+}

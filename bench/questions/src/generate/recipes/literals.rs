@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{Pool, Recipe, Size, Subject, Writer, require};
 use crate::generate::Rejection::{self, Ambiguous, Unconfirmed, Unsuitable};
-use crate::generate::text::{Standing, Within};
+use crate::generate::text::{File, Hit, Standing, Within};
 
 const MOST_PLACES: usize = 4;
 const USUAL_WORDS: usize = 4;
@@ -35,15 +35,13 @@ fn env(writer: &Writer, subject: Subject, _: Size) -> Result<Draft, Rejection> {
     let (mut facts, mut languages) = (Vec::new(), BTreeSet::new());
     for hit in text.search(name) {
         let file = &text.files[hit.file];
-        let is_whole_string =
-            |string: &std::ops::Range<u32>| string.start + 1 == hit.offset && string.len() == name.len() + 2;
         if file.variables.iter().any(|read| read.start == hit.offset) {
             require(file.standing != Standing::Doubtful, Ambiguous)?;
             facts.push(Fact::place(Asks::Line, writer.evidence_at(hit.file, hit.offset)));
             languages.insert(file.language.to_string());
         } else if !file.path.ends_with(".d.ts") {
-            // The bare name may be read by way of a constant, a helper or a pattern.
-            require(hit.within != Within::Code && !file.strings.iter().any(is_whole_string), Unconfirmed)?;
+            // The bare name may be read by way of a constant, a helper, a tag or an expansion.
+            require(is_in_prose(file, &hit, name), Unconfirmed)?;
         }
     }
     facts.dedup();
@@ -60,10 +58,20 @@ fn env(writer: &Writer, subject: Subject, _: Size) -> Result<Draft, Rejection> {
     Ok(writer.draft(QuestionType::Env, subject.file, name.to_owned(), prompt, facts))
 }
 
+/// Whether `name` stands in a comment, or as a word of a sentence such as "PORT is not set".
+fn is_in_prose(file: &File, hit: &Hit, name: &str) -> bool {
+    let string = file.strings.iter().rfind(|string| string.contains(&hit.offset));
+    let Some(string) = string.filter(|_| hit.within == Within::String) else { return hit.within == Within::Comment };
+    let (before, after) = file.slice(string).split_at((hit.offset - string.start) as usize);
+    let starts_sentence = re!(r#"^\w*#*["'`]+$"#).is_match(before) && after[name.len()..].starts_with([' ', ':']);
+    starts_sentence || before.ends_with(char::is_whitespace) && !re!(r"(?:printenv|[{,])\s+$").is_match(before)
+}
+
 fn error(writer: &Writer, subject: Subject, size: Size) -> Result<Draft, Rejection> {
     let text = writer.text;
     let words = fixed_words(Pool::Messages.text(text, subject));
     require(words.split(' ').count() >= size.least(USUAL_WORDS).max(FEWEST_WORDS), Unsuitable)?;
+    require(!text.is_in_unread_file(words), Unconfirmed)?;
     let mut facts = Vec::new();
     for hit in text.search(words).into_iter().filter(|hit| hit.within != Within::Comment) {
         require(text.files[hit.file].messages.iter().any(|message| message.contains(&hit.offset)), Unconfirmed)?;

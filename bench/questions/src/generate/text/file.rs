@@ -189,8 +189,9 @@ impl Reader<'_> {
 
     fn skips_test(&mut self, node: Node) -> bool {
         if node.kind() == "attribute_item" {
-            let marks = ["#[test]", "#[cfg(test)]", "#[cfg(all(test,", "::test]", "::test("];
-            self.state.is_before_test |= marks.iter().any(|mark| node.text().contains(mark));
+            self.state.is_before_test |= syntax::marks_test(node.text());
+        } else if node.kind().ends_with("comment") {
+            return false;
         } else if std::mem::take(&mut self.state.is_before_test) {
             self.file.tests.push(span(node));
         } else {

@@ -50,6 +50,9 @@ pub fn is_variable_read(before: &str, after: &str) -> bool {
 /// Whether the string `node` is the message of an error that is made here.
 pub fn is_message(node: Node, before: &str) -> bool {
     let before = before.trim_end();
+    if node.parent().is_some_and(|parent| parent.kind() == "tuple_struct_pattern") {
+        return false;
+    }
     let statement = ancestors(node).find(|outer| outer.kind().ends_with("_statement"));
     statement.is_some_and(|statement| matches!(statement.kind(), "raise_statement" | "throw_statement"))
         || BEFORE_MESSAGE.iter().any(|opening| before.ends_with(opening))

@@ -7,18 +7,20 @@ mod file;
 mod literals;
 mod standing;
 mod syntax;
+mod unread;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use gvg_graph::score::{Dialect, is_word};
-use gvg_graph::source::{Name, NameMap, NameSet};
+use gvg_graph::source::{Name, NameMap};
 use gvg_graph::{Graph, Reason};
 use gvg_study::{OrProblem, Result};
 use rayon::prelude::*;
 
 pub use file::{Definition, File, Kind, Occurrence, Role, Span};
 pub use standing::Standing;
+use unread::Unread;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
@@ -65,8 +67,7 @@ pub struct Text {
     definitions: NameMap<Vec<DefinitionId>>,
     /// Only for the names that something is defined by.
     sites: NameMap<Vec<Site>>,
-    /// The words of source files that cannot be parsed, such as templates with a script.
-    unread: NameSet,
+    unread: Unread,
 }
 
 impl Text {
@@ -88,11 +89,7 @@ impl Text {
         let files: Vec<_> = listed.par_iter().map(read).collect::<Result<_>>()?;
         let files: Vec<File> = files.into_iter().flatten().collect();
 
-        let mut unread = NameSet::default();
-        let is_unread = |gap: &&gvg_graph::Gap| gap.reason.may_hide_calls() && graph.file(&gap.path).is_none();
-        for gap in graph.gaps().iter().filter(is_unread).filter(|gap| !Standing::is_test_path(&gap.path)) {
-            unread.extend(load(&gap.path).unwrap_or_default().split(|c| !is_word(c)).map(Name::new));
-        }
+        let unread = Unread::of(graph);
         let has_vendored_code = graph.gaps().iter().any(|gap| gap.reason == Reason::ThirdParty);
         let (definitions, sites) = by_name(&files);
         Ok(Self { files, has_vendored_code, definitions, sites, unread })
@@ -127,8 +124,8 @@ impl Text {
         self.files[id.file].occurrences_in(&self.definition(id).span).map(move |at| Site { file: id.file, at })
     }
 
-    pub fn is_in_unread_file(&self, word: &str) -> bool {
-        self.unread.contains(&Name::new(word))
+    pub fn is_in_unread_file(&self, words: &str) -> bool {
+        self.unread.holds(words)
     }
 
     pub fn function_at(&self, file: usize, offset: u32) -> Option<DefinitionId> {
@@ -158,7 +155,9 @@ impl Text {
         let Ok(search) = regex::Regex::new(&regex::escape(wanted)) else { return Vec::new() };
         let of_file = |(position, file): (usize, &File)| {
             let is_whole = |found: &regex::Match| {
-                !file.text[..found.start()].ends_with(is_word) && !file.text[found.end()..].starts_with(is_word)
+                // A `$` is a letter in code, and in a string starts an expansion.
+                let joins = |c| is_word(c) && (c != '$' || file.within(found.start() as u32) != Within::String);
+                !file.text[..found.start()].ends_with(joins) && !file.text[found.end()..].starts_with(is_word)
             };
             let offsets = search.find_iter(&file.text).filter(is_whole).map(|found| found.start() as u32);
             let offsets = offsets.filter(|offset| !file.tests.iter().any(|test| test.contains(offset)));

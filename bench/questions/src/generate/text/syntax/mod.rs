@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use gvg_graph::score::Dialect;
 use gvg_graph::source::{Grammar, Node};
 
+pub use self::rust::marks_test;
 use super::{Definition, Kind, Language};
 
 /// A definition, as its own syntax shows it.

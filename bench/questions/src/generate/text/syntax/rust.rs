@@ -1,4 +1,5 @@
 use gvg_graph::source::Node;
+use gvg_session::re;
 
 use super::{Definition, Kind, Shape, ancestors};
 
@@ -23,4 +24,23 @@ pub fn shape<'t>(node: Node<'t>, outer: Option<&Definition>) -> Option<Shape<'t>
         "macro_definition" => Shape::of(Kind::Macro, node),
         _ => None,
     }
+}
+
+/// Whether an attribute makes its item a test, or one that only a test build has.
+pub fn marks_test(attribute: &str) -> bool {
+    let mut operators = Vec::new();
+    for token in re!(r#""[^"]*"|\w+\s*\(|\w+|\)"#).find_iter(attribute).map(|it| it.as_str()) {
+        match token.strip_suffix('(') {
+            Some(operator) => operators.push(operator.trim_end()),
+            None if token == ")" => drop(operators.pop()),
+            None if token == "test"
+                && matches!(&operators[..], ["cfg", rest @ ..] if rest.iter().all(|it| *it == "all")) =>
+            {
+                return true;
+            }
+            None => {}
+        }
+    }
+    re!(r"^#\[\s*(?:\w+::)*(?:test|bench|rstest|fixture|test_case|test_matrix|quickcheck|proptest|\w+_test)\s*[(\]]")
+        .is_match(attribute)
 }
