@@ -66,6 +66,11 @@ impl<'a> Reading<'a> {
                 Vec::from_iter((0..facts.len()).filter(|&n| symbols[n].iter().any(|right| fits(right, &facts[n]))))
             };
             let exact = with(&|right, _| given.has_name_of(right) && !given.has_other_type_than(right));
+            // `Worker.run` is not also a free function `run`.
+            let qualified = with(&|right, _| given.has_name_of(right) && given.owner() == right.owner());
+            if given.type_name().is_some() && !qualified.is_empty() {
+                return qualified;
+            }
             if !exact.is_empty() {
                 return exact;
             }
