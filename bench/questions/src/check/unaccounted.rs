@@ -72,11 +72,19 @@ impl<'a> Audit<'a, '_> {
         };
         let is_of_namesake =
             |hit: &Hit| namesakes.iter().any(|other| *other != callee && other.incoming().any(|site| is_at(site, hit)));
+        // `BTreeSet::from_iter` is not `Walk::from_iter`. A trait's method may be called by any type's name.
+        let is_of_other_type = |hit: &Hit| {
+            let written = re!(r"\b([A-Z]\w+)::$").captures(hit.before).map(|it| it.extract::<1>().1[0]);
+            let is_inherent = callee.implementations().len() == 0 && callee.declarations().len() == 0;
+            is_inherent && written.is_some_and(|name| name != "Self" && callee.owner() != Some(name))
+        };
         // A compiler has already told the calls of this function from those of others that have its name.
         let is_compiled = matches!(self.question.key, Key::Facts { checked: Checked::CompilerIndex, .. });
         let hits = if is_compiled { Vec::new() } else { self.sources.search(callee.name(), self.question) };
-        let written =
-            hits.into_iter().filter(|hit| is_call(hit) && !is_of_namesake(hit)).map(|hit| (hit.file, hit.line));
+        let written = hits
+            .into_iter()
+            .filter(|hit| is_call(hit) && !is_of_namesake(hit) && !is_of_other_type(hit))
+            .map(|hit| (hit.file, hit.line));
         let resolved = callee.incoming().filter(|site| is_sure_call(*site)).map(|site| (site.file(), site.line()));
         let skips_tests = leaves_out_tests(self.question);
         written.chain(resolved.filter(|&(file, line)| !(skips_tests && is_in_test(file, line)))).collect()

@@ -148,3 +148,13 @@ fn a_message_is_not_asked_for_where_a_pattern_or_a_script_has_it() {
         shop(&[("a.rs", made), other]).ask("error=no such shelf", &[]).exits(2).says("cannot be accounted for");
     }
 }
+
+#[test]
+fn a_call_on_a_foreign_type_is_in_no_key_and_raises_no_flag() {
+    let source = "use std::collections::BTreeSet;\npub struct Walk;\nimpl Walk { pub fn from_iter() {} }\n\
+                  pub fn first() { Walk::from_iter(); }\npub fn second() { BTreeSet::from_iter([1]); }\n";
+    let context = shop(&[("Cargo.toml", "[package]\nname = 'shop'\n"), ("src/lib.rs", source)]);
+    context.ask("callers=Walk.from_iter", &[]).ok();
+    assert_eq!(context.first("key"), ["first src/lib.rs:4"]);
+    context.gvg(&["questions", "check"]).ok();
+}
