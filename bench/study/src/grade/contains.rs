@@ -31,7 +31,9 @@ fn holds(fact: &Fact, has: impl Fn(&str) -> bool) -> bool {
 pub fn has_word(text: &str, word: &str) -> bool {
     let is_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '_');
     let runs_on = |left: &str, right: &str| is_word(left.chars().next_back()) && is_word(right.chars().next());
-    text.char_indices().any(|(start, _)| {
+    // By the first character, since matches of the whole word may overlap.
+    let Some(first) = word.chars().next() else { return !text.is_empty() };
+    text.match_indices(first).any(|(start, _)| {
         text[start..].strip_prefix(word).is_some_and(|after| !runs_on(&text[..start], word) && !runs_on(word, after))
     })
 }

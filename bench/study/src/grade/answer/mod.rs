@@ -12,6 +12,9 @@ pub(super) use remarks::{Section, excuses, is_denied};
 pub use symbol::Symbol;
 pub(super) use tokens::{Term, Token, Vocabulary};
 
+/// In tokens. Reading a statement takes a power of its length, and a model that loops writes endless ones.
+const LONGEST_STATEMENT: usize = 400;
+
 pub(super) struct Answer {
     pub statements: Vec<Statement>,
 }
@@ -35,7 +38,7 @@ impl Answer {
             let last_sentence = tokens.rsplit(|token| token.term == Term::Stop).next().unwrap_or_default();
             let heads_namesakes = line.opens && vocabulary.is_about_a_namesake(last_sentence, None, line.listed);
             let section = sections.enter(&line, heads_namesakes);
-            let sentences = tokens.split(|token| token.term == Term::Stop).filter(|sentence| !sentence.is_empty());
+            let sentences = tokens.split(|token| token.term == Term::Stop).flat_map(pieces);
             statements.extend(sentences.enumerate().map(|(number, sentence)| Statement {
                 tokens: sentence.to_vec(),
                 listed: line.listed && number == 0,
@@ -46,6 +49,18 @@ impl Answer {
         location::give_lines_their_files(&mut statements);
         Self { statements }
     }
+}
+
+/// A sentence that is too long is cut between its items, if it has any.
+fn pieces(mut rest: &[Token]) -> impl Iterator<Item = &[Token]> {
+    std::iter::from_fn(move || {
+        let last_comma = |head: &[Token]| head.iter().rposition(|token| token.depth == 0 && token.is_any(&[","]));
+        let length = match rest.get(..LONGEST_STATEMENT) {
+            Some(head) => last_comma(head).map_or(head.len(), |comma| comma + 1),
+            None => rest.len(),
+        };
+        rest.split_off(..length).filter(|piece| !piece.is_empty())
+    })
 }
 
 impl Statement {

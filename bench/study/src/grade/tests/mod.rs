@@ -66,6 +66,17 @@ fn contains_sees_neither_pairs_nor_extras() {
 }
 
 #[test]
+fn an_endless_sentence_is_cut_between_its_items() {
+    let right = "`total_owed` at rules.py:8, `take_back` at desk.py:41, `word_reminder` at reminders.py:11, ";
+    for padding in 395..=400 {
+        let answer = format!("{}, {right}", "well ".repeat(padding - 4));
+        assert_eq!(grade("callers", &answer, Grader::Strict).recall, 1.0, "{padding}");
+    }
+    assert!(grade("callers", &right.repeat(50), Grader::Strict).correct);
+    assert!(!grade("callers", &format!("{}`enrol` at desk.py:17", right.repeat(50)), Grader::Strict).correct);
+}
+
+#[test]
 fn any_stretch_of_any_answer_can_be_graded() {
     let text = std::fs::read_to_string(here("right.txt")).unwrap() + "line ٣ a.py:٣ a.py:99999999999-3 ))`(";
     let (questions, characters) = (questions(), Vec::from_iter(text.chars()));

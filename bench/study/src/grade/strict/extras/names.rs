@@ -78,16 +78,17 @@ impl Claims<'_> {
             Term::Mark => it.spaced || !it.is_any(&["-", "'", "/"]),
             _ => it.location().is_some() || it.is_any(&["and", "or", "in", "at", "on", "calls"]),
         });
-        let has_own_place = self.place_of(at).is_some();
         let is_label =
             after.is_some_and(|it| it.is_any(&[":"])) || self.tokens[at].text.starts_with(char::is_uppercase);
-        let is_alike = match is_label {
-            true => self.has_line(at) && self.named.concat().is_empty() && !self.gives_a_right_place(),
-            false => {
-                has_own_place || self.statement.locations().all(|(it, _)| (0..it).all(|it| self.named[it].is_empty()))
-            }
+        let places_lead = || {
+            let first_name = self.named.iter().position(|facts| !facts.is_empty());
+            first_name.is_none_or(|name| self.tokens[name + 1..].iter().all(|it| it.location().is_none()))
         };
-        is_led && is_closed && is_alike && !self.statement.opens
+        let is_alike = || match is_label {
+            true => self.has_line(at) && self.named.concat().is_empty() && !self.gives_a_right_place(),
+            false => self.place_of(at).is_some() || places_lead(),
+        };
+        is_led && is_closed && !self.statement.opens && is_alike()
     }
 
     fn is_type_heading(&self, at: usize) -> bool {
