@@ -10,6 +10,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Indexing and reporting make many small allocations on every core.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures whether a code graph makes a coding agent cheaper or more accurate than grep.
 #[derive(Parser)]
 #[command(version, after_help = "Start with:  gvg try path/to/your/repository")]

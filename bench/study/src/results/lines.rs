@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use crate::{FORMAT, OrProblem, Problem, Result};
 
 /// Lines are parsed in parallel, this many at a time.
 const BATCH: usize = 256;
+static START: LazyLock<String> = LazyLock::new(|| format!("{{\"format\":{FORMAT},"));
 
 #[derive(PartialEq, Eq)]
 pub enum Ending {
@@ -71,6 +73,12 @@ fn text(line: &[u8]) -> &[u8] {
 
 /// A torn line has no value.
 fn parse<T: DeserializeOwned>(line: &[u8], what: &str) -> Result<Option<T>> {
+    // A line as gvg writes it need not be parsed twice.
+    if text(line).starts_with(START.as_bytes())
+        && let Ok(value) = serde_json::from_slice(text(line))
+    {
+        return Ok(Some(value));
+    }
     let value = match serde_json::from_slice(text(line)) {
         Ok(Versioned { format: FORMAT }) => serde_json::from_slice(text(line)),
         Ok(Versioned { format }) => return Err(Problem::newer_format(format)),
