@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use gvg_session::{Ending, Message, Outcome};
-use gvg_study::{Asks, Fact, Grader, Key, Question, Sighting, Symbol, has_word};
+use gvg_study::{Asks, Fact, Grader, Question, Sighting, Symbol, has_word};
 
 /// A tool's result, with the arguments that may name its file.
 struct Shown<'a> {
@@ -22,11 +22,13 @@ pub fn sightings(question: &Question, outcome: &Outcome) -> Vec<Sighting> {
         [Grader::Strict, Grader::Contains].into_iter().flat_map(|grader| question.grade(answer, grader).faults);
     let sighting = |name: String| {
         let fact = question.key.facts().iter().find(|fact| fact.to_string() == name);
-        let shows = |shown: &Shown| match (&question.key, fact) {
-            (Key::Facts { .. }, Some(fact)) => shown.holds(fact),
-            _ => has(&shown.text.to_lowercase(), &name.to_lowercase()),
+        let first = |shows: &dyn Fn(&Shown) -> bool| results.iter().position(shows);
+        let at = match fact {
+            // A text search shows a call in one result, and the name of the function around it in another.
+            Some(fact) => first(&|it| it.names(fact)).zip(first(&|it| it.places(fact))).map(|(a, b)| a.max(b)),
+            None => first(&|it| has(&it.text.to_lowercase(), &name.to_lowercase())),
         };
-        Sighting { result: results.iter().position(shows).map(|at| at as u32 + 1), fact: name }
+        Sighting { result: at.map(|at| at as u32 + 1), fact: name }
     };
     // Code that was put into the requests unasked is in no result, and may have held the fact.
     let saw_only_results = outcome.requests.iter().all(|request| request.tokens.retrieved == 0);
@@ -51,19 +53,23 @@ fn results(conversation: &[Message]) -> Vec<Shown<'_>> {
 }
 
 impl Shown<'_> {
-    /// Whether it has all that the answer had to give of `fact`: its name or value, its file and its line.
-    fn holds(&self, fact: &Fact) -> bool {
+    /// Whether it has the fact's name or value, if the answer had to give one.
+    fn names(&self, fact: &Fact) -> bool {
         let spells = |claim: &str| match fact.is_symbol() {
             true => has(self.text, Symbol::parse(claim).name()),
             false => has(self.text, claim),
         };
+        fact.claim.is_none() || fact.spellings().any(spells)
+    }
+
+    /// Whether it has as much of the fact's file and line as the answer had to give.
+    fn places(&self, fact: &Fact) -> bool {
         let has_file = |name| has(self.text, name) || (!self.text.is_empty() && has(self.arguments, name));
-        let has_place = fact.places().any(|place| match fact.asks {
+        fact.places().any(|place| match fact.asks {
             Asks::NoPlace => true,
             Asks::File => has_file(place.file_name()),
             Asks::Line => has_file(place.file_name()) && has(self.text, &place.line.to_string()),
-        });
-        has_place && (fact.claim.is_none() || fact.spellings().any(spells))
+        })
     }
 }
 

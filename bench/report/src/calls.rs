@@ -11,8 +11,11 @@ pub(crate) fn graph_calls(record: &Record) -> Option<u64> {
 
 /// Only a call that worked counts, since one that failed may have named a tool that does not exist.
 pub(crate) fn is_graph_call(record: &Record, call: &ToolUse) -> bool {
+    !call.is_error && is_for_a_server(record, call)
+}
+
+pub(crate) fn is_for_a_server(record: &Record, call: &ToolUse) -> bool {
     let is_file_tool = [ToolName::View, ToolName::Grep, ToolName::Glob].iter().any(|it| it.to_string() == call.tool);
     let is_the_clis = record.cli.as_ref().is_some_and(|cli| cli.own_tools.contains(&call.tool));
-    let is_a_servers = !is_file_tool && !is_the_clis && !record.context_tools.contains(&call.tool);
-    !record.versions.servers.is_empty() && !call.is_error && is_a_servers
+    !record.versions.servers.is_empty() && !is_file_tool && !is_the_clis && !record.context_tools.contains(&call.tool)
 }

@@ -1,5 +1,7 @@
 //! One run's story, for `gvg show`.
 
+use std::path::PathBuf;
+
 use gvg_study::{Plan, Problem, Record, Result, Results, Study, Transcript};
 
 use crate::figures::shortened;
@@ -15,9 +17,12 @@ pub struct Story {
     pub transcript: Option<Transcript>,
 }
 
-impl Story {
-    /// The run whose id starts with `id`, in any plan of the study. Its last attempt is the one that counts.
-    pub fn find(study: &Study, id: &str, attempt: Option<u32>) -> Result<Self> {
+/// A run's attempts, oldest first, each with its results folder. There is at least one.
+pub struct Attempts(Vec<(Record, PathBuf)>);
+
+impl Attempts {
+    /// Of the run whose id starts with `id`, in any plan of the study.
+    pub fn find(study: &Study, id: &str) -> Result<Self> {
         let (wanted, mut found) = (id.trim().to_lowercase(), Vec::new());
         for folder in study.results_folders()? {
             Results::scan(&folder, |record| {
@@ -40,21 +45,37 @@ impl Story {
                 ),
             });
         }
-        let numbers = Vec::from_iter(found.iter().map(|(record, _)| record.attempt.to_string()));
-        let chosen = found.into_iter().rfind(|(record, _)| attempt.is_none_or(|number| record.attempt == number));
-        let (record, folder) = chosen.ok_or_else(|| {
-            Problem::new(format!("the run {} has no such attempt", runs[0]), format!("it has {}", numbers.join(", ")))
-        })?;
-        Ok(Self { transcript: Transcript::read(&folder, &record)?, record })
+        Ok(Self(found))
     }
 
+    pub fn plan(&self) -> &str {
+        &self.0[0].0.plan
+    }
+
+    /// Of that `attempt`, or else of the one that counts in the report of `plan`, or else of the last.
+    pub fn story(&self, attempt: Option<u32>, plan: Option<&Plan>) -> Result<Story> {
+        let chosen = match attempt {
+            Some(number) => self.0.iter().find(|(record, _)| record.attempt == number),
+            None => self.0.iter().rfind(|(record, _)| scheduled(record, plan).is_some()).or(self.0.last()),
+        };
+        let (record, folder) = chosen.ok_or_else(|| {
+            let numbers = Vec::from_iter(self.0.iter().map(|(record, _)| record.attempt.to_string())).join(", ");
+            Problem::new(format!("the run {} has no such attempt", self.0[0].0.run), format!("it has {numbers}"))
+        })?;
+        Ok(Story { transcript: Transcript::read(folder, record)?, record: record.clone() })
+    }
+}
+
+/// The run, if `plan` still asks for it just as it was made.
+fn scheduled<'p>(record: &Record, plan: Option<&'p Plan>) -> Option<gvg_study::Run<'p>> {
+    plan?.runs().find(|run| run.question.id == record.question && run.id() == record.run && run.setup() == record.setup)
+}
+
+impl Story {
     /// Graded by today's key if `plan` still asks for this very run, and else as it was on the day.
     pub fn text(&self, plan: Option<&Plan>, with_system_prompt: bool) -> String {
         let Self { record, transcript } = self;
-        let is_this = |run: &gvg_study::Run| {
-            run.question.id == record.question && run.id() == record.run && run.setup() == record.setup
-        };
-        let scheduled = plan.and_then(|plan| plan.runs().find(is_this));
+        let scheduled = scheduled(record, plan);
         let question = scheduled.map(|run| run.question);
         let mut session = Session::of(record, question, Graded::of(record, scheduled.as_ref()).as_ref());
 
@@ -65,6 +86,9 @@ impl Story {
         );
         if actor.scripted {
             about = format!("{about}\nScripted: a fixed policy stands in for the model.");
+        }
+        if plan.is_some() && scheduled.is_none() {
+            about = format!("{about}\nThe plan has changed since, so this attempt is in no figure.");
         }
         let step = |label: &str, text: &str| Step { label: label.to_owned(), text: text.to_owned() };
         let mut opening = vec![step(&format!("run {}, attempt {}", record.run, record.attempt), &about)];

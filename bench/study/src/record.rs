@@ -90,7 +90,7 @@ pub enum Status {
 pub struct Sighting {
     /// As a grade's faults name it.
     pub fact: String,
-    /// The first tool result that showed it, counted from 1. There is none if no result did.
+    /// The tool result by which all of it had been shown, counted from 1. There is none if it never was.
     pub result: Option<u32>,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use gvg_report::Story;
+use gvg_report::Attempts;
 use gvg_study::Study;
 
 use crate::output;
@@ -12,7 +12,7 @@ use crate::output;
 pub struct Args {
     /// A run's id, or the start of it
     run: String,
-    /// Show this attempt, instead of the last
+    /// Show this attempt, instead of the one that counts
     #[arg(long, value_name = "N")]
     attempt: Option<u32>,
     /// Print the system prompt too
@@ -24,12 +24,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let story = Story::find(&Study::here()?, &args.run, args.attempt)?;
+    let attempts = Attempts::find(&Study::here()?, &args.run)?;
+    let plan = Study::open_plan(Path::new(attempts.plan())).map(|(_, plan)| plan);
+    let story = attempts.story(args.attempt, plan.as_ref().ok())?;
     if args.json {
         output::json(&story)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let plan = Study::open_plan(Path::new(&story.record.plan)).map(|(_, plan)| plan);
     output::data(story.text(plan.as_ref().ok(), args.system))?;
     if let Err(problem) = plan {
         output::note(format_args!("The key is not shown, because the plan cannot be read: {}", problem.cause));

@@ -51,6 +51,7 @@ fn each_wrong_answer_gets_its_cause_from_the_record_alone() {
         ("wrong_line", vec![graph("late_fee")], format!("{TWO}\n- {THIRD}0")),
         ("extra_items", vec![graph("late_fee")], format!("{TWO}\n- {THIRD}\n- send_now at shed/mail.py:23")),
         ("missed", vec![graph("late_fee")], TWO.to_owned()),
+        ("missed", vec![grep("def word_reminder"), grep(r"late_fee\(")], TWO.to_owned()),
         ("unchecked_graph", vec![graph("send_now")], TWO.to_owned()),
         ("never_found", vec![graph("send_now"), grep("nowhere")], TWO.to_owned()),
         ("bad_arguments", vec![grep("(word_reminder shed/reminders.py:11")], TWO.to_owned()),
@@ -95,6 +96,18 @@ fn show_tells_one_run_with_its_tokens_answer_and_key() {
     std::fs::remove_dir_all(context.path("results/sample/transcripts")).unwrap();
     std::fs::remove_file(context.path(PLAN)).unwrap();
     assert!(show(&[&id]).ok().says("Only the record").says("plan cannot be read").stdout.contains("total_owed"));
+}
+
+#[test]
+fn show_tells_the_attempt_that_counts() {
+    let context = asked(&[graph("late_fee")], TWO);
+    let id = graph_run(&context);
+    context.edit(PLAN, "turns = 3", "turns = 4");
+    run(&context).ok();
+    context.edit(PLAN, "turns = 4", "turns = 3");
+    let counted = context.gvg(&["show", &id]).ok().stdout;
+    assert!(counted.contains("attempt 1") && !counted.contains("in no figure"), "{counted}");
+    assert!(context.gvg(&["show", &id, "--attempt", "2"]).ok().stdout.contains("this attempt is in no figure"));
 }
 
 #[test]

@@ -137,6 +137,8 @@ fn a_repository_is_embedded_once_and_only_for_runs_that_are_made() {
 
     run(&context).ok().says("embedded by letters, whose tokens are in no cost");
     assert!(of_arm(&context, "meaning")[0]["requests"][0]["tokens"]["retrieved"].as_u64() > Some(50));
+    let report = context.read("analysis/sample/report.md");
+    assert!(report.contains("The arm meaning embeds with letters, whose tokens are in no cost."), "{report}");
     let first = server.requests();
     assert!(
         first.iter().all(|it| it.body["model"] == "letters" && it.headers["authorization"] == format!("Bearer {KEY}"))

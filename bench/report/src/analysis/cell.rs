@@ -33,7 +33,7 @@ pub(crate) struct Cell {
     pub accuracy: Accuracy,
     /// As in [`Overhead`], over this cell's questions.
     pub overhead: Option<f64>,
-    /// Every question has a ratio and, under a plan, every scheduled run has finished.
+    /// It has a question, each of them has a ratio, and no run is still to be made.
     pub complete: bool,
     /// The plan leaves it out of the family, so it has no p.
     pub descriptive: bool,
@@ -104,7 +104,7 @@ impl Cell {
         let is_complete = |pair: &&Pair| {
             let mut gaps = pair.runs().filter_map(|run| run.result.as_ref().err());
             match plan {
-                None => pair.costs().is_some(),
+                None => pair.costs().is_some() && gaps.all(|why| *why != Reason::NotRun),
                 Some(_) => gaps.all(|why| *why == Reason::Excluded) && (pair.costs().is_some() || !pair.is_whole()),
             }
         };
@@ -122,7 +122,7 @@ impl Cell {
             cost_finding: CostFinding::Open,
             accuracy: Accuracy::of(sample.differences, method, None),
             overhead: median(pairs.iter().filter_map(|pair| pair.overhead())),
-            complete: pairs.iter().all(is_complete),
+            complete: pairs.iter().all(is_complete) && whole().next().is_some(),
             descriptive: false,
             exploratory: Some(Doubt::NoPlan),
             cost,

@@ -1,5 +1,7 @@
 //! What some questions show about cost and about accuracy, held against the plan's decision rule.
 
+use std::cmp::Ordering;
+
 use gvg_stats::{Scale, best_median_coverage, mean, mean_bounds, median, median_interval, signed_rank};
 use gvg_study::Test;
 use serde::Serialize;
@@ -23,6 +25,7 @@ pub(super) struct Sample {
 #[derive(Debug, Clone)]
 pub(crate) struct Cost {
     pub costs: Paired,
+    pub mean_costs: Paired,
     pub ratio: Option<f64>,
     pub ci_low: Option<f64>,
     pub ci_high: Option<f64>,
@@ -40,6 +43,9 @@ pub(crate) enum CostFinding {
     /// The same, but the total does not fall.
     #[strum(to_string = "saves, but not in total")]
     SavesUnevenly,
+    /// A typical question does not save what the plan asks for, but the total does.
+    #[strum(to_string = "saves in total only")]
+    SavesInTotal,
     #[strum(to_string = "saves less than asked")]
     SavesLess,
     /// The interval rules out the saving that the plan asks for.
@@ -99,12 +105,13 @@ impl Cost {
         let totals = mean(arm).zip(mean(baseline)).filter(|_| !sample.costs.is_empty());
         let ratio_of_totals = totals.map(|(arm, baseline)| arm / baseline);
         if let Some(known) = known.filter(|known| known.costs == sample.costs) {
-            return Self { ratio_of_totals, p_holm: None, ..known.clone() };
+            return Self { mean_costs: sample.mean_costs.clone(), ratio_of_totals, p_holm: None, ..known.clone() };
         }
         let ratios: Vec<f64> = sample.costs.iter().map(|(arm, baseline)| arm / baseline).collect();
         let interval = median_interval(&ratios, method.confidence);
         Self {
             costs: sample.costs.clone(),
+            mean_costs: sample.mean_costs.clone(),
             ratio: median(ratios),
             ci_low: interval.map(|interval| interval.low),
             ci_high: interval.map(|interval| interval.high),
@@ -118,17 +125,25 @@ impl Cost {
         (!self.costs.is_empty()).then_some(self.test.p)
     }
 
+    /// `Less` for a significant saving and `Greater` for such a loss. The test and the ratio must agree on which.
+    pub fn significant_change(&self, method: &Method) -> Option<Ordering> {
+        let tested = if self.test.first_is_smaller { Ordering::Less } else { Ordering::Greater };
+        self.ratio?.partial_cmp(&1.0).filter(|seen| *seen == tested && self.p_holm.is_some_and(|p| p <= method.alpha))
+    }
+
     pub fn finding(&self, method: &Method) -> CostFinding {
-        let Some(ratio) = self.ratio else { return CostFinding::Open };
-        let is_significant = self.p_holm.is_some_and(|p| p <= method.alpha);
-        let saves = is_significant && self.test.first_is_smaller && ratio < 1.0;
+        let (Some(ratio), Some(totals)) = (self.ratio, self.ratio_of_totals) else { return CostFinding::Open };
+        let (change, worthwhile) = (self.significant_change(method), method.worthwhile_ratio());
+        let (saves, costs_more) = (change == Some(Ordering::Less), change == Some(Ordering::Greater));
         let interval_holds = best_median_coverage(self.costs.len()) >= method.confidence;
-        if saves && ratio <= method.worthwhile_ratio() {
-            let total_falls = self.ratio_of_totals.is_some_and(|totals| totals < 1.0);
-            if total_falls { CostFinding::Saves } else { CostFinding::SavesUnevenly }
-        } else if is_significant && !self.test.first_is_smaller && ratio > 1.0 {
+        let is_ruled_out = interval_holds && self.ci_low.is_some_and(|low| low > worthwhile);
+        if saves && ratio <= worthwhile {
+            if totals < 1.0 { CostFinding::Saves } else { CostFinding::SavesUnevenly }
+        } else if (costs_more || is_ruled_out) && totals <= worthwhile {
+            CostFinding::SavesInTotal
+        } else if costs_more {
             CostFinding::CostsMore
-        } else if interval_holds && self.ci_low.is_some_and(|low| low > method.worthwhile_ratio()) {
+        } else if is_ruled_out {
             CostFinding::NoSaving
         } else if saves {
             CostFinding::SavesLess
@@ -144,7 +159,7 @@ impl CostFinding {
         match self {
             Self::Saves => Some(true),
             Self::NoSaving | Self::CostsMore => Some(false),
-            Self::SavesUnevenly | Self::SavesLess | Self::Open => None,
+            Self::SavesUnevenly | Self::SavesInTotal | Self::SavesLess | Self::Open => None,
         }
     }
 }

@@ -47,7 +47,16 @@ pub(super) struct View {
 struct Seen {
     median_cost: Option<f64>,
     mean_cost: Option<f64>,
+    /// What a run cost until it failed, if failures count and all did.
+    failed_cost: Option<f64>,
     accuracy: Option<f64>,
+}
+
+impl Seen {
+    /// A question that never finished is no saving, so it costs at least what it does in the `other` arm.
+    fn total_beside(&self, other: &Self) -> Option<f64> {
+        self.mean_cost.or_else(|| Some(self.failed_cost?.max(other.mean_cost.unwrap_or(0.0))))
+    }
 }
 
 impl View {
@@ -57,7 +66,7 @@ impl View {
         for pair in pairs {
             let (arm, baseline) = (self.see(&pair.arm, self.warmth[0])?, self.see(&pair.baseline, self.warmth[1])?);
             sample.costs.extend(arm.median_cost.zip(baseline.median_cost).filter(|&(a, b)| a > 0.0 && b > 0.0));
-            sample.mean_costs.extend(arm.mean_cost.zip(baseline.mean_cost));
+            sample.mean_costs.extend(arm.total_beside(&baseline).zip(baseline.total_beside(&arm)));
             sample.differences.extend(arm.accuracy.zip(baseline.accuracy).map(|(a, b)| a - b));
         }
         Some(sample)
@@ -74,12 +83,12 @@ impl View {
                 right += u32::from(answer == Answer::Correct);
             }
         }
-        if counts_failures {
-            // The finished runs carry the waste, so that a run which broke off early never looks cheap.
-            let waste = side.0.iter().map(|run| run.wasted as f64).sum::<f64>() / costs.len() as f64;
-            costs.iter_mut().for_each(|cost| *cost += waste);
-        }
+        let waste = if counts_failures { side.0.iter().map(|run| run.wasted as f64).sum() } else { 0.0 };
+        // The finished runs carry the waste, so that a run which broke off early never looks cheap.
+        let share = waste / costs.len() as f64;
+        costs.iter_mut().for_each(|cost| *cost += share);
         Some(Seen {
+            failed_cost: (costs.is_empty() && runs > 0).then(|| waste / f64::from(runs)),
             mean_cost: mean(costs.iter().copied()),
             median_cost: median(costs),
             accuracy: (runs > 0).then(|| f64::from(right) / f64::from(runs)),

@@ -36,7 +36,10 @@ pub(super) fn notes(report: &Report, pairs: &[Pair]) -> Vec<String> {
         "Stopped by a limit (censored), so counted as wrong at the cost so far",
         per_arm(&report.runs, |it| it.censored),
     );
-    note("Never called the graph, and stayed in", per_arm(&report.runs, |tally| tally.never_called_graph));
+    note(
+        "Never called the graph, or only in vain, and stayed in",
+        per_arm(&report.runs, |tally| tally.never_called_graph),
+    );
 
     let started = |pair: &Pair| pair.arm.cost().or(pair.baseline.cost()).is_some();
     note("Questions that finished in one arm only", questions(pairs, |pair| started(pair) && !pair.is_whole()));

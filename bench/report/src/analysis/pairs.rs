@@ -55,12 +55,12 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// Pairs each question with every arm that appears for its actor, size and kind, even if one side is empty.
+/// Pairs each question with every arm that appears for its actor and size, even if one side is empty.
 pub(crate) fn pairs<'a>(runs: &'a [Run], baseline: &str) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
-    for runs in group(runs, |run| (&run.actor, run.size, run.kind)).into_values() {
+    for runs in group(runs, |run| (&run.actor, run.size)).into_values() {
         let arms: BTreeSet<&str> = runs.iter().map(|run| run.arm.as_str()).filter(|arm| *arm != baseline).collect();
-        for runs in group(runs, |run| (&run.repo, &run.question)).into_values() {
+        for runs in group(runs, |run| (run.kind, &run.repo, &run.question)).into_values() {
             let side = |arm: &str| Side(runs.iter().copied().filter(|run| run.arm == arm).collect());
             let pair = |&arm_name| Pair { about: runs[0], arm_name, arm: side(arm_name), baseline: side(baseline) };
             pairs.extend(arms.iter().map(pair));

@@ -31,6 +31,11 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
     };
     let runs: Vec<Run> = claimed.into_par_iter().map(run).collect();
     let strays = unclaimed.values().flatten().map(|stored| &stored.record);
+    let notes = [
+        notes(&torn, runs.iter()),
+        uncounted_embeddings(plan),
+        portability::notes(plan, runs.iter().filter_map(Run::record)),
+    ];
     Ok(Experiment {
         plan: Some(plan),
         files: Vec::new(),
@@ -42,11 +47,16 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
             decision: plan.decision,
         },
         strays: strays.map(|record| (Actor::of(record.agent, &record.model), record.arm.clone())).collect(),
-        notes: [notes(&torn, runs.iter()), portability::notes(plan, runs.iter().filter_map(Run::record))].concat(),
+        notes: notes.concat(),
         doubts: doubts(plan, &standing, &runs),
         amendments: standing.versions().iter().skip(1).map(|version| version.entry.clone()).collect(),
         runs,
     })
+}
+
+fn uncounted_embeddings(plan: &Plan) -> Vec<String> {
+    let models = plan.arms.iter().filter_map(|arm| Some((&arm.name, &arm.retrieval.as_ref()?.embeddings.as_ref()?.id)));
+    models.map(|(arm, model)| format!("The arm {arm} embeds with {model}, whose tokens are in no cost.")).collect()
 }
 
 fn admitted(plan: &Plan, run: Run) -> Run {

@@ -59,8 +59,10 @@ fn conclusions(report: &Report) -> Vec<String> {
         let ruling = verdict.verdict.map_or("no verdict".to_owned(), |ruling| ruling.to_string());
         let study = verdict.new_study.as_ref().and_then(|study| study.questions);
         let study = study.map(|questions| format!(" About {} questions would settle it.", whole(questions as f64)));
-        let other = report.sensitivity.iter().find(|it| it.verdicts[at].is_some_and(|it| Some(it) != verdict.verdict));
-        let other = other.map(|recount| format!(" It changes with {}.", recount.lens));
+        let other =
+            report.sensitivity.iter().filter(|it| it.verdicts[at].is_some_and(|it| Some(it) != verdict.verdict));
+        let lenses = Vec::from_iter(other.map(|recount| recount.lens.to_string()));
+        let other = (!lenses.is_empty()).then(|| format!(" It changes with {}.", lenses.join(", ")));
         let more = String::from_iter(study.into_iter().chain(other));
         sentences.push(format!("{}: {ruling}. {}{more}", sections::title(verdict), verdict.text.reason));
     }

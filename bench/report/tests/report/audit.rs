@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::files::{csv, json, one_cell};
+use crate::files::{HEADER, csv, json, one_cell};
 use crate::study::{Pilot, changed};
 
 fn finding(report: &Value, threat: &str) -> Value {
@@ -28,6 +28,9 @@ fn invalid(record: &Value, reason: &str) -> Value {
 #[test]
 fn an_arm_that_was_not_as_planned_is_found() {
     assert_found("graph_never_called", "1 of 12 runs", |records| records[1]["tool_calls"][0]["tool"] = "view".into());
+    assert_found("graph_never_called", "1 of 12 runs made only calls to it that failed", |records| {
+        records[1]["tool_calls"][0]["is_error"] = true.into();
+    });
     assert_found("server_not_mounted", "1 attempt: it died", |records| records[1] = invalid(&records[1], "it died"));
     let leak = format!("a tool {}", gvg_session::LEAK);
     assert_found("leaked_tools", "grep: 1 attempt", |records| records[0] = invalid(&records[0], &leak));
@@ -42,10 +45,61 @@ fn unequal_treatment_is_found() {
             [1, 3].into_iter().for_each(|at| records[at]["model_calls"][0]["cache_read"] = 900.into());
         },
     );
+    assert_found("unequal_cache_warmth", "read 900 tokens from other runs' cache, against 100 in grep", |records| {
+        for record in records {
+            record["model_calls"][0]["cache_read"] = if record["arm"] == "graph" { 900 } else { 100 }.into();
+        }
+    });
     assert_found("unequal_failures", "against 1 of 12 in grep", |records| records[0] = invalid(&records[0], "x"));
     assert_found("unequal_failures", "1 of 12 runs in graph hit a limit", |records| {
         records[1] = changed(&records[1], json!({"status": "limit", "limit": "turns"}));
     });
+}
+
+#[test]
+fn failures_are_compared_for_each_size_and_at_any_rounding() {
+    let rows = |size: &str, count, limits: [usize; 2]| {
+        let row = |id, arm, limits| {
+            format!("m,{size},{size},exact,{id},{arm},1,9,true,{}\n", if id < limits { "limit" } else { "ok" })
+        };
+        String::from_iter((0..count).map(|id| row(id, "grep", limits[0]) + &row(id, "graph", limits[1])))
+    };
+    let status = |rows: String| finding(&json(csv(format!("{HEADER}{rows}"))), "unequal_failures")["status"].clone();
+    assert_eq!(status(rows("small", 200, [0, 0]) + &rows("large", 12, [0, 5])), "found");
+    assert_eq!([status(rows("small", 20, [2, 3])), status(rows("small", 21, [2, 3]))], ["found", "clear"]);
+}
+
+#[test]
+fn nothing_is_clear_before_any_run() {
+    let report = json(Pilot::of_a_model("").report());
+    assert!(report["audit"].as_array().unwrap().iter().all(|it| it["status"] != "clear"), "{}", report["audit"]);
+}
+
+#[test]
+fn two_arms_may_have_two_versions_of_a_server() {
+    let pilot = Pilot::of_a_model("");
+    let mut records = pilot.records();
+    records.iter_mut().step_by(2).for_each(|record| record["versions"]["servers"] = json!({"graph": "2"}));
+    pilot.store("a", &records);
+    assert_eq!(finding(&json(pilot.report()), "mixed_versions")["status"], "clear");
+    assert_found("mixed_versions", "graph in graph ran as 1, 2", |it| {
+        it[1]["versions"]["servers"]["graph"] = "2".into()
+    });
+}
+
+#[test]
+fn overviews_bear_on_no_verdict_and_add_nothing_to_its_power() {
+    let rows = |kind, count, correct| {
+        let rows = |id| {
+            format!(
+                "m,a,small,{kind},{kind}{id},grep,1,9,true,ok\nm,a,small,{kind},{kind}{id},graph,1,3,{correct},ok\n"
+            )
+        };
+        String::from_iter((0..count).map(rows))
+    };
+    let report = |exact| json(csv(format!("{HEADER}{}{}", rows("exact", exact, true), rows("overview", 20, false))));
+    assert_eq!(finding(&report(15), "underpowered")["status"], "found");
+    assert_eq!(report(29)["verdicts"][0]["verdict"], "mount");
 }
 
 #[test]

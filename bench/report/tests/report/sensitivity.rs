@@ -68,6 +68,22 @@ fn failed_attempts_are_paid_for_and_failed_runs_are_wrong() {
 }
 
 #[test]
+fn a_question_that_never_finished_counts_in_the_total_when_failures_do() {
+    let finding = |spent: u64| {
+        let report = reported(&Pilot::of_a_model("[analysis]\nexclude = ['limit']\nalpha = 0.1"), |record| {
+            record["model_calls"][0]["cache_write_5m"] = 0.into();
+            if record["question"] == "q1" {
+                record["model_calls"][0]["input"] = spent.into();
+                *record = changed(record, json!({"status": "limit", "limit": "tokens"}));
+            }
+        });
+        assert_eq!(report["cells"][0]["cost_finding"], "saves");
+        through("failures_counted", &report)["cost_finding"].clone()
+    };
+    assert_eq!([finding(1), finding(3_000_000)], ["saves", "saves_unevenly"]);
+}
+
+#[test]
 fn the_other_grader_needs_keys_with_evidence() {
     let pilot = Pilot::of_a_model("");
     let padded = |record: &mut Value| record["answer"] = "- `pay`\n- `refund_order`".into();

@@ -85,6 +85,42 @@ fn a_saving_must_be_significant_large_enough_and_show_in_the_total() {
 }
 
 #[test]
+fn a_saving_on_the_dear_questions_alone_is_not_ruled_out() {
+    let rows = questions("structural", 40, |number| (1040 + number, true));
+    // Ten questions cost ten times as much in grep.
+    let rows = [rows.replacen(",grep,1,1000,", ",grep,1,10000,", 10)];
+    let (report, verdict) = (report(&rows), verdict(&rows));
+    assert_eq!([&report["cells"][0]["cost_finding"], &verdict["verdict"]], ["saves_in_total", "inconclusive"]);
+    assert_says(&verdict["text"]["reason"], "on the total of structural questions, but not on most");
+    assert_says(&verdict["text"]["cost"], "of totals 0.33");
+    assert_eq!(verdict["new_study"]["questions"], Value::Null);
+}
+
+#[test]
+fn the_headline_names_no_saving_that_the_ratio_or_the_total_denies() {
+    let summary = |rows: String| csv(format!("{HEADER}{rows}")).unwrap().terminal().replace('\n', " ");
+    // The largest differences are savings, so they win the test.
+    let dearer = questions("structural", 200, |number| (if number < 95 { 100 } else { 1001 }, true));
+    assert!(summary(dearer).contains("There is no significant saving"));
+    let uneven = summary(questions("structural", 40, |number| (if number == 0 { 60_500 } else { 500 }, true)));
+    assert!(
+        uneven.contains("(ratio 0.50, but 2.00 in total)") && uneven.contains("but not on their total"),
+        "{uneven}"
+    );
+}
+
+#[test]
+fn a_new_study_is_large_enough_that_no_kind_looks_worse_by_chance() {
+    let size = |wrong| {
+        let rows = [questions("structural", 12, |n| (300 + n, true)), questions("exact", 12, |n| (900, n >= wrong))];
+        verdict(&rows)["new_study"]["questions"].as_u64().unwrap()
+    };
+    // One in twelve is 1.7 points within the margin, at a deviation of 29: (0.84 × 29 ÷ 1.7)² is 212 of each kind.
+    assert!(size(0) == 30 && (424..460).contains(&size(1)), "{} {}", size(0), size(1));
+    assert_eq!(verdict(&[questions("exact", 1, |_| (5, true))])["new_study"]["questions"], Value::Null);
+}
+
+#[test]
 fn a_loss_of_accuracy_outweighs_any_saving() {
     let verdict = verdict(&[questions("structural", 40, |number| (100, number % 2 == 0))]);
     assert_eq!([&verdict["verdict"], &verdict["accuracy"]["finding"]], ["do_not_mount", "worse"]);
@@ -105,6 +141,8 @@ fn scripted_incomplete_and_closed_book_cells_get_no_verdict() {
     for (rows, why) in [
         (rows.replace("m,shop", "scripted,shop"), "scripted"),
         (rows.replacen("100,true,ok", ",,error", 1), "incomplete"),
+        (format!("{rows}m,shop,large,structural,structural0,graph,2,,,not_run\n"), "incomplete"),
+        (format!("{rows}m,shop,large,exact,never-asked-in-graph,grep,1,1000,true,ok\n"), "incomplete"),
         (rows.replace(",graph,", ",closed-book,"), "closed_book"),
     ] {
         let report = csv(format!("{HEADER}{rows}")).unwrap();
@@ -112,6 +150,15 @@ fn scripted_incomplete_and_closed_book_cells_get_no_verdict() {
         let verdict = &json(Ok(report))["verdicts"][0];
         assert_eq!([&verdict["verdict"], &verdict["withheld"]], [&Value::Null, &json!(why)]);
     }
+}
+
+#[test]
+fn a_cell_whose_questions_are_all_excluded_gets_no_verdict() {
+    let pilot = Pilot::of_a_model("[analysis]\nexclude = ['server-unused']");
+    let mut records = pilot.records();
+    records.iter_mut().for_each(|record| record["tool_calls"][0]["tool"] = "grep".into());
+    pilot.store("a", &records);
+    assert_eq!(json(pilot.report())["verdicts"][0]["withheld"], "incomplete");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Simulated power, against closed forms and against the real test.
 
 use gvg_stats::{
-    AccuracyStudy, RankPower, Scale, clopper_pearson, mean_at_most, mean_bounds, median_variance, needed_for_mean,
-    needed_for_median, needed_for_rank_test, signed_rank,
+    AccuracyStudy, RankPower, Scale, bound_clears, clopper_pearson, mean_at_most, mean_bounds, median_clears,
+    median_variance, needed, rank_test_passes, signed_rank,
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -89,8 +89,11 @@ fn on_large_samples_the_approximation_stays_with_clopper_pearson() {
 
 #[test]
 fn advised_sizes_have_a_floor_and_a_ceiling() {
-    assert_eq!(needed_for_mean(&[0.0; 12], -0.1, 0.05), Some(29));
-    assert_eq!(needed_for_mean(&[-0.5, 0.0], -0.1, 0.05), None);
-    assert_eq!([needed_for_rank_test(1e9, 0.05), needed_for_rank_test(0.0, 0.05)], [Some(6), None]);
-    assert_eq!([needed_for_median(1e9, 0.025), needed_for_median(f64::NAN, 0.025)], [Some(6), None]);
+    assert_eq!(needed(bound_clears(&[0.0; 12], -0.1, 0.05)), Some(29));
+    assert_eq!(needed(bound_clears(&[-0.5, 0.0], -0.1, 0.05)), None);
+    assert_eq!(
+        [[1.0, 2.0], [-1.0, 1.0], [0.0; 2]].map(|it| needed(rank_test_passes(&it, 0.05))),
+        [Some(6), None, None]
+    );
+    assert_eq!([&[1.0, 2.0][..], &[-1.0, 2.0], &[]].map(|it| needed(median_clears(it, 0.025))), [Some(6), None, None]);
 }

@@ -1,7 +1,7 @@
 //! Whether results are confirmatory or exploratory. It asks no git, so a report is the same
 //! wherever it is made; `gvg verify` holds the records' stamps against the history.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -67,12 +67,15 @@ impl Standing {
 /// without an amendment. Replaced runs count too, for that reason.
 pub(crate) fn mixed_cells(plan: &Plan, records: &[StoredRecord]) -> BTreeSet<Cell> {
     let sealed = records.iter().map(|stored| &stored.record).filter(|it| it.seal.is_some() && it.failure().is_none());
+    let (mut first, mut mixed) = (BTreeMap::new(), BTreeSet::new());
+    for record in sealed {
+        let side = (&record.model, record.repo.size, record.kind, &record.arm);
+        if *first.entry(side).or_insert(&record.versions) != &record.versions {
+            mixed.insert(side);
+        }
+    }
     let is_mixed = |cell: &Cell| {
-        [&cell.arm, &plan.baseline].into_iter().any(|arm| {
-            let own = sealed.clone().filter(|record| record.arm == *arm && record.is_in(cell, &plan.baseline));
-            let mut versions = own.map(|record| &record.versions);
-            versions.next().is_some_and(|first| versions.any(|other| other != first))
-        })
+        [&cell.arm, &plan.baseline].into_iter().any(|arm| mixed.contains(&(&cell.model, cell.size, cell.kind, arm)))
     };
     plan.cells().into_iter().filter(is_mixed).collect()
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use gvg_session::{CliRun, LEAK, UsageSource};
+use gvg_stats::mean;
 use gvg_study::{Record, Status};
 
 use super::{Auditor, Check, check};
-use crate::calls::graph_calls;
+use crate::calls::{graph_calls, is_for_a_server};
 use crate::figures::{counted, shortened, whole};
+use crate::group::group;
 use crate::run::{Answer, Reason, Run};
 
 const NO_RECORDS: &str = "Only gvg's own records of finished runs tell this.";
@@ -53,15 +55,37 @@ impl Auditor<'_> {
         found.map(|((actor, arm), share)| format!("{actor}, {arm}: {share} runs {what}.")).collect()
     }
 
-    /// A sentence for each arm whose share of such runs is `gap` or more from the baseline's.
-    fn unequal(&self, what: &str, gap: f64, is_such: impl Fn(&Run) -> Option<bool>) -> Vec<String> {
+    /// What `compare` says of each arm's runs beside the baseline's. It goes by size, as verdicts do.
+    fn against_baseline(&self, compare: impl Fn([(&str, &[&Run]); 2]) -> Option<String>) -> Vec<String> {
         let baseline = self.experiment.method.baseline.as_str();
-        let compare = |(&(actor, arm), runs): (_, &Vec<&Run>)| {
-            let (own, other) = (Share::of(runs, &is_such), Share::of(self.by_arm.get(&(actor, baseline))?, &is_such));
-            ((own.value() - other.value()).abs() >= gap)
-                .then(|| format!("{actor}: {own} runs in {arm} {what}, against {other} in {baseline}."))
+        let sides = group(self.runs(), |run| (&run.actor, run.size, run.arm.as_str()));
+        let of_arm = |(&(actor, size, arm), runs): (_, &Vec<&Run>)| {
+            let found = compare([(arm, runs), (baseline, sides.get(&(actor, size, baseline))?)])?;
+            Some(format!("{actor}, {size}: {found}."))
         };
-        self.by_arm.iter().filter(|((_, arm), _)| !self.experiment.is_closed_book(arm)).filter_map(compare).collect()
+        sides.iter().filter(|((.., arm), _)| !self.experiment.is_closed_book(arm)).filter_map(of_arm).collect()
+    }
+
+    /// A sentence for each arm whose share of such runs is `gap` or more from the baseline's, however it was rounded.
+    fn unequal(&self, what: &str, gap: f64, is_such: impl Fn(&Run) -> Option<bool>) -> Vec<String> {
+        self.against_baseline(|[(arm, own), (baseline, other)]| {
+            let (own, other) = (Share::of(own, &is_such), Share::of(other, &is_such));
+            ((own.value() - other.value()).abs() >= gap - 1e-12)
+                .then(|| format!("{own} runs in {arm} {what}, against {other} in {baseline}"))
+        })
+    }
+
+    /// Arms that share a prefix are all warm, and can still differ much in how warm.
+    fn unequal_warm_tokens(&self) -> Vec<String> {
+        let warm = |runs: &[&Run]| mean(runs.iter().filter_map(|run| Some(run.warmth()?.least as f64)));
+        self.against_baseline(|[(arm, own), (baseline, other)]| {
+            let cost = mean(other.iter().filter_map(|run| Some(run.result.as_ref().ok()?.cost as f64)))?;
+            let (own, other) = (warm(own)?, warm(other)?);
+            ((own - other).abs() > WARMTH_GAP * cost).then(|| {
+                let [own, other] = [own, other].map(whole);
+                format!("a run in {arm} read {own} tokens from other runs' cache, against {other} in {baseline}")
+            })
+        })
     }
 
     fn clis(&self) -> impl Iterator<Item = &CliRun> {
@@ -75,7 +99,13 @@ impl Auditor<'_> {
             Err(_) => None,
         };
         let is_known = self.has_records() || self.runs().any(|run| never_called(run).is_some());
-        check(self.in_each_arm("never called it", never_called), is_known, "No run says which tools it called.")
+        let tried =
+            |run: &Run| run.record().is_some_and(|it| it.tool_calls.iter().any(|call| is_for_a_server(it, call)));
+        let found = [
+            self.in_each_arm("never called it", |run| Some(never_called(run)? && !tried(run))),
+            self.in_each_arm("made only calls to it that failed", |run| Some(never_called(run)? && tried(run))),
+        ];
+        check(found.concat(), is_known, "No run says which tools it called.")
     }
 
     fn invalid(&self, leaks: bool) -> Vec<String> {
@@ -100,11 +130,12 @@ impl Auditor<'_> {
     }
 
     pub fn unequal_cache_warmth(&self) -> Check {
-        let is_exact =
-            self.runs().filter(|run| run.result.is_ok()).all(|run| run.warmth().is_some_and(|it| it.is_exact()));
+        let mut finished = self.runs().filter(|run| run.result.is_ok()).peekable();
+        let is_exact = finished.peek().is_some() && finished.all(|run| run.warmth().is_some_and(|it| it.is_exact()));
         let warm = if is_exact { "read another run's cache" } else { "are proven to have read another run's cache" };
         let found = [
             self.unequal(warm, WARMTH_GAP, |run| Some(run.warmth()?.least > 0)),
+            self.unequal_warm_tokens(),
             // Some providers cache nothing under a least size, which a tool's schema can help a prompt to reach.
             self.unequal("had a first prompt that was not cached at all", WARMTH_GAP, Run::first_call_was_uncached),
         ];
@@ -115,11 +146,11 @@ impl Auditor<'_> {
         let failed =
             |run: &Run| (run.reason() != Some(Reason::NotRun)).then(|| run.failed_attempts > 0 || run.has_failed());
         let stopped = |run: &Run| Some(run.result.as_ref().ok()?.answer == Answer::Censored);
-        Ok([
+        let found = [
             self.unequal("failed at least once", FAILURE_GAP, failed),
             self.unequal("hit a limit", FAILURE_GAP, stopped),
-        ]
-        .concat())
+        ];
+        check(found.concat(), self.runs().any(|run| failed(run).is_some()), "No run has been made.")
     }
 
     pub fn disagreeing_token_counts(&self) -> Check {
@@ -134,16 +165,19 @@ impl Auditor<'_> {
         let finished = self.runs().filter(|run| run.result.is_ok()).filter_map(|run| Some((run, run.record()?)));
         let mut versions = BTreeSet::new();
         for (run, record) in finished {
-            let mut note = |part, version| versions.insert((&run.actor, part, version));
+            let mut note = |part: &str, version| versions.insert((&run.actor, part.to_owned(), version));
             note("gvg", &record.versions.gvg);
             record.versions.cli.iter().for_each(|version| _ = note("the agent", version));
-            record.versions.servers.iter().for_each(|(server, version)| _ = note(server.as_str(), version));
+            // Two arms may be there to compare two versions of a server.
+            for (server, version) in &record.versions.servers {
+                note(&format!("{server} in {}", run.arm), version);
+            }
             // An agent's side calls may go to a smaller model, so the largest prompt stands for the run.
             let main_call = record.model_calls.iter().max_by_key(|call| call.usage.prompt());
             main_call.and_then(|call| call.served_by.as_ref()).map(|model| note("the model", model));
         }
         let versions = Vec::from_iter(versions);
-        let mixed = versions.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|all| all.len() > 1).map(|all| {
+        let mixed = versions.chunk_by(|a, b| (a.0, &a.1) == (b.0, &b.1)).filter(|all| all.len() > 1).map(|all| {
             let names = shortened(all.iter().map(|it| it.2.clone()), 5).join(", ");
             format!("{}: {} ran as {names}.", all[0].0, all[0].1)
         });

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use gvg_stats::{median, needed_for_mean, smallest_p};
+use gvg_session::Kind;
+use gvg_stats::{bound_clears, median, needed, smallest_p};
 use gvg_study::{Doubt, Record};
 
 use super::{Auditor, Check, check};
@@ -10,7 +11,7 @@ use crate::analysis::Cell;
 use crate::analysis::pairs::{Pair, Side};
 use crate::figures::{counted, points, rounded_percent, shortened};
 use crate::group::group;
-use crate::run::{Answer, Run};
+use crate::run::{Answer, Reason, Run};
 
 impl Auditor<'_> {
     /// Found where two runs of one question typically differ by more than the arms do, and than the plan cares about.
@@ -60,10 +61,14 @@ impl Auditor<'_> {
 
     pub fn underpowered(&self) -> Vec<String> {
         let method = &self.experiment.method;
-        let family = Vec::from_iter(self.cells.iter().zip(self.groups).filter(|(cell, _)| !cell.descriptive));
+        let is_to_come = |run: &Run| matches!(run.reason(), Some(Reason::NotRun | Reason::Error | Reason::Invalid));
+        let may_count = |pair: &&&Pair| pair.is_whole() || pair.runs().any(is_to_come);
+        let cells =
+            Vec::from_iter(self.cells.iter().zip(self.groups.iter().map(|it| it.iter().filter(may_count).count())));
+        let family = Vec::from_iter(cells.iter().filter(|(cell, _)| !cell.descriptive));
         let can_pass = |questions: usize| smallest_p(questions) * family.len() as f64 <= method.alpha;
         let enough = (1..).find(|&questions| can_pass(questions)).unwrap_or_default();
-        let small = family.iter().filter(|(_, pairs)| pairs.len() < enough).count();
+        let small = family.iter().filter(|(_, questions)| *questions < enough).count();
         let cost = (small > 0).then(|| {
             format!(
                 "Under {enough} questions in {small} of {}: no saving could pass Holm's correction by itself.",
@@ -72,9 +77,11 @@ impl Auditor<'_> {
         });
 
         let margin = method.decision.max_accuracy_loss;
-        let verdicts = group(&family, |(cell, _)| (&cell.comparison.actor, &cell.comparison.arm, cell.size));
-        let accuracy = needed_for_mean(&[0.0], -margin, method.alpha).and_then(|enough| {
-            let sizes = verdicts.values().map(|cells| cells.iter().map(|(_, pairs)| pairs.len()).sum::<usize>());
+        let judged = cells.iter().filter(|(cell, _)| cell.kind != Kind::Overview);
+        let mut verdicts = group(judged, |(cell, _)| (&cell.comparison.actor, &cell.comparison.arm, cell.size));
+        verdicts.retain(|_, cells| cells.iter().any(|(cell, _)| !cell.descriptive));
+        let accuracy = needed(bound_clears(&[0.0], -margin, method.alpha)).and_then(|enough| {
+            let sizes = verdicts.values().map(|cells| cells.iter().map(|(_, questions)| questions).sum::<usize>());
             let small = sizes.filter(|questions| *questions < enough).count();
             (small > 0).then(|| {
                 format!(

@@ -44,7 +44,8 @@ impl Threat {
         match self {
             Self::GraphNeverCalled => {
                 "These runs pay for the tool's schema and get nothing for it, as your users' would. \
-                 Sharpen the arm's routing rule, and run again."
+                 If they never called it, sharpen the arm's routing rule. If their calls failed, \
+                 \"gvg show\" has the errors: mend the server or its tools' descriptions, and run again."
             }
             Self::ServerNotMounted => {
                 "These attempts are in no figure. Mend the server's command, and run the plan again."

@@ -1,10 +1,11 @@
 //! The size of a new study that would settle an inconclusive verdict, if the truth is what this one saw.
 
-use gvg_stats::{deviation, needed_for_mean, needed_for_median, needed_for_rank_test};
+use gvg_stats::{bound_clears, mean_clears, median_clears, needed, rank_test_passes};
+use gvg_study::Test;
 use serde::Serialize;
 
 use super::Ruling;
-use crate::analysis::evidence::Accuracy;
+use crate::analysis::evidence::{Accuracy, Cost};
 use crate::analysis::{Cell, Method};
 
 /// It tests this model and size alone, on the same kinds of question and with the same repetitions.
@@ -34,30 +35,49 @@ impl NewStudy {
         let (kinds, margin) = (cells.len(), method.decision.max_accuracy_loss);
         let study = |towards, (need, limited_by): (Need, Measure)| Self {
             towards,
-            questions: (need != INFEASIBLE).then(|| rounded_up(need * kinds)),
+            questions: (need != INFEASIBLE && Self::can_be_sized(cells)).then(|| rounded_up(need * kinds)),
             limited_by,
         };
         let show_loss = cells.iter().filter(|cell| cell.accuracy.looks_worse(method)).map(|cell| {
             let losses = Vec::from_iter(cell.accuracy.differences.iter().map(|gain| -gain));
-            needed_for_mean(&losses, margin, method.alpha).unwrap_or(INFEASIBLE)
+            need(bound_clears(&losses, margin, method.alpha))
         });
         let show_loss = show_loss.min().map(|need| (need, Measure::Accuracy));
-        let looks_cheap = |cell: &&&Cell| cell.cost.ratio.is_some_and(|ratio| ratio <= method.worthwhile_ratio());
-        let show_saving = cells.iter().filter(looks_cheap).map(|cell| to_show_saving(cell, kinds, method)).min();
+        let costs = || cells.iter().map(|cell| &cell.cost);
+        let cheap = costs().filter(|cost| cost.ratio.is_some_and(|ratio| ratio <= method.worthwhile_ratio()));
+        let savings = Vec::from_iter(cheap.map(|cost| shows_saving(cost, kinds, method)));
 
-        match (show_saving, show_loss) {
-            (Some(_), Some(loss)) => study(Ruling::DoNotMount, loss),
-            (Some(saving), None) => {
-                let keep = needed_for_mean(&accuracy.differences, -margin, method.alpha);
-                let keep = keep.map_or(INFEASIBLE, |all| all.div_ceil(kinds));
-                study(Ruling::Mount, if keep > saving { (keep, Measure::Accuracy) } else { (saving, Measure::Cost) })
+        match (savings.is_empty(), show_loss) {
+            (false, Some(loss)) => study(Ruling::DoNotMount, loss),
+            (false, None) => {
+                let saves = |count| savings.iter().map(|chance| chance(count)).fold(0.0, f64::max);
+                let overall = bound_clears(&accuracy.differences, -margin, method.alpha);
+                let each = Vec::from_iter(cells.iter().map(|cell| mean_clears(&cell.accuracy.differences, -margin)));
+                let keeps = |count| overall(count * kinds) * all(&each, count);
+                let limited_by = if need(keeps) > need(saves) { Measure::Accuracy } else { Measure::Cost };
+                study(Ruling::Mount, (need(|count| saves(count) * keeps(count)), limited_by))
             }
-            (None, loss) => {
-                let rule_out = cells.iter().map(|cell| to_rule_out_saving(cell, method)).fold(0, Need::max);
+            (true, loss) => {
+                let each = Vec::from_iter(costs().map(|cost| rules_out_saving(cost, method)));
+                let rule_out = need(|count| all(&each, count));
                 study(Ruling::DoNotMount, loss.filter(|loss| loss.0 < rule_out).unwrap_or((rule_out, Measure::Cost)))
             }
         }
     }
+
+    /// One question says nothing of how questions differ.
+    pub(super) fn can_be_sized(cells: &[&Cell]) -> bool {
+        cells.iter().all(|cell| cell.cost.costs.len() > 1)
+    }
+}
+
+fn need(chance: impl Fn(usize) -> f64) -> Need {
+    needed(chance).unwrap_or(INFEASIBLE)
+}
+
+/// Steps that rest on the same questions tend to pass together, so their product is on the safe side.
+fn all(steps: &[impl Fn(usize) -> f64], count: usize) -> f64 {
+    steps.iter().map(|chance| chance(count)).product()
 }
 
 /// To two digits, which is more than is known.
@@ -65,22 +85,24 @@ fn rounded_up(questions: usize) -> usize {
     questions.next_multiple_of(10_usize.pow(questions.max(10).ilog10() - 1))
 }
 
-/// How far the cell's ratio lies from `ratio`, in standard deviations of its questions' log ratios.
-fn distance(cell: &Cell, ratio: f64) -> Option<f64> {
-    let logs = Vec::from_iter(cell.cost.costs.iter().map(|(arm, baseline)| (arm / baseline).ln()));
-    Some((cell.cost.ratio? / ratio).ln().abs() / deviation(&logs)?)
+fn each(costs: &[(f64, f64)], figure: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    costs.iter().map(|&(arm, baseline)| figure(arm, baseline)).collect()
 }
 
-fn to_show_saving(cell: &Cell, family: usize, method: &Method) -> Need {
-    let need = || {
-        cell.cost.ratio_of_totals.filter(|totals| *totals < 1.0)?;
-        let significant = needed_for_rank_test(distance(cell, 1.0)?, method.alpha / family as f64)?;
-        Some(significant.max(needed_for_median(distance(cell, method.worthwhile_ratio())?, 0.5)?))
-    };
-    need().unwrap_or(INFEASIBLE)
+fn shows_saving(cost: &Cost, family: usize, method: &Method) -> impl Fn(usize) -> f64 + use<> {
+    let ranked = each(&cost.costs, |arm, baseline| match method.test {
+        Test::LogRatio => baseline.ln() - arm.ln(),
+        Test::Difference => baseline - arm,
+    });
+    let is_significant = rank_test_passes(&ranked, method.alpha / family as f64);
+    let is_large = median_clears(&each(&cost.costs, |arm, baseline| method.worthwhile_ratio() - arm / baseline), 0.5);
+    let total_falls = mean_clears(&each(&cost.mean_costs, |arm, baseline| baseline - arm), 0.0);
+    move |count| is_significant(count) * is_large(count) * total_falls(count)
 }
 
-fn to_rule_out_saving(cell: &Cell, method: &Method) -> Need {
-    let tail = (1.0 - method.confidence) / 2.0;
-    distance(cell, method.worthwhile_ratio()).and_then(|gap| needed_for_median(gap, tail)).unwrap_or(INFEASIBLE)
+fn rules_out_saving(cost: &Cost, method: &Method) -> impl Fn(usize) -> f64 + use<> {
+    let (worthwhile, tail) = (method.worthwhile_ratio(), (1.0 - method.confidence) / 2.0);
+    let typically = median_clears(&each(&cost.costs, |arm, baseline| arm / baseline - worthwhile), tail);
+    let in_total = mean_clears(&each(&cost.mean_costs, |arm, baseline| arm - worthwhile * baseline), 0.0);
+    move |count| typically(count) * in_total(count)
 }

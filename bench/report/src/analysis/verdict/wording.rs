@@ -34,7 +34,7 @@ impl Wording {
             reason: reason(ruling, verdict, cells, method),
             cost: cells.iter().map(|cell| cost(cell, method)).collect(),
             accuracy: Some(accuracy(&verdict.accuracy, cells, method)),
-            break_even: Some(break_even(verdict.break_even)),
+            break_even: Some(break_even(verdict.break_even, cells)),
             new_study: verdict.new_study.as_ref().map(|study| new_study(study, cells)),
             scope: SCOPE,
         }
@@ -72,7 +72,14 @@ fn reason(ruling: Ruling, verdict: &Verdict, cells: &[&Cell], method: &Method) -
         (Ruling::Inconclusive, Some(saves), _) => {
             format!("It saves on {saves} questions, but a loss of accuracy is not ruled out.")
         }
-        (Ruling::Inconclusive, None, _) => format!("A saving of {asked} is neither shown nor ruled out{though}."),
+        (Ruling::Inconclusive, None, _) => {
+            let such = |finding| kinds(cells, |cell| cell.cost_finding == finding);
+            match (such(CostFinding::SavesUnevenly), such(CostFinding::SavesInTotal)) {
+                (Some(kinds), _) => format!("It saves on most {kinds} questions, but not on their total{though}."),
+                (_, Some(kinds)) => format!("It saves on the total of {kinds} questions, but not on most{though}."),
+                _ => format!("A saving of {asked} is neither shown nor ruled out{though}."),
+            }
+        }
     }
 }
 
@@ -81,10 +88,8 @@ fn cost(cell: &Cell, method: &Method) -> String {
     let (change, asked) = (rounded_percent((estimate - 1.0).abs()), percent(method.decision.min_saving));
     let finding = match cell.cost_finding {
         CostFinding::Saves => format!("it saves {change}"),
-        CostFinding::SavesUnevenly => format!(
-            "it saves {change} on a typical one, but the ratio of totals is {}",
-            or_none(cell.cost.ratio_of_totals, ratio)
-        ),
+        CostFinding::SavesUnevenly => format!("it saves {change} on a typical one, but nothing in total"),
+        CostFinding::SavesInTotal => format!("it saves in total, but not {asked} on a typical one"),
         CostFinding::SavesLess => format!("it saves {change}, which is less than the {asked} asked for"),
         CostFinding::NoSaving => format!("a saving of {asked} is ruled out"),
         CostFinding::CostsMore => format!("it costs {change} more"),
@@ -97,7 +102,8 @@ fn cost(cell: &Cell, method: &Method) -> String {
         None => ", not tested".to_owned(),
     };
     let interval = bounds(cell.ci_low, cell.ci_high, ratio);
-    format!("On {} questions {finding}: ratio {}{interval}{test}.", cell.kind, ratio(estimate))
+    let totals = or_none(cell.cost.ratio_of_totals, ratio);
+    format!("On {} questions {finding}: ratio {}{interval}{test}; of totals {totals}.", cell.kind, ratio(estimate))
 }
 
 fn accuracy(accuracy: &Accuracy, cells: &[&Cell], method: &Method) -> String {
@@ -118,17 +124,18 @@ fn accuracy(accuracy: &Accuracy, cells: &[&Cell], method: &Method) -> String {
     format!("{finding}: {difference} points ({low} to {high}) over {questions}.{}", lagging.unwrap_or_default())
 }
 
-fn break_even(break_even: Option<BreakEven>) -> String {
+fn break_even(break_even: Option<BreakEven>, cells: &[&Cell]) -> String {
     let effect = match break_even {
         None => return "It takes both structural questions and others to tell.".to_owned(),
-        Some(BreakEven::Always) => "lowers the bill for any mix of questions".to_owned(),
-        Some(BreakEven::Never) => "does not lower the bill for any mix of questions".to_owned(),
+        Some(BreakEven::Always) => "lowers the bill at any share of structural questions".to_owned(),
+        Some(BreakEven::Never) => "lowers the bill at no share of structural questions".to_owned(),
         Some(BreakEven::Above(share)) => format!("pays if over {} of questions are structural", rounded_percent(share)),
         Some(BreakEven::Below(share)) => {
             format!("pays if under {} of questions are structural", rounded_percent(share))
         }
     };
-    format!("At the mean costs seen, it {effect}.")
+    let mix = if cells.len() > 2 { ", and with the other kinds mixed as here" } else { "" };
+    format!("At the mean costs seen{mix}, it {effect}.")
 }
 
 fn new_study(study: &NewStudy, cells: &[&Cell]) -> String {
@@ -139,9 +146,7 @@ fn new_study(study: &NewStudy, cells: &[&Cell]) -> String {
              {limited_by} sets that size.",
             counted(*questions, "question")
         ),
-        None if cells.iter().any(|cell| cell.cost.costs.len() < 2) => {
-            "There are too few questions here to size a new study.".to_owned()
-        }
+        None if !NewStudy::can_be_sized(cells) => "There are too few questions here to size a new study.".to_owned(),
         None => format!(
             "If the truth is as seen here, even {} questions would not settle it, because of {limited_by}.",
             whole(MOST_VALUES as f64)

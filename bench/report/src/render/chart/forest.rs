@@ -1,5 +1,7 @@
 //! Every cell's ratio with its interval, on a log axis.
 
+use std::cmp::Ordering;
+
 use super::axis::Axis;
 use super::{Chart, Name, Panel, SHORT_TITLE, at, fitted};
 use crate::analysis::{Cell, Method};
@@ -46,10 +48,10 @@ fn panel(cells: &[&Cell], method: &Method, across: [f64; 2], title_length: usize
         }
         for cell in block {
             let (middle, ratio) = (y + ROW / 2.0, cell.cost.ratio.unwrap_or(1.0));
-            let (colour, dot) = match cell.p_holm.is_some_and(|p| p <= method.alpha) {
-                true if cell.cost.test.first_is_smaller => ("good", "good"),
-                true => ("bad", "bad"),
-                false => ("", "hollow"),
+            let (colour, dot) = match cell.cost.significant_change(method) {
+                Some(Ordering::Less) => ("good", "good"),
+                Some(_) => ("bad", "bad"),
+                None => ("", "hollow"),
             };
             let star = if cell.complete { "" } else { "*" };
             panel.text(at(0.0, middle + 4.0), "", format!("{}, {}{star}", cell.size, cell.kind));

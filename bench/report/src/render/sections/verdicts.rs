@@ -1,5 +1,6 @@
 //! The verdicts and the hypotheses: what the study concludes.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use gvg_study::Metric;
@@ -131,11 +132,13 @@ pub(in crate::render) fn title(verdict: &Verdict) -> String {
 pub(in crate::render) fn savings(report: &Report) -> Option<String> {
     let judged = report.verdicts.iter().filter(|verdict| verdict.verdict.is_some()).flat_map(|it| &it.cells);
     let tested = Vec::from_iter(judged.map(|&at| &report.cells[at]).filter(|cell| cell.p_holm.is_some()));
-    let saves = |cell: &&&Cell| cell.p_holm <= Some(report.method.alpha) && cell.cost.test.first_is_smaller;
+    let saves = |cell: &&&Cell| cell.cost.significant_change(&report.method) == Some(Ordering::Less);
     let name = |cell: &&Cell| {
         let (comparison, estimate) = (&cell.comparison, or_none(cell.cost.ratio, ratio));
         let (actor, arm) = (&comparison.actor, &comparison.arm);
-        format!("{actor} with {arm} on {} repositories, {} questions (ratio {estimate})", cell.size, cell.kind)
+        let totals = cell.cost.ratio_of_totals.filter(|totals| *totals >= 1.0);
+        let but = totals.map(|totals| format!(", but {} in total", ratio(totals))).unwrap_or_default();
+        format!("{actor} with {arm} on {} repositories, {} questions (ratio {estimate}{but})", cell.size, cell.kind)
     };
     let (saving, all) = (Vec::from_iter(tested.iter().filter(saves).map(name)), counted(tested.len(), "comparison"));
     (!tested.is_empty()).then(|| match &saving[..] {
