@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::anchor::{Address, Target};
 use crate::artifacts::{Module, Verification};
-use crate::impact::Caller;
+use crate::impact::{Caller, implicit_note};
 use crate::lint::MAX_BLOCK_TOKENS;
 use crate::project::Card;
 use crate::source::Source;
@@ -156,6 +156,7 @@ fn of_symbol<'p>(project: &'p Project, symbol: Symbol<'p>) -> Context<'p> {
             }
         }
     }
+    context.notes.extend(implicit_note(symbol.is_implicit().then_some(symbol).as_slice()));
     let unresolved = symbol.unresolved_uses(false).count();
     if unresolved > 0 {
         context

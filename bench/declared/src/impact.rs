@@ -59,6 +59,7 @@ pub fn impact<'p>(project: &'p Project, name: &str, depth: u32, tests: bool) -> 
     project.require_modules()?;
     let symbol = project.symbol(name)?;
     let reach = project.graph.reach(symbol, Direction::Callers, depth, tests);
+    let notes = Vec::from_iter(implicit_note(&reach.implicit).into_iter().chain(project.notes()));
     let levels = Vec::from_iter(
         reach.levels.into_iter().map(|level| Vec::from_iter(level.into_iter().map(|step| Caller::new(project, step)))),
     );
@@ -70,13 +71,20 @@ pub fn impact<'p>(project: &'p Project, name: &str, depth: u32, tests: bool) -> 
     let direct = levels.first().into_iter().flatten().filter(|caller| !caller.is_test()).count();
     let risk = Risk::of(direct, &modules[..own.len()], &verification);
     let (unresolved, tests_left_out) = (reach.unresolved, reach.tests_left_out);
-    Ok(Impact { symbol, risk, levels, modules, verification, unresolved, tests_left_out, notes: project.notes() })
+    Ok(Impact { symbol, risk, levels, modules, verification, unresolved, tests_left_out, notes })
+}
+
+/// Without it, a method that only the language calls would look safe to change.
+pub(crate) fn implicit_note(symbols: &[Symbol]) -> Option<String> {
+    let names = list(BTreeSet::from_iter(symbols.iter().map(Symbol::to_string)));
+    (!symbols.is_empty()).then(|| format!("{names} may also be called implicitly, by the language or a library"))
 }
 
 impl<'p> Caller<'p> {
     pub fn new(project: &'p Project, step: Step<'p>) -> Self {
         let source = project.sources.get(step.file.path());
-        let blocks = step.lines.iter().filter_map(|line| Some(source?.markup.block_at(*line)?.anchor.to_string()));
+        let lines = step.lines.iter().chain(step.also_possible.iter().flat_map(|further| &further.lines));
+        let blocks = lines.filter_map(|line| Some(source?.markup.block_at(*line)?.anchor.to_string()));
         Self { blocks: blocks.collect(), modules: project.owners(step.file.path()), step }
     }
 
@@ -114,9 +122,10 @@ impl Risk {
 
 impl fmt::Display for Caller<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Step { caller, file, lines, kind, .. } = &self.step;
+        let Step { caller, file, lines, kind, also_possible, .. } = &self.step;
         let name = caller.map_or("(top level)".into(), |caller| caller.to_string());
         write!(f, "{name} {}:{}", file.path(), list(lines).replace(' ', ""))?;
+        also_possible.iter().try_for_each(|it| write!(f, " (possibly also {})", list(&it.lines).replace(' ', "")))?;
         if !self.blocks.is_empty() {
             write!(f, " in {}", list(&self.blocks))?;
         }

@@ -36,6 +36,22 @@ verify V-M-FARE .grace/verification/main.xml:3
 }
 
 #[test]
+fn calls_that_are_implicit_or_only_possible_are_not_hidden() {
+    let context = fares();
+    let code = "class Stop:\n    def __eq__(self, other): ...\n    def name(self): ...\n\n\
+                class Halt(Stop):\n    def name(self): ...\n\n\
+                def show(stop: Stop):\n    Halt().name()\n    stop.name()\n";
+    context.write("stops.py", code);
+    for command in ["impact", "context"] {
+        let implicit = declared(&context, &[command, "Stop.__eq__"]).ok().stdout;
+        assert_holds(&implicit, &["note: Stop.__eq__ may also be called implicitly"]);
+        let named = declared(&context, &[command, "Halt.name"]).ok().stdout;
+        assert_holds(&named, &["show stops.py:9 (possibly also 10)"]);
+        assert!(!named.contains("implicitly"), "{named}");
+    }
+}
+
+#[test]
 fn context_quotes_only_what_is_needed() {
     let context = fares();
     let of_symbol = declared(&context, &["context", "price"]).ok().stdout;
