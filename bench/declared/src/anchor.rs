@@ -72,7 +72,12 @@ impl Address {
             };
             let fits =
                 |name| source.surface().is_none() || symbols().any(|symbol| is_called(symbol, name) && meets(symbol));
-            within.filter(|name| !is_label(name)).is_none_or(fits).then_some(Target { source, section: Some(section) })
+            // A word that the file no longer holds is more likely a function that is gone.
+            let is_labelled = |name: &&str| is_label(name) && source.text.contains(name);
+            within
+                .filter(|name| !is_labelled(name))
+                .is_none_or(fits)
+                .then_some(Target { source, section: Some(section) })
         };
         let needle = self
             .block

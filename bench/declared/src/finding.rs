@@ -55,6 +55,7 @@ impl Finding {
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
     // Markup.
+    MalformedMarker,
     MissingEndMarker,
     ReversedMarker,
     MismatchedMarker,

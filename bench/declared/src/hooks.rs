@@ -1,19 +1,20 @@
 //! Git hooks. Ours is a marked block at the top of a shell script, so that whatever the script did still happens.
-//! Any other hook is moved aside, and run from a script of ours.
+//! Any other hook is moved aside, and run from a script of ours, unless it might notice.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use gvg_study::{OrProblem, Problem, Result};
+use regex::bytes::Regex;
 use serde::Serialize;
 
 use crate::git;
 use crate::tree::rewrite;
 
-const BEGIN: &str = "# gvg declared: begin\n";
 const END: &str = "# gvg declared: end\n";
-/// The whole of a script that we made, apart from the block.
+/// The whole of a script that we made, apart from the blocks.
 const NEW: &str = "#!/bin/sh\n# Made by gvg.\n";
 const CHAINING: &str = "#!/bin/sh\n# Made by gvg, which moved the earlier hook aside.\nif [ -x \"$0.kept\" ]; then exec \"$0.kept\" \"$@\"; fi\n";
 
@@ -24,25 +25,26 @@ pub struct Change {
 }
 
 /// `program` is the `gvg` that the hooks run. If it is ever gone, they run the one on the `PATH`.
-pub fn install(root: &Path, program: &Path, with_drift: bool) -> Result<Vec<Change>> {
-    let folder = folder(root)?;
-    let repository = quoted(&format!("./{}", git::ask(root, &["--show-prefix"])?));
+pub fn install(root: &Path, program: &Path, with_drift: bool, excluded: &[String]) -> Result<Vec<Change>> {
+    let (folder, project) = (folder(root)?, project(root)?);
+    let (begin, repository) = (begin(&project), quoted(&project));
     let choose = format!("gvg={}; [ -x \"$gvg\" ] || gvg=gvg\n", quoted(&program.to_string_lossy()));
     let index = format!(
         "(unset GIT_DIR GIT_INDEX_FILE; \"$gvg\" graph index --repo {repository} </dev/null >/dev/null 2>&1 &)\n"
     );
-    let drift = format!("\"$gvg\" declared drift --staged --repo {repository} || exit\n");
-    let hooks = [("post-commit", index)].into_iter().chain(with_drift.then_some(("pre-commit", drift)));
-    hooks.map(|(name, command)| add(folder.join(name), &format!("{BEGIN}{choose}{command}{END}"))).collect()
+    let excluded = String::from_iter(excluded.iter().map(|glob| format!(" --exclude={}", quoted(glob))));
+    let drift = format!("\"$gvg\" declared drift --staged --repo {repository}{excluded} || exit\n");
+    let mut hooks = vec![(folder.join("post-commit"), index)];
+    hooks.extend(with_drift.then(|| (folder.join("pre-commit"), drift)));
+    hooks.iter().try_for_each(|(path, command)| check_movable(path, &command.replace("\"$gvg\"", "gvg")))?;
+    hooks.into_iter().map(|(path, command)| add(path, &begin, &format!("{choose}{command}"))).collect()
 }
 
 pub fn remove(root: &Path) -> Result<Vec<Change>> {
-    let folder = folder(root)?;
+    let (folder, begin) = (folder(root)?, begin(&project(root)?));
     let mut changes = Vec::new();
     for path in ["post-commit", "pre-commit"].map(|name| folder.join(name)) {
-        let Some(rest) =
-            fs::read_to_string(&path).ok().filter(|_| !path.is_symlink()).and_then(|text| without_block(&text))
-        else {
+        let Some(rest) = shell_script(&path).and_then(|text| without_block(&text, &begin)) else {
             continue;
         };
         match rest.as_str() {
@@ -57,21 +59,31 @@ pub fn remove(root: &Path) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-fn add(path: PathBuf, block: &str) -> Result<Change> {
-    let is_new = path.symlink_metadata().is_err();
-    let is_live = path.symlink_metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o100 != 0);
-    let own = fs::read_to_string(&path).ok().filter(|text| is_live && is_shell_script(text));
+fn check_movable(path: &Path, command: &str) -> Result<()> {
+    static OWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$\{?0|BASH_SOURCE|(?i:argv|__file)|PROGRAM_NAME|import\.meta|FindBin|\x00").unwrap()
+    });
+    if path.symlink_metadata().is_err() || shell_script(path).is_some() {
+        Ok(())
+    } else if kept(path).symlink_metadata().is_ok() {
+        Err(Problem::new("it is in the way of moving the hook beside it", "rename or remove it").in_file(&kept(path)))
+    } else if is_executable(path) && fs::read(path).is_ok_and(|bytes| OWN_NAME.is_match(&bytes)) {
+        let cause = "gvg cannot add to this hook, and under another name it might not do its work";
+        Err(Problem::new(cause, format!("have it run: {}", command.trim_end())).in_file(path))
+    } else {
+        Ok(())
+    }
+}
+
+fn add(path: PathBuf, begin: &str, commands: &str) -> Result<Change> {
+    let own = shell_script(&path);
     let script = match &own {
-        Some(text) => without_block(text).unwrap_or_else(|| text.clone()),
-        None if is_new => NEW.into(),
-        None if kept(&path).symlink_metadata().is_ok() => {
-            return Err(Problem::new("it is in the way of moving the hook beside it", "rename or remove it")
-                .in_file(&kept(&path)));
-        }
+        Some(text) => without_block(text, begin).unwrap_or_else(|| text.clone()),
+        None if path.symlink_metadata().is_err() => NEW.into(),
         None => fs::rename(&path, kept(&path)).or_problem("move", &path).map(|()| CHAINING.into())?,
     };
     let (shebang, rest) = script.split_once('\n').expect("a script has a first line");
-    rewrite(&path, format!("{shebang}\n{block}{rest}"))?;
+    rewrite(&path, format!("{shebang}\n{begin}{commands}{END}{rest}"))?;
     if own.is_none() {
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).or_problem("write", &path)?;
     }
@@ -91,14 +103,28 @@ fn folder(root: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn is_shell_script(text: &str) -> bool {
-    let shebang = text.split_once('\n').and_then(|(line, _)| line.strip_prefix("#!"));
-    shebang
-        .is_some_and(|line| line.split(['/', ' ']).any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh")))
+/// Its folder within the repository, which may hold several.
+fn project(root: &Path) -> Result<String> {
+    Ok(format!("./{}", git::ask(root, &["--show-prefix"])?))
 }
 
-fn without_block(text: &str) -> Option<String> {
-    let (before, rest) = text.split_once(BEGIN)?;
+fn begin(project: &str) -> String {
+    format!("# gvg declared: begin {project:?}\n")
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o100 != 0)
+}
+
+/// The text of a hook that a block can be added to. A link leads to a file that is not ours to change.
+fn shell_script(path: &Path) -> Option<String> {
+    let text = fs::read_to_string(path).ok().filter(|_| is_executable(path) && !path.is_symlink())?;
+    let mut shebang = text.split_once('\n')?.0.strip_prefix("#!")?.split(['/', ' ']);
+    shebang.any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh")).then_some(text)
+}
+
+fn without_block(text: &str, begin: &str) -> Option<String> {
+    let (before, rest) = text.split_once(begin)?;
     Some(format!("{before}{}", rest.split_once(END)?.1))
 }
 

@@ -51,7 +51,7 @@ impl Mode {
 
 /// The file, which may be a link to another in the repository, and its text.
 fn read(root: &Path) -> Result<(std::path::PathBuf, String)> {
-    let tree = Tree { root: root.canonicalize().or_problem("read", root)?, files: Default::default() };
+    let tree = Tree::bare(root)?;
     let named = tree.root.join(FILE);
     if named.symlink_metadata().is_err() {
         return Ok((named, String::new()));

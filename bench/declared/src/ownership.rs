@@ -32,9 +32,11 @@ pub fn assign<'a>(artifacts: &Artifacts, sources: impl Iterator<Item = &'a Sourc
         let closest = artifacts.modules.values().filter_map(closeness).max();
         // If the first link is not declared, the file's own module is missing, and the others are only neighbours.
         let is_orphan = links.iter().find(|link| link.starts_with(MODULE)).is_some_and(|link| artifacts.lacks(link));
-        let rules: [&dyn Fn(&Module) -> bool; 6] = [
+        let links_verification = |module: &Module| links.contains(&format!("V-{}", module.id));
+        let rules: [&dyn Fn(&Module) -> bool; 7] = [
             &|module| module.paths.iter().any(|pattern| pattern.value.text == path),
-            &|module| links.contains(&format!("V-{}", module.id)),
+            &|module| links_verification(module) && module.covers(path),
+            &|module| links_verification(module),
             &|module| links.contains(&module.id) && module.covers(path),
             &|module| links.contains(&module.id) && !is_orphan,
             &|module| source.is_test && verifies(module),

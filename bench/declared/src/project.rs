@@ -35,7 +35,7 @@ pub struct Card<'p> {
     pub(crate) place: &'p Place,
     pub(crate) purpose: Option<&'p str>,
     pub(crate) criticality: Criticality,
-    /// The open entries of `DRIFT.md` that name it.
+    /// The open entries of `DRIFT.md` that name it, or a file of it.
     pub(crate) blocked_by: Vec<&'p str>,
 }
 
@@ -44,6 +44,12 @@ impl Project {
     pub fn read(graph: Arc<Graph>, excluded: &[String]) -> Result<Self> {
         let tree = Tree::of(&graph);
         let excluded = [excluded, &configured_exclusions(&tree)?].concat();
+        if excluded.iter().any(|pattern| Pattern::new(pattern).text == ".") {
+            return Err(Problem::new(
+                "an exclusion is empty or `.`, which would leave out every file",
+                "name a path or glob",
+            ));
+        }
         // As in .gitignore, a pattern without a slash matches at any depth.
         let anywhere = excluded.iter().filter(|pattern| !pattern.trim_end_matches('/').contains('/'));
         let anywhere =
@@ -113,7 +119,9 @@ impl Project {
     }
 
     pub(crate) fn card<'p>(&'p self, module: &'p Module) -> Card<'p> {
-        let blocks = self.ledger.iter().filter(|entry| entry.modules.contains(&module.id));
+        let is_own = |file: &Pattern| self.files_of(&module.id).any(|source| file.covers(&source.path));
+        let blocks =
+            self.ledger.iter().filter(|entry| entry.modules.contains(&module.id) || entry.files.iter().any(is_own));
         Card {
             id: &module.id,
             place: &module.place,

@@ -34,9 +34,14 @@ impl Tree {
         Self { root, files }
     }
 
+    /// For reading files by name. It lists none.
+    pub fn bare(root: &Path) -> Result<Self> {
+        Ok(Self { root: root.canonicalize().or_problem("read", root)?, files: BTreeSet::new() })
+    }
+
     /// Every file of an exported tree.
     pub fn whole(root: &Path) -> Result<Self> {
-        let tree = Self { root: root.canonicalize().or_problem("read", root)?, files: BTreeSet::new() };
+        let tree = Self::bare(root)?;
         Ok(Self { files: tree.below(""), ..tree })
     }
 

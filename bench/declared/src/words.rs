@@ -14,6 +14,14 @@ pub fn ids(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '-').map(|word| word.trim_matches('-')).filter(|word| is_id(word))
 }
 
+/// The ids that begin a line of `text` as a list, each perhaps with a remark after a colon, dash or parenthesis.
+pub fn listed_ids(text: &str) -> impl Iterator<Item = &str> {
+    static ITEM: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[\s*\[`-]*([A-Z0-9-]+)[\]`.]*(?:\s*$|:|\s+[-–—(])").unwrap());
+    let id = |item| ITEM.captures(item).map(|found| found.extract::<1>().1[0]).filter(|word| is_id(word));
+    text.lines().flat_map(move |line| line.split([',', ';']).map_while(id))
+}
+
 pub fn is_id(word: &str) -> bool {
     let is_part = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit());
     word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains('-') && word.split('-').all(is_part)

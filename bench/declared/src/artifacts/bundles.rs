@@ -116,9 +116,11 @@ fn bundle(reader: &mut Reader, shelf: &Shelf, folder: &str, id: &str) -> Option<
         let mut bundle = Bundle { id: id.into(), place, modules: Vec::new(), files: Vec::new() };
         for Part { path, body, .. } in std::iter::once(&spec).chain(&plan).filter(is_approved) {
             for scope in body.children(&["AffectedAreas", "DurableScope", "ObservedWriteScope"]) {
-                let modules = scope.ids().map(|id| id.trim_start_matches("V-")).filter(|id| id.starts_with(MODULE));
+                let modules =
+                    scope.listed_ids().map(|id| id.trim_start_matches("V-")).filter(|id| id.starts_with(MODULE));
                 bundle.modules.extend(modules.map(String::from));
-                let files = scope.find(&["File", "Glob", "Path"]).flat_map(|list| entries::patterns(path, list));
+                let files =
+                    scope.find(&["File", "Glob", "Path"]).flat_map(|list| entries::patterns(reader.tree, path, list));
                 bundle.files.extend(files.map(|file| file.value));
             }
         }

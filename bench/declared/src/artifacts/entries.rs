@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::xml::Element;
 use crate::Place;
-use crate::tree::Pattern;
+use crate::tree::{Pattern, Tree};
 use crate::words::{self, is_node};
 
 /// Something that an artifact names, and where it does.
@@ -78,7 +78,7 @@ impl Module {
     }
 
     /// Adds what `element` says. Layout 3 describes a module in two files.
-    pub(super) fn read(&mut self, path: &str, element: &Element) {
+    pub(super) fn read(&mut self, tree: &Tree, path: &str, element: &Element) {
         self.purpose = self.purpose.take().or_else(|| element.field(&["Summary", "Purpose"]));
         let stated = element.field(&["Criticality"]).and_then(|word| Criticality::named(&word));
         self.criticality = self.criticality.or(stated).or_else(|| Criticality::within(self.purpose.as_ref()?));
@@ -86,7 +86,7 @@ impl Module {
 
         let places = element.children(&["Path", "Paths", "File", "Files", "AdditionalPath"]);
         let sources = element.children(&["target"]).flat_map(|target| target.children(&["source"]));
-        for pattern in places.chain(sources).flat_map(|list| patterns(path, list)) {
+        for pattern in places.chain(sources).flat_map(|list| patterns(tree, path, list)) {
             if !self.paths.iter().any(|known| known.value.text == pattern.value.text) {
                 self.paths.push(pattern);
             }
@@ -123,7 +123,7 @@ impl Module {
 }
 
 impl Verification {
-    pub(super) fn read(path: &str, element: &Element) -> Self {
+    pub(super) fn read(tree: &Tree, path: &str, element: &Element) -> Self {
         let leaves = |names| element.find(names).filter(|tag| tag.children.is_empty() && !tag.text().is_empty());
         let marker = |tag: &Element| Mention { value: tag.text(), place: Place::new(path, tag.line) };
         Self {
@@ -132,7 +132,7 @@ impl Verification {
             module: element.attribute("MODULE").unwrap_or(&element.name["V-".len()..]).into(),
             commands: leaves(&["Command", "check"]).map(|tag| tag.own_text.trim().into()).collect(),
             cwd: element.field(&["Cwd"]),
-            test_files: element.find(&["TestFiles"]).flat_map(|list| patterns(path, list)).collect(),
+            test_files: element.find(&["TestFiles"]).flat_map(|list| patterns(tree, path, list)).collect(),
             markers: leaves(&["Marker"]).map(marker).collect(),
             has_scenario: element.field(&["Scenario", "Scenarios"]).is_some(),
             priority: element.field(&["Priority"]).and_then(|word| Criticality::named(&word)),
@@ -177,12 +177,12 @@ impl Criticality {
 }
 
 /// The paths that `list` holds, as text or in elements of their own.
-pub(super) fn patterns(path: &str, list: &Element) -> Vec<Mention<Pattern>> {
+pub(super) fn patterns(tree: &Tree, path: &str, list: &Element) -> Vec<Mention<Pattern>> {
     let in_tag = |tag: &Element| {
-        let place = Place::new(path, tag.line);
-        words::items(&tag.own_text)
-            .into_iter()
-            .map(move |item| Mention { value: Pattern::new(&item), place: place.clone() })
+        let (place, whole) = (Place::new(path, tag.line), tag.own_text.trim());
+        // A path may look like a list, as `[slug]` and `old (v1)` do.
+        let items = if !whole.is_empty() && tree.has(whole) { vec![whole.into()] } else { words::items(whole) };
+        items.into_iter().map(move |item| Mention { value: Pattern::new(&item), place: place.clone() })
     };
     list.all().flat_map(in_tag).collect()
 }

@@ -35,7 +35,7 @@ fn modules(reader: &mut Reader) {
     }
     for element in plan.iter().flat_map(|root| outermost(root, &[MODULE, FLOW])) {
         if let Some(module) = reader.found.modules.get_mut(&element.name) {
-            module.read(PLAN, element);
+            module.read(reader.tree, PLAN, element);
         } else if let Some(flow) = reader.found.flows.get_mut(&element.name) {
             flow.extend(element.ids().map(String::from));
         } else {

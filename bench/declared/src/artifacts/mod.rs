@@ -132,13 +132,17 @@ impl Reader<'_> {
         let (id, found) = (&element.name, &mut self.found);
         let is_new = if id.starts_with(VERIFICATION) {
             let is_new = !found.verifications.iter().any(|entry| entry.id == *id);
-            found.verifications.push(Verification::read(path, element));
+            found.verifications.push(Verification::read(self.tree, path, element));
             is_new
         } else if id.starts_with(FLOW) {
             found.flows.insert(id.clone(), element.ids().map(String::from).collect()).is_none()
         } else {
             let is_new = !found.modules.contains_key(id);
-            found.modules.entry(id.clone()).or_insert_with(|| Module::new(path, element)).read(path, element);
+            found
+                .modules
+                .entry(id.clone())
+                .or_insert_with(|| Module::new(path, element))
+                .read(self.tree, path, element);
             is_new
         };
         if !is_new {

@@ -4,7 +4,7 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use crate::words::one_line;
+use crate::words::{self, one_line};
 
 const MAX_DEPTH: usize = 100;
 
@@ -61,8 +61,16 @@ impl Element {
 
     /// The ids that it names, in text or as tags.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        let tags = self.all().skip(1).map(|element| element.name.as_str()).filter(|name| crate::words::is_id(name));
-        tags.chain(self.all().flat_map(|element| crate::words::ids(&element.own_text)))
+        self.id_tags().chain(self.all().flat_map(|element| words::ids(&element.own_text)))
+    }
+
+    /// Those that are tags, or items of a list. A sentence may name an id only to rule it out.
+    pub fn listed_ids(&self) -> impl Iterator<Item = &str> {
+        self.id_tags().chain(self.all().flat_map(|element| words::listed_ids(&element.own_text)))
+    }
+
+    fn id_tags(&self) -> impl Iterator<Item = &str> {
+        self.all().skip(1).map(|element| element.name.as_str()).filter(|name| words::is_id(name))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,6 +10,7 @@ use crate::words::{list, one_line};
 
 /// Tools look for these in a file's first comment.
 const PRAGMAS: &[&str] = &["@jest-", "@vitest-", "@flow", "@jsx", "@ts-check", "@ts-nocheck"];
+const LICENCES: &[&str] = &["Copyright", "SPDX-", "Licensed under", "@license"];
 
 pub fn add(source: &Source, surface: &Surface, modules: &Modules) -> String {
     let lines = Vec::from_iter(source.text.lines());
@@ -55,7 +56,11 @@ pub fn add(source: &Source, surface: &Surface, modules: &Modules) -> String {
 fn top(lines: &[&str], surface: &Surface) -> usize {
     let first = surface.lines.iter().position(|kind| *kind >= LineKind::Docstring).unwrap_or(0);
     let comment = attached(lines, &surface.lines, first);
-    if lines[comment.clone()].iter().any(|line| PRAGMAS.iter().any(|pragma| line.contains(pragma))) {
+    let says = |words: &[&str]| lines[comment.clone()].iter().any(|line| words.iter().any(|word| line.contains(word)));
+    // A doc comment must go on touching what it documents.
+    let documents = surface.language == Language::Go
+        || lines[comment.clone()].iter().skip(1).any(|line| line.starts_with("/**") || line.starts_with("///"));
+    if says(PRAGMAS) || (says(LICENCES) && !documents) {
         return first;
     }
     let must_lead = |line: &&str| {

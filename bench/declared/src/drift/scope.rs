@@ -9,8 +9,9 @@ use gvg_graph::{Freshness, Graph, Index};
 use gvg_study::{OrProblem, Problem, Result};
 use tempfile::TempDir;
 
-use crate::artifacts::{layout3, layout4};
-use crate::{Finding, Project, git};
+use crate::artifacts::{layout3, layout4, ledger};
+use crate::project::CONFIG;
+use crate::{Finding, Project, git, mode, words};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
@@ -23,48 +24,65 @@ pub enum Scope {
 
 pub enum Changes {
     All,
-    /// All, because this part of the declared graph changed, which may orphan any file.
+    /// All, because this part of the declared graph changed, which may orphan any file, or end any excuse.
     Widened(String),
-    Files(BTreeSet<String>),
+    Files {
+        paths: BTreeSet<String>,
+        /// The ids on lines that went, since a file that no longer links a module may have been its last.
+        unlinked: BTreeSet<String>,
+    },
 }
 
 impl Changes {
     pub fn of(root: &Path, scope: &Scope) -> Result<Self> {
-        let differing =
-            |from: &str| git::paths(root, &["diff", "--name-only", "--relative", "--no-renames", "-z", from, "--"]);
-        let files = match scope {
+        let (from, new_files) = match scope {
             Scope::All => return Ok(Self::All),
-            Scope::Staged => git::ask(root, &["--git-dir"]).and_then(|_| differing("--cached"))?,
+            Scope::Staged => git::ask(root, &["--git-dir"]).map(|_| ("--cached".into(), Vec::new()))?,
             Scope::Since(name) => {
                 git::ask(root, &["--git-dir"])?;
                 let base = git::run(root, &["merge-base", "--end-of-options", name, "HEAD"]).map_err(|_| {
                     let remedy = "name a commit, branch or tag; a shallow clone needs `git fetch --unshallow`";
                     Problem::new(format!("`{name}` is no commit that shares history with HEAD"), remedy)
                 })?;
-                [differing(base.trim())?, untracked(root)?].concat()
+                (base.trim().to_owned(), untracked(root)?)
             }
         };
+        let diff = ["diff", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", &from];
+        let differing = |filter: &[&str]| git::paths(root, &[&diff[..], &["--name-only", "-z"], filter].concat());
+        let paths = BTreeSet::from_iter(differing(&["--"])?.into_iter().chain(new_files));
+
+        let is_within = |path: &str, folder: &str| path.starts_with(&format!("{}/{folder}/", layout4::FOLDER));
         let declares = |path: &&String| {
-            let mut folders = [layout4::GRAPH, layout4::VERIFICATIONS].into_iter().map(|family| family.folder);
             [layout3::GRAPH, layout3::PLAN, layout3::VERIFICATIONS].contains(&path.as_str())
-                || folders.any(|folder| path.starts_with(&format!("{}/{folder}/", layout4::FOLDER)))
+                || [layout4::GRAPH, layout4::VERIFICATIONS].iter().any(|family| is_within(path, family.folder))
         };
-        Ok(files.iter().find(declares).cloned().map_or_else(|| Self::Files(files.into_iter().collect()), Self::Widened))
+        let excused = |path: &String| {
+            path == CONFIG || ledger::PATHS.contains(&path.as_str()) || is_within(path, "changes/active")
+        };
+        // A new bundle or ledger can only excuse more.
+        let altered = differing(&["--diff-filter=a", "--"])?.into_iter().find(excused);
+        let switched = differing(&["-G[Pp]hase.*:", "--", mode::FILE])?.pop();
+        if let Some(path) = paths.iter().find(declares).cloned().or(altered).or(switched) {
+            return Ok(Self::Widened(path));
+        }
+        let lines = git::run(root, &[&diff[..], &["--unified=0", "-GM-", "--"]].concat())?;
+        let ids = lines.lines().filter(|line| line.starts_with('-')).flat_map(words::ids);
+        Ok(Self::Files { paths, unlinked: ids.map(|id| id.trim_start_matches("V-").into()).collect() })
     }
 
     pub fn include(&self, path: &str) -> bool {
-        !matches!(self, Self::Files(files) if !files.contains(path))
+        !matches!(self, Self::Files { paths, .. } if !paths.contains(path))
     }
 
     /// A finding in an artifact counts if a file of its module has changed or gone.
     pub fn bear_on(&self, project: &Project, finding: &Finding) -> bool {
-        let Self::Files(files) = self else { return true };
+        let Self::Files { paths, unlinked } = self else { return true };
         let is_touched = |id: &String| {
             let is_gone = |path: &str| !project.tree.has(path) && project.artifacts.modules[id].covers(path);
-            files.iter().any(|path| project.owners(path).contains(id) || is_gone(path))
+            unlinked.contains(id) || paths.iter().any(|path| project.owners(path).contains(id) || is_gone(path))
         };
         let is_in_artifact = !project.sources.contains_key(&finding.place.path);
-        files.contains(&finding.place.path) || (is_in_artifact && finding.modules.iter().any(is_touched))
+        paths.contains(&finding.place.path) || (is_in_artifact && finding.modules.iter().any(is_touched))
     }
 
     pub fn note(&self) -> Option<String> {

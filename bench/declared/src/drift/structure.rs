@@ -1,9 +1,12 @@
 //! Drift that needs no calls: what is declared and does not exist, and what exists and is not declared.
 
+use gvg_graph::source::SymbolKind;
+
 use crate::artifacts::Module;
 use crate::project::is_called;
 use crate::source::Source;
-use crate::source::markup::{Anchor, names};
+use crate::source::markup::{Anchor, Section, names};
+use crate::source::surface::{Definition, LineKind, Standing};
 use crate::tree::split;
 use crate::words::list;
 use crate::{Finding, Kind, Project};
@@ -124,7 +127,10 @@ fn stale_ids(project: &Project, source: &Source) -> Vec<Finding> {
 
 fn stale_contracts(project: &Project, source: &Source) -> Vec<Finding> {
     let contracts = source.markup.contracts().filter(|_| source.surface().is_some());
-    let stale = contracts.filter(|(written, _)| names(written).iter().any(|name| !defines(project, source, name)));
+    let is_gone = |name: &str, contract: &Section| {
+        !defines(project, source, name) || is_only_a_field(project, source, name, contract)
+    };
+    let stale = contracts.filter(|(written, contract)| names(written).iter().any(|name| is_gone(name, contract)));
     stale
         .map(|(name, section)| {
             let message = format!("the contract is for `{name}`, which this file does not define");
@@ -135,6 +141,20 @@ fn stale_contracts(project: &Project, source: &Source) -> Vec<Finding> {
             source.at(section.first_line).finding(Kind::ContractWithoutFunction, message, remedy)
         })
         .collect()
+}
+
+/// A field of that name elsewhere in the file is not what the contract was for.
+fn is_only_a_field(project: &Project, source: &Source, name: &str, contract: &Section) -> bool {
+    let mut symbols = project.graph.file(&source.path).into_iter().flat_map(|file| file.symbols());
+    let mut definitions = source.surface().into_iter().flat_map(|surface| surface.named(name)).peekable();
+    let next_code =
+        (1..).zip(source.line_kinds()).find(|(line, kind)| *line > contract.last_line && *kind == LineKind::Code);
+    let is_distant_field = |definition: &Definition| {
+        definition.standing == Standing::Member && next_code.is_none_or(|(line, _)| line != definition.first_line)
+    };
+    definitions.peek().is_some()
+        && definitions.all(is_distant_field)
+        && !symbols.any(|symbol| is_called(symbol, name) && symbol.kind() != SymbolKind::Value)
 }
 
 /// The graph knows nested functions and owners, and the surface what the graph has no symbol for.

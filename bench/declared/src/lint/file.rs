@@ -175,6 +175,9 @@ impl Check<'_> {
             let fault = if surface.is_open || is_default(name) {
                 continue;
             } else if surface.named(name).next().is_none() {
+                if name == "none" {
+                    continue;
+                }
                 "does not define"
             } else if mode == MapMode::Exports && !surface.named(name).any(|definition| definition.is_exported) {
                 "does not export"

@@ -54,7 +54,7 @@ pub struct Markup {
 
 pub fn may_be_in(text: &str) -> bool {
     static HINT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(START|END)_(MODULE_|CHANGE_SUMMARY|CONTRACT|BLOCK_)").unwrap());
+        LazyLock::new(|| Regex::new("(START|END)_(MODULE_|CHANGE_SUMMARY|CONTRACT|BLOCK)").unwrap());
     HINT.is_match(text)
 }
 
@@ -70,6 +70,14 @@ impl Markup {
             }
             let comment = uncommented(text);
             let Some((is_start, anchor)) = marker(comment.trim()) else {
+                if resembles_marker(comment.trim()) {
+                    let message = format!("`{}` is no marker", comment.trim());
+                    let remedy =
+                        "write it like START_BLOCK_LOAD_USER or START_CONTRACT: name, with any remark after ` - `";
+                    markup.faults.push(Place::new(path, line).finding(Kind::MalformedMarker, message, remedy));
+                    markup.marker_lines.push(line);
+                    collecting = None;
+                }
                 collecting.iter().for_each(|at| markup.sections[*at].body.push((line, comment.into())));
                 continue;
             };
@@ -83,6 +91,10 @@ impl Markup {
         }
         for at in open {
             let section = &mut markup.sections[at];
+            // Nothing says where it stops, so the comments that are not laid out as its first line are someone else's.
+            let margin = section.body.first().map_or(0, |(_, text)| indent(text));
+            let is_own = |(_, text): &&(u32, String)| !text.trim().is_empty() && indent(text) >= margin;
+            section.body.truncate(section.body.iter().take_while(is_own).count());
             section.last_line = section.body.last().map_or(section.first_line, |(line, _)| *line);
             let (anchor, place) = (&section.anchor, Place::new(path, section.first_line));
             let (message, remedy) = (format!("START_{anchor} is never ended"), format!("add END_{anchor}"));
@@ -181,7 +193,6 @@ impl Section {
 
     /// The lines that say something, and whether each is indented clearly more than the first.
     fn entries(&self) -> impl Iterator<Item = (u32, &str, bool)> {
-        let indent = |text: &str| text.len() - text.trim_start().len();
         let lines = self.body.iter().filter(|(_, text)| !text.trim().is_empty());
         let margin = lines.clone().next().map_or(0, |(_, text)| indent(text));
         lines.map(move |(line, text)| (*line, text.as_str(), indent(text) > margin + 2))
@@ -219,16 +230,47 @@ pub fn names(text: &str) -> Vec<String> {
     static PARAMETERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\(.*?\)|<.*?>|[`!]").unwrap());
     let text = PARAMETERS.replace_all(text, "").replace("::", ".");
     let names = text.split([',', '/', '|']).map(str::trim);
-    names.filter(|name| NAME.is_match(name) && *name != "none").map(String::from).collect()
+    names.filter(|name| NAME.is_match(name)).map(String::from).collect()
 }
 
 /// A comment's text, with the indentation that follows its prefix.
 pub fn uncommented(line: &str) -> &str {
-    const OPENERS: &[&str] =
-        &["#region", "#endregion", "{/*", "/**", "/*", "//", "#", "--", ";;", ";", "*", "\"\"\"", "'''"];
+    const OPENERS: &[&str] = &[
+        "#region",
+        "#endregion",
+        "{/*",
+        "/**",
+        "/*",
+        "//!",
+        "///",
+        "//",
+        "#",
+        "<!--",
+        "--",
+        ";;",
+        ";",
+        "*",
+        "\"\"\"",
+        "'''",
+        "r\"\"\"",
+        "r'''",
+    ];
     let start = line.trim_start();
     let text = OPENERS.iter().find_map(|opener| start.strip_prefix(opener)).unwrap_or(line).trim_end();
-    ["*/}", "*/", "\"\"\"", "'''"].iter().find_map(|closer| text.strip_suffix(closer)).unwrap_or(text)
+    ["*/}", "*/", "-->", "\"\"\"", "'''"].iter().find_map(|closer| text.strip_suffix(closer)).unwrap_or(text)
+}
+
+fn indent(text: &str) -> usize {
+    text.len() - text.trim_start().len()
+}
+
+/// A sentence about markers, as with `START_BLOCK_*`, does not.
+fn resembles_marker(comment: &str) -> bool {
+    static SLIP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(START|END)_((MODULE_(CON|MA)|CHANGE_SUM)\w*\W*$|BLOCK(_\w|[\s:-]|$)|CONTRACT([\s:_-]+\S*)?$)")
+            .unwrap()
+    });
+    SLIP.is_match(comment)
 }
 
 /// Whether it starts its anchor, and which that is.

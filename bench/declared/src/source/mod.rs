@@ -46,12 +46,18 @@ impl Source {
     }
 
     pub fn line_kinds(&self) -> Vec<LineKind> {
-        let by_prefix = |line: &str| match line.trim() {
-            "" => LineKind::Blank,
-            line if ["//", "/*", "#", "--", ";", "*"].iter().any(|prefix| line.starts_with(prefix)) => {
+        let mut is_in_markup_comment = false;
+        let by_prefix = |line: &str| {
+            let line = line.trim();
+            let is_enclosed = is_in_markup_comment || line.starts_with("<!--");
+            is_in_markup_comment = is_enclosed && !line.contains("-->");
+            if line.is_empty() {
+                LineKind::Blank
+            } else if is_enclosed || ["//", "/*", "#", "--", ";", "*"].iter().any(|prefix| line.starts_with(prefix)) {
                 LineKind::Comment
+            } else {
+                LineKind::Code
             }
-            _ => LineKind::Code,
         };
         self.surface().map_or_else(|| self.text.lines().map(by_prefix).collect(), |surface| surface.lines.clone())
     }
@@ -82,6 +88,6 @@ impl Source {
     }
 }
 
-fn has_extension(path: &str, extensions: &str) -> bool {
+pub fn has_extension(path: &str, extensions: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| extensions.split(' ').any(|known| known == extension))
 }

@@ -4,12 +4,16 @@ use std::path::Path;
 
 use gvg_study::{OrProblem, Problem, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::Place;
 use crate::anchor::Address;
 use crate::artifacts::Verification;
 use crate::source::Source;
 use crate::source::surface::LineKind;
+
+/// How many objects of one line are tried.
+const MAX_OBJECTS: usize = 32;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Event {
@@ -47,13 +51,16 @@ impl Event {
         #[derive(Deserialize)]
         struct Logged {
             anchor: String,
-            belief: Option<serde_json::Value>,
-            module: Option<String>,
-            requirement: Option<String>,
+            belief: Option<Value>,
+            module: Option<Value>,
+            requirement: Option<Value>,
         }
-        match line.find('{').and_then(|start| serde_json::from_str(&line[start..]).ok()) {
+        // Loggers put text before and after the object, and wrap it in one of their own.
+        let object = |(start, _)| serde_json::Deserializer::from_str(&line[start..]).into_iter().next()?.ok();
+        match line.match_indices('{').take(MAX_OBJECTS).find_map(object) {
             Some(Logged { anchor, belief, module, requirement }) => {
                 let belief = belief.map(|belief| belief.as_str().map_or_else(|| belief.to_string(), String::from));
+                let [module, requirement] = [module, requirement].map(|value| Some(value?.as_str()?.to_owned()));
                 Some(Self { belief, module, requirement, ..Self::new(place, Origin::Log, Address::parse(&anchor)) })
             }
             None => Some(Self::new(place, Origin::Log, Address::within_code(line).pop()?)),

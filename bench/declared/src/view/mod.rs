@@ -1,11 +1,12 @@
 //! Views of a repository for an experiment. They differ in the declared layer, and never in the code.
 
+mod instructions;
 mod overview;
 mod strip;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gvg_graph::{Freshness, Index};
 use gvg_study::{Cache, Checkout, Layer, OrProblem, Problem, Repo, Result, Shifts, View};
@@ -14,12 +15,12 @@ use similar::{Algorithm, DiffOp};
 
 pub use overview::overview;
 
-use crate::Project;
 use crate::artifacts::Layout;
 use crate::draft::{Draft, Grouping};
 use crate::source::Source;
 use crate::source::surface::LineKind;
 use crate::tree::Tree;
+use crate::{Project, git};
 
 /// `checkout` as `view` shows it, and where its lines have gone.
 pub fn show(view: &View, repo: &Repo, checkout: &Checkout, cache: &Cache) -> Result<(Checkout, Shifts)> {
@@ -45,6 +46,23 @@ pub fn show(view: &View, repo: &Repo, checkout: &Checkout, cache: &Cache) -> Res
     Ok((shown, shifts))
 }
 
+pub fn declares(root: &Path) -> Result<bool> {
+    Ok(Layout::of(&Tree::bare(root)?).is_some())
+}
+
+/// Writes the stripped view of the files that git tracks at `root` into a new folder, and says where it is.
+pub fn write_stripped(root: &Path, folder: &Path) -> Result<PathBuf> {
+    let within = git::ask(root, &["--show-prefix"])?;
+    if folder.symlink_metadata().is_ok() {
+        return Err(Problem::new("it already exists", "name a new folder").in_file(folder));
+    }
+    let top = std::path::absolute(folder).or_problem("write", folder)?;
+    fs::create_dir_all(top.join(&within)).or_problem("write", folder)?;
+    git::run(root, &["checkout-index", "--all", &format!("--prefix={}/", top.display())])?;
+    strip::strip(&Tree::whole(&top.join(&within))?)?;
+    Ok(folder.join(within))
+}
+
 fn draft(root: &Path) -> Result<()> {
     let indexes = tempfile::tempdir().or_problem("write", &std::env::temp_dir())?;
     let graph = Index::new(root, indexes.path(), Freshness::Live).and_then(|index| index.graph());
@@ -57,8 +75,8 @@ fn apply(patch: &Path, root: &Path) -> Result<()> {
     git.arg(std::path::absolute(patch).or_problem("find", patch)?).current_dir(root);
     // Within some other repository git would take the patch's paths as that one's, and skip them in silence.
     git.env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root));
-    let failure =
-        |said| Problem::new(format!("the overlay does not apply: {said}"), "make the patch against the pinned commit");
+    let remedy = "make the patch against the arm's view; `gvg declared strip DIR` writes the stripped one";
+    let failure = |said| Problem::new(format!("the overlay does not apply: {said}"), remedy);
     gvg_study::git::output(&mut git).map(drop).map_err(|said| failure(said).in_file(patch))
 }
 

@@ -1,39 +1,40 @@
 //! Takes the declared layer out of a tree: its artifacts, its markup, and what instruction files say about them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::sync::LazyLock;
 
 use gvg_study::{OrProblem, Result};
 use rayon::prelude::*;
-use regex::Regex;
 
+use super::instructions;
 use crate::artifacts::{layout3, layout4, ledger};
-use crate::mode;
 use crate::project::CONFIG;
-use crate::source::Source;
 use crate::source::markup::{self, uncommented};
 use crate::source::surface::LineKind;
+use crate::source::{Source, has_extension};
 use crate::tree::{Tree, split};
 
-const INSTRUCTION_FILES: [&str; 4] = [mode::FILE, "CLAUDE.md", "GEMINI.md", "copilot-instructions.md"];
+/// Files whose markup `gvg declared` does not read, though an agent would.
+const COMMENTED: &str =
+    "vue svelte astro html css scss less yml yaml toml ini tf proto graphql lua ex exs pl r cc m zig";
 
 pub fn strip(tree: &Tree) -> Result<()> {
-    use layout3::{GRAPH, PACKETS, PLAN, REQUIREMENTS, TECHNOLOGY, VERIFICATIONS};
-    let mut artifacts = [&[layout4::FOLDER, split(CONFIG).0][..], &ledger::PATHS].concat();
-    if tree.has(GRAPH) || tree.has(PLAN) {
-        artifacts.extend([GRAPH, PLAN, VERIFICATIONS, REQUIREMENTS, TECHNOLOGY, PACKETS]);
-    }
     tree.files.par_iter().try_for_each(|path| {
-        let is_instruction = INSTRUCTION_FILES.contains(&split(path).1);
-        if !is_instruction && !Source::is_wanted(path) {
+        let name = split(path).1;
+        let is_instruction = instructions::FILES.contains(&name);
+        let has_comments = has_extension(path, COMMENTED) || matches!(name, "Dockerfile" | "Makefile");
+        if !is_instruction && !has_comments && !Source::is_wanted(path) {
             return Ok(());
         }
         let file = tree.root.join(path);
         let bytes = fs::read(&file).or_problem("read", &file)?;
         let mark = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         let text = String::from_utf8_lossy(&bytes[mark..]).into_owned();
-        let edits = if is_instruction { instructions(&text) } else { markup_in(path, text) };
+        let edits = if is_instruction {
+            instructions::about_the_layer(&text).into_iter().map(|line| (line, String::new())).collect()
+        } else {
+            markup_in(path, text)
+        };
         if edits.is_empty() {
             return Ok(());
         }
@@ -47,7 +48,7 @@ pub fn strip(tree: &Tree) -> Result<()> {
         }
         fs::write(&file, kept).or_problem("write", &file)
     })?;
-    for path in artifacts.into_iter().map(|path| tree.root.join(path)) {
+    for path in artifacts(tree).into_iter().map(|path| tree.root.join(path)) {
         match path.symlink_metadata() {
             Ok(found) if found.is_dir() => fs::remove_dir_all(&path).or_problem("remove", &path)?,
             Ok(_) => fs::remove_file(&path).or_problem("remove", &path)?,
@@ -55,6 +56,25 @@ pub fn strip(tree: &Tree) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Those of every project in the tree, since a repository may hold several.
+fn artifacts(tree: &Tree) -> Vec<String> {
+    use layout3::{GRAPH, PACKETS, PLAN, REQUIREMENTS, TECHNOLOGY, VERIFICATIONS};
+    let folders = tree.files.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..=at]));
+    let of_project = |folder: &str| {
+        let has = |path: &str| tree.has(&format!("{folder}{path}"));
+        let is_layout3 = has(GRAPH) || has(PLAN);
+        let mut paths = Vec::new();
+        if is_layout3 {
+            paths.extend([GRAPH, PLAN, VERIFICATIONS, REQUIREMENTS, TECHNOLOGY, PACKETS]);
+        }
+        if is_layout3 || has(layout4::FOLDER) || folder.is_empty() {
+            paths.extend([layout4::FOLDER, split(CONFIG).0].into_iter().chain(ledger::PATHS));
+        }
+        Vec::from_iter(paths.into_iter().map(|path| format!("{folder}{path}")))
+    };
+    BTreeSet::from_iter(folders.chain([""])).into_iter().flat_map(of_project).collect()
 }
 
 /// What is left of each line that changes, by its number.
@@ -92,37 +112,13 @@ fn delimiters(line: &str, kind: LineKind) -> String {
     let text = line.trim();
     let (indent, end) = (&line[..line.len() - line.trim_start().len()], &line[line.trim_end().len()..]);
     let kept = if kind == LineKind::Docstring {
-        String::from_iter(["\"\"\"", "'''"].into_iter().flat_map(|quotes| text.matches(quotes)))
+        let raw = ["r\"\"\"", "r'''"].iter().any(|opener| text.starts_with(opener)).then_some("r");
+        String::from_iter(raw.into_iter().chain(["\"\"\"", "'''"].into_iter().flat_map(|quotes| text.matches(quotes))))
     } else {
-        let opener = ["{/*", "/**", "/*"].into_iter().find(|opener| text.starts_with(opener));
+        let opener = ["{/*", "/**", "/*", "<!--"].into_iter().find(|opener| text.starts_with(opener));
         let is_line_comment = text.starts_with("//") || text.starts_with('#');
-        let closer = ["*/}", "*/"].into_iter().find(|closer| text.ends_with(closer) && !is_line_comment);
+        let closer = ["*/}", "*/", "-->"].into_iter().find(|closer| text.ends_with(closer) && !is_line_comment);
         opener.xor(closer).unwrap_or_default().into()
     };
     if kept.is_empty() { kept } else { format!("{indent}{kept}{end}") }
-}
-
-/// Whole sections go, or they would send an agent looking for what is not there.
-fn instructions(text: &str) -> Edits {
-    static ABOUT_THE_LAYER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\bGRACE\b|\.grace\b|doubled-graph|(knowledge-graph|(development|verification)-plan)\.xml|MODULE_(CONTRACT|MAP)|START_(BLOCK|CONTRACT)").unwrap()
-    });
-    let mode_block = mode::block(text).unwrap_or_default();
-    let (mut sections, mut gone) = (vec![Vec::new()], Vec::new());
-    let (mut offset, mut is_fenced) = (0, false);
-    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-        is_fenced ^= line.trim_start().starts_with("```");
-        if line.starts_with('#') && !is_fenced {
-            sections.push(Vec::new());
-        }
-        match sections.last_mut().filter(|_| !mode_block.contains(&offset)) {
-            Some(section) => section.push((number, line)),
-            None => gone.push(number),
-        }
-        offset += line.len();
-    }
-    let about_it =
-        sections.into_iter().filter(|section| section.iter().any(|(_, line)| ABOUT_THE_LAYER.is_match(line)));
-    gone.extend(about_it.flatten().map(|(number, _)| number));
-    gone.into_iter().map(|number| (number, String::new())).collect()
 }

@@ -1,6 +1,6 @@
 //! A repository as some arms see it: its checkout, or a view of that.
 
-use gvg_study::{Arm, Cache, Checkout, Evidence, Problem, Question, Repo, Result, Shifts, ViewState};
+use gvg_study::{Arm, Cache, Checkout, Problem, Question, Repo, Result, Shifts, ViewState};
 
 pub(crate) struct Scene {
     pub checkout: Checkout,
@@ -19,13 +19,19 @@ impl Scene {
         Ok(Self { checkout, shifts, pinned: pinned.clone() })
     }
 
-    /// Fails if the key asks for what this scene lacks.
+    /// Fails if the key or the tools ask for what this scene lacks.
     pub fn check(&self, question: &Question, arm: &Arm) -> Result<()> {
-        let line = |evidence: &Evidence| {
-            let text = std::fs::read_to_string(self.pinned.path.join(&evidence.path)).ok()?;
-            text.lines().nth(evidence.line as usize - 1).map(String::from)
-        };
-        question.check_view(&arm.name, &self.shifts, line)
+        if let Some(tool) = arm.tools.iter().find(|tool| tool.needs_declared_graph())
+            && !gvg_declared::view::declares(&self.checkout.path)?
+        {
+            let cause =
+                format!("arm `{}` has the tool `{tool}`, and sees no declared graph in `{}`", arm.name, question.repo);
+            return Err(Problem::new(
+                cause,
+                "give the arm `view = \"draft\"` or an overlay with one, or drop the tool",
+            ));
+        }
+        question.check_view(&arm.name, &self.shifts, &self.pinned.path, &self.checkout.path)
     }
 
     /// For a record. There is none if the tree is the pinned one.

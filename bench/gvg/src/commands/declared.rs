@@ -1,4 +1,4 @@
-//! `gvg declared lint|drift|impact|context|trace|mode|draft|hooks|portability`
+//! `gvg declared lint|drift|impact|context|trace|mode|draft|strip|hooks|portability`
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -88,6 +88,11 @@ enum Command {
         #[arg(long, default_value = "folder", value_parser = one_of::<Grouping>())]
         by: Grouping,
     },
+    /// Copy the files that git tracks to a new folder, without the declared layer: what a `stripped` arm sees
+    Strip {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Print a question set with the portability test, whose key is the modules and the active changes
     Portability {
         /// The repository's name in repos.lock
@@ -148,8 +153,12 @@ pub fn run(Args { command, repo, json, exclude }: Args) -> anyhow::Result<ExitCo
             if json { output::json(&json!({"mode": mode})) } else { output::data(mode) }?;
         }
         Command::Draft { write, by } => draft(&project()?, by, write, json)?,
+        Command::Strip { folder } => {
+            let view = view::write_stripped(&repo, &folder)?;
+            if json { output::json(&json!({"path": view.to_string_lossy()})) } else { output::data(view.display()) }?;
+        }
         Command::Hooks(Hooks::Install { drift }) => {
-            changed(&hooks::install(&repo, &std::env::current_exe()?, drift)?, json)?
+            changed(&hooks::install(&repo, &std::env::current_exe()?, drift, &exclude)?, json)?
         }
         Command::Portability { name } => {
             let questions = vec![view::overview(&project()?, format!("{name}-overview"))?];

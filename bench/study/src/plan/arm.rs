@@ -60,6 +60,10 @@ pub enum ToolName {
 }
 
 impl ToolName {
+    pub fn needs_declared_graph(self) -> bool {
+        matches!(self, Self::Context | Self::Impact | Self::DetectChanges)
+    }
+
     /// Whether a session gets it from `gvg mcp`.
     pub fn is_served(self) -> bool {
         !matches!(self, Self::View | Self::Grep | Self::Glob)

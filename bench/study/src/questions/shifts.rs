@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use gvg_session::Kind;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Key, Question};
+use super::{Key, Question};
 use crate::{Digest, Record, Result, has_word};
 
 /// What a record says of the view that its session saw.
@@ -50,10 +53,19 @@ impl Shifts {
     }
 
     /// `None` if the view lacks the line.
-    fn line(&self, Evidence { path, line, .. }: &Evidence) -> Option<u32> {
-        let Some(runs) = self.0.get(path) else { return Some(*line) };
+    fn line(&self, path: &str, line: u32) -> Option<u32> {
+        let Some(runs) = self.0.get(path) else { return Some(line) };
         runs.iter()
             .find_map(|&[from, to, length]| line.checked_sub(from).filter(|offset| *offset < length)?.checked_add(to))
+    }
+
+    /// A file and line that `text` names, and that the view numbers otherwise.
+    fn moved_place_in(&self, text: &str) -> Option<String> {
+        static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:\.\w+:|#L|\b[Ll]ines? )([0-9]+)").unwrap());
+        let lines = LINE.captures_iter(text).filter_map(|found| found[1].parse::<u32>().ok());
+        let named = self.0.keys().filter(|path| has_word(text, path.rsplit('/').next().unwrap_or(path)));
+        let mut places = lines.flat_map(|line| named.clone().map(move |path| (path, line)));
+        places.find(|(path, line)| self.line(path, *line) != Some(*line)).map(|(path, line)| format!("{path}:{line}"))
     }
 }
 
@@ -62,7 +74,11 @@ impl Question {
     pub fn shifted(&self, shifts: &Shifts) -> Cow<'_, Self> {
         let mut question = Cow::Borrowed(self);
         if !shifts.is_empty() && self.kind() != Kind::Overview {
-            question.to_mut().key.evidence_mut().for_each(|place| place.line = shifts.line(place).unwrap_or(0));
+            question
+                .to_mut()
+                .key
+                .evidence_mut()
+                .for_each(|place| place.line = shifts.line(&place.path, place.line).unwrap_or(0));
         }
         question
     }
@@ -72,11 +88,18 @@ impl Question {
         record.view.as_ref().map_or(Cow::Borrowed(self), |view| self.shifted(&view.shifts))
     }
 
-    /// Fails if the view that `arm` sees may be unable to answer. `text` gives a line of the pinned commit.
-    pub fn check_view(&self, arm: &str, shifts: &Shifts, text: impl Fn(&Evidence) -> Option<String>) -> Result<()> {
+    /// Fails if the view that `arm` sees may be unable to answer. `pinned` and `view` are the two trees.
+    pub fn check_view(&self, arm: &str, shifts: &Shifts, pinned: &Path, view: &Path) -> Result<()> {
         if shifts.is_empty() || self.kind() == Kind::Overview {
             return Ok(());
         }
+        if let Some(place) = shifts.moved_place_in(&self.prompt) {
+            let cause = format!("the prompt of `{}` names {place}, which is another line for arm `{arm}`", self.id);
+            return Err(self.place.problem(cause, "name the symbol and its file, and no line"));
+        }
+        let has = |tree: &Path, path: &str, word: &str| {
+            std::fs::read(tree.join(path)).is_ok_and(|bytes| has_word(&String::from_utf8_lossy(&bytes), word))
+        };
         let problem =
             |cause: String, remedy| Err(self.place.problem(format!("the key of `{}` {cause}", self.id), remedy));
         if matches!(self.key, Key::Words(_)) {
@@ -88,14 +111,16 @@ impl Question {
         let remedy = "compare views only on what each shows: paths, symbols and tests, with a line of code as evidence";
         for fact in self.key.facts().iter().filter(|fact| !fact.optional) {
             let is_id = |word: &str| ["M-", "V-M-", "DF-", "C-"].iter().any(|kind| word.starts_with(kind));
-            if shifts.line(&fact.evidence).is_none() {
+            // A number may be worked out rather than read.
+            let is_lost = |word: &str| {
+                let went = |path: &String| has(pinned, path, word) && !has(view, path, word);
+                !has(view, &fact.evidence.path, word)
+                    && (is_id(word) || (word.contains(char::is_alphabetic) && shifts.0.keys().any(went)))
+            };
+            if shifts.line(&fact.evidence.path, fact.evidence.line).is_none() {
                 return problem(format!("rests on {}, which arm `{arm}` does not see", fact.evidence.place()), remedy);
-            } else if fact.claim.is_some()
-                && fact
-                    .spellings()
-                    .all(|word| is_id(word) && !text(&fact.evidence).is_some_and(|line| has_word(&line, word)))
-            {
-                return problem(format!("asks for {fact}, an id of the declared layer"), remedy);
+            } else if fact.claim.is_some() && !fact.is_symbol() && fact.spellings().all(is_lost) {
+                return problem(format!("asks for {fact}, which only the declared layer says"), remedy);
             }
         }
         Ok(())

@@ -56,6 +56,11 @@ export function fee() { return `
 --- web/api.gen.ts
 // This file is auto-generated.
 export function get() {}
+--- [slug]/page.py
+# Copyright the tea shop.
+def none(): ...
+--- a, b/old (v1)/page.py
+def page(): ...
 --- src/lib.rs
 //! Counts cups.
 #![deny(unsafe_code)]
@@ -131,6 +136,7 @@ fn it_says_only_what_the_authors_did_and_keeps_what_must_come_first() {
     let starts = [
         ("run.py", "#!/usr/bin/env python3\n# -*- coding"),
         ("web/(shop)/cart.ts", "/** @jest"),
+        ("[slug]/page.py", "# Copyright"),
         ("win.py", "\u{feff}# FILE: win.py\r\n"),
     ];
     starts.into_iter().for_each(|(path, start)| assert!(context.read(path).starts_with(start), "{path}"));

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use super::{declared, edit, fares};
+use super::{declared, edit, fares, unpack};
 use crate::context::{Context, Output};
 
 fn hook(context: &Context, path: &str, script: &str) {
@@ -54,4 +54,34 @@ fn a_commit_renews_the_index() {
 
     context.git("", &["config", "core.hooksPath", context.path("../shared").to_str().unwrap()]);
     declared(&context, &["hooks", "install"]).exits(2).says("other repositories may share");
+}
+
+#[test]
+fn a_hook_that_goes_by_its_own_name_is_not_moved() {
+    let context = fares();
+    context.commit("");
+    hook(&context, "dispatch", "#!/bin/sh\nexec \"checks/$(basename \"$0\")\"\n");
+    std::fs::create_dir_all(context.path(".git/hooks")).unwrap();
+    std::os::unix::fs::symlink("../../dispatch", context.path(".git/hooks/pre-commit")).unwrap();
+    let before = context.files(".git/hooks");
+    declared(&context, &["hooks", "install", "--drift"]).exits(2).says("have it run: gvg declared drift --staged");
+    assert_eq!(context.files(".git/hooks"), before);
+}
+
+#[test]
+fn each_project_of_a_repository_has_its_own_gate() {
+    let context = Context::new();
+    for project in ["one/", "two/"] {
+        unpack(&context, project, include_str!("fares.txt"));
+    }
+    context.commit("");
+    declared(&context, &["hooks", "install", "--drift", "--repo", "one", "--exclude", "zone.*"]).ok();
+    declared(&context, &["hooks", "install", "--drift", "--repo", "two"]).ok();
+    edit(&context, "one/fare.py", "CONTRACT: price", "CONTRACT: cost");
+    commit(&context).exits(1).says("fare.py:19: contract_without_function");
+    declared(&context, &["hooks", "remove", "--repo", "two"]).ok();
+    commit(&context).exits(1);
+    edit(&context, "one/fare.py", "CONTRACT: cost", "CONTRACT: price");
+    edit(&context, "one/zone.py", "CONTRACT: zone_of", "CONTRACT: area_of");
+    commit(&context).ok();
 }

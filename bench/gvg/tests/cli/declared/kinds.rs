@@ -17,6 +17,8 @@ type Slip = (&'static str, &'static str, &'static str, &'static [&'static str]);
 
 #[rustfmt::skip]
 const LINT: &[Slip] = &[
+    (DESK, "BLOCK_ASK", "BLOCK_ASK-FARE", &["malformed_marker @:15", "malformed_marker @:17"]),
+    (DESK, "    return", "    # START_BLOCK: SAY\n    # START_BLOCK_* marks a block.\n    return", &["malformed_marker @:18"]),
     (DESK, "# END_BLOCK_ASK", "", &["missing_end_marker @:15"]),
     (DESK, "# START_BLOCK_ASK", "", &["reversed_marker @:17"]),
     (DESK, "END_BLOCK_ASK", "END_BLOCK_ASKED", &["mismatched_marker @:17"]),
@@ -63,6 +65,7 @@ const DRIFT: &[Slip] = &[
     ("zone.py", "DEPENDS: none", "DEPENDS: M-DESK", &["depends_mismatch @:4"]),
     (GRAPH, "a library", "M-ZONE", &["unused_dependency @:2"]),
     ("zone.py", "CONTRACT: zone_of", "CONTRACT: area_of", &["contract_without_function @:15"]),
+    ("zone.py", "def zone_of(stop):", "class Stop:\n    zone_of = 1\ndef _area(stop):", &["contract_without_function @:15"]),
     (GRAPH, "<Export>price", "<Export>cost", &["stale_export @:4"]),
 ];
 
@@ -139,6 +142,20 @@ fn an_event_must_agree_with_its_anchor() {
         |module| format!(r#"{{"anchor": "price:BLOCK_MULTIPLY", "module": "{module}", "requirement": "UC-001"}}"#);
     assert_eq!(findings(&context, &["trace", &event("M-FARE")]), [""; 0]);
     assert_eq!(findings(&context, &["trace", &event("M-ZONE")]), ["event_mismatch <argument>:1"]);
+}
+
+#[test]
+fn an_event_is_found_however_it_is_wrapped() {
+    let context = fares();
+    let log = r#"{"anchor": "price:BLOCK_MULTIPLY"}
+{"anchor": "price:BLOCK_A", "requirement": ["UC-001"]}
+{"anchor": "price:BLOCK_B"} (12 ms)
+INFO {pid=3} {"anchor": "price:BLOCK_C"}
+{"level": "info", "fields": {"anchor": "price:BLOCK_D"}}
+{"anchor": "deleted_function:BLOCK_MULTIPLY"}"#;
+    context.write("log", log);
+    let lost = Vec::from_iter((2..=6).map(|line| format!("event_without_anchor log:{line}")));
+    assert_eq!(findings(&context, &["trace", "--log", "log"]), lost);
 }
 
 #[test]

@@ -41,7 +41,7 @@ baseline = "stripped"
 [arm.noted]
 view = "stripped"
 overlay.fares = "notes.patch"
-tools = ["view", "grep", "graph", "context"]
+tools = ["view", "grep", "graph"]
 
 [[model]]
 name = "scripted"
@@ -54,8 +54,8 @@ const EXTRAS: &str = r#"
 --- AGENTS.md
 # Style
 Be brief.
-# Method
-Read .grace/graph/main.xml first.
+# The GRACE method
+Read the graph first.
 <!-- doubled-graph:phase:start -->
 phase: migration
 <!-- doubled-graph:phase:end -->
@@ -132,6 +132,33 @@ fn one_key_is_right_in_every_view() {
 }
 
 #[test]
+fn stripping_takes_all_of_the_layer_and_nothing_else() {
+    let files = [
+        (
+            "AGENTS.md",
+            "## Start\nRun make.\n\nRead the GRACE\ngraph.\n\n1. Test.\n   - See `.grace/`,\n     twice.\n   - Lint.\n2. Ship.\n\n\
+             | A | B |\n|---|---|\n| Its MODULE_MAP | x |\n| Docs | y |\n\n```\n# START_BLOCK_A\n```\n",
+            "## Start\nRun make.\n\n\n1. Test.\n   - Lint.\n2. Ship.\n\n| A | B |\n|---|---|\n| Docs | y |\n\n",
+        ),
+        ("ci.yml", "# START_BLOCK_A\n# Nightly.\non: push\n# END_BLOCK_A\n", "# Nightly.\non: push\n"),
+        ("app.vue", "<!--\nSTART_MODULE_MAP\n  App\nEND_MODULE_MAP\n-->\n<p/>\n", "<!--\n-->\n<p/>\n"),
+        ("lib.rs", "//! START_MODULE_MAP\n//!   a\n//! END_MODULE_MAP\nfn a() {}\n", "fn a() {}\n"),
+        ("raw.py", "r\"\"\"START_MODULE_MAP\n  A\nEND_MODULE_MAP\n\"\"\"\nA = 1\n", "r\"\"\"\n\"\"\"\nA = 1\n"),
+        ("slip.py", "# START_MODULE_MAP\n#   A\n# END_MODULE_MAPS\n# In cents.\nA = 1\n", "# In cents.\nA = 1\n"),
+        ("open.py", "# START_MODULE_MAP\n#   A\n# In cents.\nA = 1\n", "# In cents.\nA = 1\n"),
+    ];
+    let context = Context::new();
+    files.iter().for_each(|(path, before, _)| _ = context.write(path, before));
+    context.write("service/.grace/graph/main.xml", "<M-A/>");
+    context.write("service/docs/DRIFT.md", "## D-1 M-A");
+    context.commit("");
+    declared(&context, &["strip", "../view"]).ok();
+    let view = context.files("../view").into_iter().map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()));
+    assert_eq!(BTreeMap::from_iter(view), BTreeMap::from(files.map(|(path, _, after)| (path.into(), after.into()))));
+    declared(&context, &["strip", "../view"]).exits(2).says("already exists");
+}
+
+#[test]
 fn a_key_that_one_view_cannot_answer_is_refused() {
     let cases = [
         (
@@ -140,7 +167,9 @@ fn a_key_that_one_view_cannot_answer_is_refused() {
             "which arm `stripped` does not see",
         ),
         ("desk/quotes.py:13", "desk/quotes.py:2", "rests on desk/quotes.py:2"),
-        ("symbol = \"quote\"", "value = \"M-DESK\"", "an id of the declared layer"),
+        ("symbol = \"quote\"", "value = \"M-DESK\"", "only the declared layer says"),
+        ("symbol = \"quote\"", "value = \"riders\"", "only the declared layer says"),
+        ("call zone_of,", "call zone_of (zone.py:18),", "names zone.py:18, which is another line"),
         ("{ symbol = \"price\", line = \"fare.py:25\" }", "\"fare.py:25\"", "is bare words"),
     ];
     for (from, to, cause) in cases {
@@ -155,6 +184,7 @@ fn an_overlay_must_apply_and_leave_the_code_alone() {
     let cases = [
         ("plans/notes.patch", "+# Prices trips.", "+import os", "changes the code at fare.py:13"),
         ("plans/notes.patch", " from zone", " from area", "the overlay does not apply"),
+        ("plans/views.toml", "\"graph\"", "\"context\"", "sees no declared graph"),
         ("plans/views.toml", "overlay.fares", "overlay.sample", "there is no overlay for it"),
         ("plans/views.toml", "notes.patch", "none.patch", "views.toml:8: cannot read the overlay"),
     ];
