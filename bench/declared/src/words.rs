@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::LazyLock;
 
+pub use gvg_session::count;
 use regex::Regex;
 
 pub const MODULE: &str = "M-";
@@ -51,8 +52,4 @@ pub fn one_line(text: &str) -> String {
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
     if items.is_empty() { "none".into() } else { items.join(", ") }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -22,9 +22,10 @@ pub enum Reason {
     SyntaxError,
     TooDeep,
     EmbeddedScript,
+    /// A source file by its name. It may be code with a NUL in a string, or in UTF-16.
+    Binary,
     OtherLanguage,
     InvalidUtf8,
-    Binary,
     Minified,
     ThirdParty,
     BuildCache,
@@ -36,8 +37,7 @@ pub enum Reason {
 impl Reason {
     /// Whether calls of indexed symbols, in the project's own code, may be missing on this account.
     pub fn may_hide_calls(self) -> bool {
-        use Reason::*;
-        matches!(self, Unreadable | UnusualName | Oversized | ExtractionFailed | SyntaxError | TooDeep | EmbeddedScript)
+        self <= Self::Binary
     }
 }
 

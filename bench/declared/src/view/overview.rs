@@ -25,16 +25,7 @@ pub fn overview(project: &Project, id: String) -> Result<Draft> {
     let changes = project.artifacts.bundles.iter().map(|bundle| fact(&bundle.id, &bundle.place, Vec::new()));
     let key = Key::Facts { facts: modules.chain(changes).collect::<Result<_>>()?, checked: Checked::TextSearch };
     let (subject, prompt) = (Some(".".into()), PROMPT.into());
-    Ok(Draft {
-        id,
-        question_type: QuestionType::Overview,
-        subject,
-        from: None,
-        depth: None,
-        prompt,
-        key,
-        accept: Vec::new(),
-    })
+    Ok(Draft { id, question_type: QuestionType::Overview, subject, from: None, depth: None, prompt, key })
 }
 
 /// How a reader of the stripped view can name it: by the end of a path that no other file shares, or by a folder

@@ -93,7 +93,7 @@ fn markup_in(path: &str, text: String) -> Edits {
     // A header's `FILE` and `VERSION` go with it, as do the empty comments between its parts.
     let is_trimming = |index: usize| {
         let text = uncommented(lines[index]).trim();
-        let is_line_comment = !lines[index].contains('*');
+        let is_line_comment = !lines[index].contains(['*', '<', '>']);
         kinds[index] == LineKind::Comment
             && is_line_comment
             && (text.is_empty() || text.starts_with("FILE:") || text.starts_with("VERSION:"))

@@ -24,8 +24,10 @@ impl Scene {
         if let Some(tool) = arm.tools.iter().find(|tool| tool.needs_declared_graph())
             && !gvg_declared::view::declares(&self.checkout.path)?
         {
-            let cause =
-                format!("arm `{}` has the tool `{tool}`, and sees no declared graph in `{}`", arm.name, question.repo);
+            let cause = format!(
+                "arm `{}` has the tool `{tool}`, and sees no declared graph in `{}`",
+                arm.name, question.repo.name
+            );
             return Err(Problem::new(
                 cause,
                 "give the arm `view = \"draft\"` or an overlay with one, or drop the tool",

@@ -11,8 +11,12 @@ const THIRD: &str = "word_reminder at shed/reminders.py:11";
 
 /// The sample's first question, on the callers of `late_fee`, put to a model that makes `calls` and gives `answer`.
 fn asked(calls: &[(&'static str, Value)], answer: &str) -> Context {
+    ask(&model(calls, answer))
+}
+
+fn model(calls: &[(&'static str, Value)], answer: &str) -> Provider {
     let (calls, answer) = (calls.to_vec(), answer.to_owned());
-    let provider = Provider::start(move |_, request| {
+    Provider::start(move |_, request| {
         let choice = match calls.get(request["messages"].as_array().unwrap().len() / 2 - 1) {
             Some((name, arguments)) => {
                 let function = json!({"name": name, "arguments": arguments.to_string()});
@@ -22,8 +26,11 @@ fn asked(calls: &[(&'static str, Value)], answer: &str) -> Context {
             None => json!({"finish_reason": "stop", "message": {"content": answer}}),
         };
         (200, json!({"choices": [choice], "usage": {"prompt_tokens": 1234, "completion_tokens": 5}}))
-    });
-    let context = study(&provider, "vllm", 1);
+    })
+}
+
+fn ask(provider: &Provider) -> Context {
+    let context = study(provider, "vllm", 1);
     context.edit(PLAN, "turns = 30", "turns = 3");
     run(&context).ok();
     context
@@ -51,7 +58,7 @@ fn each_wrong_answer_gets_its_cause_from_the_record_alone() {
         ("wrong_line", vec![graph("late_fee")], format!("{TWO}\n- {THIRD}0")),
         ("extra_items", vec![graph("late_fee")], format!("{TWO}\n- {THIRD}\n- send_now at shed/mail.py:23")),
         ("missed", vec![graph("late_fee")], TWO.to_owned()),
-        ("missed", vec![grep("def word_reminder"), grep(r"late_fee\(")], TWO.to_owned()),
+        ("missed", vec![grep("def word_reminder"), grep(r"fee_so_far\(")], TWO.to_owned()),
         ("unchecked_graph", vec![graph("send_now")], TWO.to_owned()),
         ("never_found", vec![graph("send_now"), grep("nowhere")], TWO.to_owned()),
         ("bad_arguments", vec![grep("(word_reminder shed/reminders.py:11")], TWO.to_owned()),
@@ -100,7 +107,8 @@ fn show_tells_one_run_with_its_tokens_answer_and_key() {
 
 #[test]
 fn show_tells_the_attempt_that_counts() {
-    let context = asked(&[graph("late_fee")], TWO);
+    let provider = model(&[graph("late_fee")], TWO);
+    let context = ask(&provider);
     let id = graph_run(&context);
     context.edit(PLAN, "turns = 3", "turns = 4");
     run(&context).ok();

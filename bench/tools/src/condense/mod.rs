@@ -9,7 +9,7 @@ mod tests;
 use std::sync::{Arc, LazyLock};
 
 use gvg_graph::Graph;
-use gvg_session::{Arguments, Condenser, Gist, ToolCall};
+use gvg_session::{Arguments, Condenser, Gist, ToolCall, count};
 use regex::Regex;
 
 pub use map::map;
@@ -41,7 +41,8 @@ impl Condenser for Gists {
             "view" if has_lines => file::gist(&self.0, path, result),
             "grep" if has_lines => search::gist(&self.0, result),
             "view" | "grep" | "glob" => listing(result),
-            "graph" | crate::retrieval::NAME => names(result, GRAPH),
+            "graph" => names(result, true),
+            crate::retrieval::NAME => names(result, false),
             _ => other(result),
         };
         gist.facts.truncate(MOST_FACTS);
@@ -61,15 +62,21 @@ fn listing(result: &str) -> Gist {
     Gist { headline: count(facts.len(), "path"), facts, weight: LISTING, ..Gist::default() }
 }
 
-/// The lines that name something with its place, and none of the source between them.
-fn names(result: &str, weight: u8) -> Gist {
+/// The lines that name something with its place, and none of the source between them. Later headings stay, or
+/// their items would pass for the first one's, and so does a warning.
+fn names(result: &str, has_headings: bool) -> Gist {
     let is_item = |line: &&str| PLACE.is_match(line) && numbered(line).is_none() && !line.ends_with([':', '.']);
-    let facts: Vec<String> = result.lines().filter(is_item).map(String::from).collect();
+    let is_remark = |line: &&str| {
+        let is_heading = line.ends_with(':') || (PLACE.is_match(line) && line.ends_with('.'));
+        has_headings && numbered(line).is_none() && (is_heading || line.starts_with("Note: may be incomplete"))
+    };
+    let kept = result.lines().enumerate().filter(|(at, line)| is_item(line) || (*at > 0 && is_remark(line)));
+    let facts = kept.map(|(_, line)| line.into()).collect();
     let headline = match result.lines().next().unwrap_or_default() {
-        item if is_item(&item) => count(facts.len(), "place"),
+        item if is_item(&item) => count(result.lines().filter(is_item).count(), "place"),
         sentence => sentence.trim_end_matches([':', '.']).into(),
     };
-    Gist { headline, facts, weight, ..Gist::default() }
+    Gist { headline, facts, weight: GRAPH, ..Gist::default() }
 }
 
 /// Of a tool whose format is unknown: the lines with a place, or else the first.
@@ -94,15 +101,4 @@ fn shorten(fact: &mut String) {
         fact.truncate(fact.floor_char_boundary(FACT_BYTES));
         fact.push('…');
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with("ch") {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
 }

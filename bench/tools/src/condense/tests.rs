@@ -8,7 +8,12 @@ use tempfile::TempDir;
 
 use super::*;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
+    (
+        "till.ts",
+        "class Card { pay() {} }\nclass Cash { pay() {} }\n\
+         function by_card(it: Card) { it.pay() }\nfunction in_cash(it: Cash) { it.pay() }\n",
+    ),
     (
         "shop/api.py",
         "import os\nfrom shop.cart import total\n\ndef checkout(cart):\n    total(cart)\n    total(cart)\n",
@@ -82,6 +87,14 @@ async fn a_graph_answer_comes_to_its_names() {
     assert!(callers.headline.contains("has 1 caller"), "{callers:?}");
     assert_eq!(callers.facts, ["checkout shop/api.py:5,6"]);
     assert_eq!(gist("graph", json!({"op": "def", "symbol": "total"})).await.facts.len(), 1);
+}
+
+#[tokio::test]
+async fn the_callers_of_namesakes_stay_apart() {
+    let callers = gist("graph", json!({"op": "callers", "symbol": "pay"})).await;
+    let [by_card, heading, in_cash] = &callers.facts[..] else { panic!("{callers:?}") };
+    assert!(callers.headline.contains("Card.pay") && by_card.starts_with("by_card"), "{callers:?}");
+    assert!(heading.contains("Cash.pay") && in_cash.starts_with("in_cash"), "{callers:?}");
 }
 
 #[test]

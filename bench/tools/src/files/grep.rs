@@ -85,7 +85,6 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
         match count {
             Ok(count) => files.push((path, count)),
             Err(unread) if path == start => return Err(unread.describe(&tree.name(&path))),
-            Err(Unread::Binary) => {}
             Err(unread) => notes.push(format!("[{}]", unread.describe(&tree.name(&path)))),
         }
     }
@@ -169,7 +168,9 @@ impl<'r> Search<'r> {
                     self.request.output != Output::Files
                 };
                 let read = text::search(&mut searcher, &self.matcher, entry.path(), tally);
-                (count > 0 || read.is_err()).then(|| read.map(|()| count))
+                // A binary file is passed over, unless it matched before it showed itself to be one.
+                let is_passed_over = matches!(read, Err(Unread::Binary)) && entry.path() != start;
+                (count > 0 || (read.is_err() && !is_passed_over)).then(|| read.map(|()| count))
             }
         })
     }

@@ -25,7 +25,7 @@ use crate::arguments;
 
 /// What the MCP server tells its client.
 pub const INSTRUCTIONS: &str = "A call graph of this repository's Python, Go, TypeScript, JavaScript and Rust, \
-    resolved by scope, import and type. Each answer ends by saying how complete it is.";
+    resolved by scope, import and type. A list of calls ends by saying how complete it is.";
 
 /// What the graph arm adds to the system prompt.
 pub const ROUTING_RULE: &str = "For where a symbol is defined, its callers, callees, call chains or the impact of a \

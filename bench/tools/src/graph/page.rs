@@ -1,5 +1,7 @@
 //! Lays out an answer: sections of one-line items, then notes. A model gets it a page at a time.
 
+pub use gvg_session::count;
+
 use std::collections::BTreeMap;
 
 /// A page stays under the size at which agent CLIs move a result into a file.
@@ -110,8 +112,4 @@ impl Page {
         }
         self.text.push('\n');
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -75,8 +75,8 @@ fn files_that_are_no_source_are_left_out_and_reported() {
     let expected = [
         (Reason::Oversized, "table.py"),
         (Reason::EmbeddedScript, "App.vue"),
-        (Reason::OtherLanguage, "App.java"),
         (Reason::Binary, "film.ts"),
+        (Reason::OtherLanguage, "App.java"),
         (Reason::Minified, "bundle.js"),
         (Reason::Minified, "lib.min.js"),
     ];

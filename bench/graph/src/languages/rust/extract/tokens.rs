@@ -4,6 +4,9 @@ use super::{Extractor, is_capitalised, name_of};
 use crate::languages::rust::facts::{Expr, ExprId, List, Prefix, UNKNOWN_EXPR, UNKNOWN_TYPE};
 use crate::source::{Node, SiteKind};
 
+/// Tokens are flat, so the parser does not bound how deeply a chain nests. Beyond this its value is unknown.
+const MAX_LINKS: usize = 256;
+
 impl Extractor {
     /// One value for each stretch between commas.
     pub(super) fn loose(&mut self, tokens: &[Node]) -> Vec<ExprId> {
@@ -29,7 +32,7 @@ impl Extractor {
         while at < tokens.len() {
             let start = at;
             let chain = self.chain(tokens, &mut at);
-            if start == prefixes && at == tokens.len() {
+            if start == prefixes && at == tokens.len() && prefixes < MAX_LINKS {
                 return self.prefixed(&tokens[..prefixes], chain);
             }
             chains.push(chain);
@@ -54,7 +57,7 @@ impl Extractor {
     /// Reads a value and the fields, calls and indexes after it. Takes at least one token.
     fn chain(&mut self, tokens: &[Node], at: &mut usize) -> ExprId {
         let mut value = self.head(tokens, at);
-        loop {
+        for _ in 0..MAX_LINKS {
             value = match tokens[*at..] {
                 [dot, word, ..] if dot.kind() == "." && word.kind() == "await" => {
                     *at += 2;
@@ -95,6 +98,7 @@ impl Extractor {
                 _ => return value,
             };
         }
+        self.sequence(vec![value], UNKNOWN_EXPR)
     }
 
     fn head(&mut self, tokens: &[Node], at: &mut usize) -> ExprId {
@@ -132,7 +136,7 @@ impl Extractor {
             _ => Prefix::None,
         };
         let mut name = tokens[first];
-        loop {
+        for _ in 0..MAX_LINKS {
             *at = after_turbofish(tokens, *at);
             let [colons, next, ..] = tokens[*at..] else { break };
             if colons.kind() != "::" || !is_name(next) {

@@ -40,6 +40,7 @@ fn deep_nesting_overflows_nothing() {
         check_lib(&format!("fn deep() {{ {body} }}\nfn after() {{ deep() }} //> after -> deep"));
     }
     check_lib(&format!("fn deep(a: {}) {{ a.f() }}", nest("Vec<", ">")));
+    check_lib(&format!("fn flat() {{ m!(a{}) }}\nfn after() {{ flat() }} //> after -> flat", "?".repeat(700_000)));
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Infer<'_> {
                 let name = if is_new || matches!(ty, Ty::Class(..)) { CONSTRUCT } else { CALL };
                 let Found::Declared(table, env) = self.find(ty, ty, name) else { return };
                 let functions = self.value_of_all(self.program.declared(table, name), env);
-                return self.collect_signatures(functions, false, found);
+                return self.bounded(|this| this.collect_signatures(functions, false, found)).unwrap_or_default();
             }
             Ty::Module(module) => self.whole(module),
             Ty::Parameter(parameter) => Some(self.constraint(parameter)),

@@ -32,6 +32,8 @@ pub struct Config {
     paths: Option<(String, Vec<Alias>)>,
     pub out_dir: Option<String>,
     pub root_dir: Option<String>,
+    /// It does not parse, or extends a file of the repository that was not read. So it may have unknown aliases.
+    pub is_partial: bool,
 }
 
 pub struct Manifests<'p> {
@@ -43,7 +45,7 @@ pub struct Manifests<'p> {
 }
 
 impl<'p> Manifests<'p> {
-    /// A manifest that is not JSON says nothing.
+    /// A `package.json` that is not JSON says nothing.
     pub fn read(manifests: &'p [Manifest]) -> Self {
         let mut manifests: Vec<_> = manifests.iter().collect();
         manifests.sort_by_key(|manifest| (manifest.path.matches('/').count(), manifest.path.len(), &manifest.path));
@@ -65,9 +67,11 @@ impl<'p> Manifests<'p> {
             }
         }
         for Manifest { path, .. } in manifests {
-            if configs.contains_key(path.as_str()) && file_name(path).get(1..8) == Some("sconfig") {
-                let mut config = Config::default();
-                read.apply(&mut config, path, folder_of(path), &configs, 0);
+            if file_name(path).get(1..8) == Some("sconfig") {
+                let mut config = Config { is_partial: !configs.contains_key(path.as_str()), ..Config::default() };
+                if !config.is_partial {
+                    read.apply(&mut config, path, folder_of(path), &configs, 0);
+                }
                 read.configs.entry(folder_of(path)).or_default().push(config);
             }
         }
@@ -79,10 +83,12 @@ impl<'p> Manifests<'p> {
         let (json, folder) = (&files[path], folder_of(path));
         for base in strings(&json["extends"]).into_iter().filter(|_| depth < MAX_EXTENDS) {
             let (name, rest) = split_package(base);
+            let is_ours = base.starts_with('.') && !base.contains("node_modules") || self.named(name).is_some();
             let base = self.named(name).map_or_else(|| join(folder, base), |package| join(package.folder, rest));
             let mut candidates = ["", ".json", "/tsconfig.json"].into_iter().map(|end| format!("{base}{end}"));
-            if let Some(base) = candidates.find(|candidate| files.contains_key(candidate.as_str())) {
-                self.apply(config, &base, home, files, depth + 1);
+            match candidates.find(|candidate| files.contains_key(candidate.as_str())) {
+                Some(base) => self.apply(config, &base, home, files, depth + 1),
+                None => config.is_partial |= is_ours,
             }
         }
         let options = &json["compilerOptions"];
@@ -98,6 +104,8 @@ impl<'p> Manifests<'p> {
             let target = |path| rooted(path).map_or_else(|| path.to_owned(), |path| format!("/{path}"));
             let paths = paths.iter().map(|(alias, to)| (alias.clone(), strings(to).into_iter().map(target).collect()));
             config.paths = Some((folder.into(), paths.collect()));
+            // They replace whatever a base has.
+            config.is_partial = false;
         }
     }
 
@@ -124,7 +132,8 @@ impl<'p> Manifests<'p> {
     /// The aliases that hold for a file. A `tsconfig.json` may leave them to a file beside it that it refers to.
     pub fn aliases_around(&self, path: &str) -> Option<&Config> {
         let nearest = folders_around(path).find_map(|folder| self.configs.get(folder))?;
-        nearest.iter().find(|config| config.paths.is_some() || config.base_url.is_some())
+        let partial = || nearest.iter().find(|config| config.is_partial);
+        nearest.iter().find(|config| config.paths.is_some() || config.base_url.is_some()).or_else(partial)
     }
 }
 

@@ -78,12 +78,19 @@ impl<'p> Modules<'p> {
             return link(own().and_then(|package| self.first(&package.imported(specifier))));
         }
         let (name, subpath) = split_package(specifier);
+        // A bare word, such as `fs`, is far more often one of Node's modules.
+        let may_be_alias = || {
+            self.starts_at_folder(specifier)
+                || aliases.is_some_and(|config| config.is_partial)
+                    && specifier.contains(['@', '/'])
+                    && !specifier.contains(':')
+        };
         match self.manifests.named(name) {
             Some(package) if !own().is_some_and(|own| own.wants_another(name, package)) => {
                 link(self.first(&package.exported(subpath)))
             }
             _ if is_alias || !name.trim_start_matches('@').starts_with(char::is_alphanumeric) => Link::Missing,
-            _ if self.starts_at_folder(specifier) && !self.manifests.is_dependency(name) => Link::Missing,
+            _ if may_be_alias() && !self.manifests.is_dependency(name) => Link::Missing,
             _ => Link::Package(Name::new(specifier)),
         }
     }

@@ -131,6 +131,23 @@ export function local() {}
 }
 
 #[test]
+fn a_configuration_that_cannot_be_followed_leaves_its_imports_in_doubt() {
+    for config in [r#"{ "extends": "./config/base.json" }"#, "{ }}"] {
+        check(&format!(
+            r#"
+//- tsconfig.json
+{config}
+//- src/main.ts
+import {{ save }} from "@app/util";
+save(); //> - -> ?save
+//- src/util.ts
+export function keep() {{}}
+"#
+        ));
+    }
+}
+
+#[test]
 fn finds_aliases_beside_an_empty_configuration_and_in_a_package() {
     check(
         r#"

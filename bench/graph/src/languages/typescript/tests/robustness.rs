@@ -19,6 +19,11 @@ export function used() {}
 }
 
 #[test]
+fn survives_a_type_that_is_its_own_call_signature() {
+    check("//- a.ts\ninterface A { \"()\": A }\nfunction f(a: A) { a() }\nf(); //> - -> f\n");
+}
+
+#[test]
 fn survives_deep_nesting_and_long_chains() {
     let count = 20_000;
     let nested = |open: &str, close: &str| format!("{}x{};", open.repeat(count), close.repeat(count));
