@@ -97,6 +97,10 @@ impl Redactor {
             self.edit(&mut call.tool);
             self.edit(&mut call.arguments);
         }
+        if let Some(cli) = &mut outcome.cli {
+            cli.refused.iter_mut().for_each(|tool| self.edit(tool));
+            cli.own_tools = cli.own_tools.iter().map(|tool| self.text(tool)).collect();
+        }
         outcome.conversation.iter_mut().for_each(|message| self.message(message));
     }
 

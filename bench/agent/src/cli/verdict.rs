@@ -108,13 +108,15 @@ fn ending(
 ) -> Ending {
     let program = stage.adapter.package().program;
     let trouble = reading.and_then(|reading| reading.last_failure()).map(ending_of);
+    // A limit counts at the run's cost, so that must be the arm's.
+    let censored = |limit| reading.and_then(|reading| reading.spoiled.clone()).map_or(Ending::Limit(limit), ending_of);
     let status = match stop {
         Err(cause) => return failure(FailureKind::Tool, format!("`{program}` was lost: {cause}")),
-        _ if reading.is_some_and(|reading| reading.limit_passed) => return Ending::Limit(Limit::Tokens),
+        _ if reading.is_some_and(|reading| reading.limit_passed) => return censored(Limit::Tokens),
         Ok(Stop::Interrupted) => return failure(FailureKind::Interrupted, "Ctrl-C ended the session"),
         // Time that a failing provider took is not the arm's fault.
         Ok(Stop::Limit(Limit::Time))
-            if calls.is_empty() && trouble.is_none() && reading.is_some_and(|it| it.offered.is_empty()) =>
+            if calls.is_empty() && trouble.is_none() && reading.is_none_or(|it| it.offered.is_empty()) =>
         {
             return failure(FailureKind::Tool, format!("`{program}` did not call the model within the time limit"));
         }
@@ -124,12 +126,12 @@ fn ending(
             });
             return trouble.or(stalled).unwrap_or(Ending::Limit(Limit::Time));
         }
-        Ok(Stop::Limit(limit)) => return Ending::Limit(limit),
+        Ok(Stop::Limit(limit)) => return censored(limit),
         Ok(Stop::Exited(status)) => status,
     };
     let usages: Vec<Usage> = calls.iter().map(|call| call.usage).collect();
     // Some CLIs present half a reply as the answer, so the wire's word stands even then.
-    match passed(&usages, stage.session.limits).map(Ending::Limit).or(trouble).or(account.ending.clone()) {
+    match passed(&usages, stage.session.limits).map(censored).or(trouble).or(account.ending.clone()) {
         Some(Ending::Answered(_)) if sum(calls).prompt() == 0 => {
             unknown_format(stage, "it answered, but no tokens were counted")
         }

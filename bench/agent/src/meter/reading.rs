@@ -17,7 +17,7 @@ pub struct Reading {
     pub limit_passed: bool,
     pub(super) failure: Option<ModelError>,
     /// Whatever follows, the session's cost is not its arm's: a whole reply had no usage, or a failed one was charged.
-    pub(super) spoiled: Option<ModelError>,
+    pub(crate) spoiled: Option<ModelError>,
     pub(super) retries: u32,
     pub(super) first_sent: Option<Instant>,
     pub(super) longest: Duration,

@@ -91,8 +91,10 @@ impl Wire {
             }
         }
         let model = parts().find_map(|part| part["model"].as_str().or(part["modelVersion"].as_str()));
+        let usage = if counts.is_empty() { Err("it has no usage".to_owned()) } else { self.usage(counts) };
         Reply {
-            usage: if counts.is_empty() { Err("it has no usage".to_owned()) } else { self.usage(counts) },
+            usage: usage
+                .and_then(|it| if it.prompt() > 0 { Ok(it) } else { Err("its prompt has 0 tokens".to_owned()) }),
             model: model.map(String::from),
             is_whole: is_one_document || events.iter().any(|event| self.is_last(event)),
             error: parts().find_map(Complaint::anywhere_in).map(|complaint| complaint.into_error("the provider", None)),
@@ -153,7 +155,23 @@ fn sent_events(body: &str) -> Vec<Value> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #[test]
+        fn no_stream_counts_as_free(body in concat!(
+            r#"((data: ?)?\{"(usage|usageMetadata)":\{("(input_tokens|prompt_tokens|promptTokenCount|output_tokens|"#,
+            r#"completion_tokens|cachedContentTokenCount)":(0|7|-1|null|18446744073709551615),){0,4}"é":0\}\}?\r?\n\n?){0,4}"#
+        )) {
+            for wire in [Wire::Anthropic, Wire::OpenAiChat, Wire::OpenAiResponses, Wire::Gemini] {
+                prop_assert!(wire.read(&body).usage.ok().is_none_or(|usage| usage.prompt() > 0));
+            }
+        }
+    }
 
     #[test]
     fn a_later_zero_does_not_erase_a_count() {

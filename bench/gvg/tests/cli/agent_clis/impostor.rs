@@ -294,10 +294,17 @@ mod process_tree {
 
     #[test]
     fn ends_at_the_time_limit() {
-        let context = study(&format!("{FAMILY}wait"));
+        let context = study(&format!("{}{FAMILY}wait", print(&tool_call("a", "Grep", false))));
         context.edit(PLAN, "seconds = 300", "seconds = 3");
         run(&context).ok();
         assert_eq!((&record_of(&context, "grep")["limit"], survivors(&context)), (&json!("time"), 0));
+    }
+
+    #[test]
+    fn a_cli_that_hangs_before_any_call_has_given_no_wrong_answer() {
+        let context = study("sleep 1000");
+        context.edit(PLAN, "seconds = 300", "seconds = 1");
+        run(&context).exits(2).says("did not call the model");
     }
 
     #[test]
