@@ -17,6 +17,8 @@ pub struct Batch<'a> {
     pub done: u64,
     /// Runs that are made again because what they saw has changed.
     pub outdated: u64,
+    /// Another version of gvg, if some of those are outdated only because it made them.
+    pub made_by: Option<String>,
 }
 
 impl<'a> Batch<'a> {
@@ -31,6 +33,7 @@ impl<'a> Batch<'a> {
         let Past { runs: mut past, experience } = Past::read(plan, results)?;
         let (mut runs, mut spent) = (vec![0; shard.count], vec![Spend::default(); shard.count]);
         let (mut rounds, mut doubtful, mut done, mut outdated) = (Vec::new(), Vec::new(), 0, 0);
+        let mut made_by = None;
 
         // Rounds are dealt out from the whole schedule, so a run's shard never depends on what is done.
         let schedule = plan.models.iter().flat_map(|model| schedule::rounds(plan, model));
@@ -49,6 +52,7 @@ impl<'a> Batch<'a> {
                     done += 1;
                 } else {
                     outdated += u64::from(history.has_finished());
+                    made_by = made_by.or_else(|| history.finished_by_another_gvg(&run.setup()).map(String::from));
                     has_failed |= history.has_failed();
                     attempts.push(Attempt { slot, number: history.attempts.saturating_add(1), briefing });
                 }
@@ -62,7 +66,7 @@ impl<'a> Batch<'a> {
         let strays = past.values().map(|history| history.spent).fold(Spend::default(), Spend::plus);
         spent.iter_mut().for_each(|spend| *spend = spend.plus(strays.times(1.0 / shard.count as f64)));
         let ledger = Ledger::new(budget::room(plan, &runs, &spent, shard.index), experience);
-        Ok(Self { rounds, ledger, done, outdated })
+        Ok(Self { rounds, ledger, done, outdated, made_by })
     }
 
     /// The runs still to make, in the order in which they start.

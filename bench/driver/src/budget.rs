@@ -38,7 +38,7 @@ pub enum Admission {
 }
 
 impl Spend {
-    pub fn of(model: Option<&Model>, usage: Usage, premium_requests: Option<f64>) -> Self {
+    pub fn of(model: &Model, usage: Usage, premium_requests: Option<f64>) -> Self {
         Self(Measure::ALL.map(|measure| measure.of(model, usage, premium_requests)))
     }
 
@@ -72,8 +72,7 @@ impl Experience {
 
     /// With nothing to go by, the least that an attempt can cost.
     fn likely(&self, run: &Run) -> Spend {
-        self.mean(&run.model.name)
-            .unwrap_or_else(|| Spend::of(Some(run.model), Usage { input: 1, ..Usage::default() }, None))
+        self.mean(&run.model.name).unwrap_or_else(|| Spend::of(run.model, Usage { input: 1, ..Usage::default() }, None))
     }
 
     /// The most yet seen. Each finished attempt vouches for one that is under way, and any beyond
@@ -85,7 +84,7 @@ impl Experience {
             return largest;
         }
         let limit = Usage { cache_write_5m: run.plan.limits.tokens, ..Usage::default() };
-        Spend::of(Some(run.model), limit, None).max(largest)
+        Spend::of(run.model, limit, None).max(largest)
     }
 }
 

@@ -168,7 +168,7 @@ impl<F: Fn(&Record, &Summary)> Shift<'_, F> {
 
     fn settle(&self, run: &Run, record: &Record, tries: u32) {
         self.bell.notify_waiters();
-        let spend = Spend::of(Some(run.model), record.usage(), record.premium_requests);
+        let spend = Spend::of(run.model, record.usage(), record.premium_requests);
         let mut state = self.state.borrow_mut();
         state.ledger.settle(run, spend, record.failure().is_none());
         state.summary.spent = state.summary.spent.plus(spend);

@@ -28,6 +28,8 @@ struct Last {
     attempt: u32,
     /// Absent if it failed.
     seen: Option<Digest>,
+    /// The version of gvg that made it.
+    gvg: String,
 }
 
 impl Past {
@@ -35,13 +37,18 @@ impl Past {
         let mut past = Self::default();
         let Journal(mut unrecorded) = Journal::read(folder)?;
         Results::scan(folder, |record| {
-            unrecorded.remove(&(record.run.clone(), record.attempt));
+            let trace = unrecorded.remove(&(record.run.clone(), record.attempt));
             let spend = price(plan, &record.model, record.usage(), record.premium_requests);
+            // The journal may know of calls that a broken session did not bring into its record.
+            let journalled = trace
+                .filter(|_| record.failure().is_some())
+                .map(|it| price(plan, &it.model, it.usage, record.premium_requests));
+            let spend = journalled.map_or(spend, |known| spend.max(known));
             let seen = record.failure().is_none().then_some(record.seen);
             if seen.is_some() {
                 past.experience.learn(&record.model, spend);
             }
-            let last = Last { setup: record.setup, attempt: record.attempt, seen };
+            let last = Last { setup: record.setup, attempt: record.attempt, seen, gvg: record.versions.gvg };
             past.charge(record.run, record.attempt, spend).note(last);
         })?;
         for ((run, attempt), trace) in unrecorded {
@@ -63,7 +70,7 @@ impl Past {
 /// A model that the plan no longer names, as after a renaming, is charged like its dearest.
 fn price(plan: &Plan, model: &str, usage: Usage, premium_requests: Option<f64>) -> Spend {
     let models = plan.model(model).map_or(&plan.models[..], std::slice::from_ref);
-    models.iter().map(|model| Spend::of(Some(model), usage, premium_requests)).fold(Spend::default(), Spend::max)
+    models.iter().map(|model| Spend::of(model, usage, premium_requests)).fold(Spend::default(), Spend::max)
 }
 
 impl RunHistory {
@@ -77,6 +84,12 @@ impl RunHistory {
 
     pub fn has_finished_with(&self, seen: &Digest) -> bool {
         self.last.iter().any(|last| last.seen.as_ref() == Some(seen))
+    }
+
+    /// The other version of gvg that finished this very `setup`, if one did.
+    pub fn finished_by_another_gvg(&self, setup: &Digest) -> Option<&str> {
+        let last = self.last.iter().find(|last| last.setup == *setup && last.seen.is_some())?;
+        (last.gvg != env!("CARGO_PKG_VERSION")).then_some(&last.gvg)
     }
 
     pub fn has_finished(&self) -> bool {

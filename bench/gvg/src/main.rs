@@ -1,6 +1,7 @@
 //! The `gvg` binary: arguments, progress and printing. Each command only composes the other crates.
 
 mod commands;
+mod examples;
 mod output;
 mod preparation;
 mod progress;
@@ -8,7 +9,7 @@ mod progress;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Indexing and reporting make many small allocations on every core.
 #[global_allocator]
@@ -22,8 +23,13 @@ struct Cli {
     command: commands::Command,
 }
 
+fn interface() -> clap::Command {
+    examples::added_to(Cli::command())
+}
+
 fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
+    let cli = Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
+    cli.command.run().unwrap_or_else(|error| {
         // The reader has what it wanted, as with `gvg ... | head`.
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;

@@ -5,9 +5,13 @@ use std::io::{self, Write};
 
 use gvg_driver::Redactor;
 
-/// Writes `text` to stdout, ending in one newline.
+/// Writes `text` to stdout, ending in one newline. A reader that has left is no error, so a check still fails
+/// behind `| head`.
 pub fn data(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", text.to_string().trim_end_matches('\n'))
+    match writeln!(io::stdout().lock(), "{}", text.to_string().trim_end_matches('\n')) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 pub fn json(value: &impl serde::Serialize) -> io::Result<()> {

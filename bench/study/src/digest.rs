@@ -24,9 +24,8 @@ impl Digest {
 
     /// As [`Digest::of`], but the order of keys does not matter, nor a key that is null or empty. So a
     /// later gvg can add a setting without outdating the runs that were made before it.
-    pub(crate) fn of_settings(mut settings: Value) -> Self {
-        normalise(&mut settings);
-        Self::of(&settings)
+    pub(crate) fn of_settings(settings: Value) -> Self {
+        Self::of(&essence(settings))
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
@@ -42,6 +41,12 @@ impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// With its keys sorted, and without those that are null or empty.
+pub(crate) fn essence(mut value: Value) -> Value {
+    normalise(&mut value);
+    value
 }
 
 fn normalise(value: &mut Value) {

@@ -86,7 +86,7 @@ impl Lock {
     pub const FILE: &str = "repos.lock";
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?;
+        let mut document = Document::read(path)?;
         let file: LockFile = document.parse()?;
         let repos = file.repo.iter().map(|(name, table)| table.resolve(name, &document)).collect::<Result<_>>()?;
         Ok(Self { document, repos })

@@ -29,7 +29,7 @@ impl Overrides {
     pub const FILE: &str = "repos.local";
 
     pub(crate) fn read(path: &Path, lock: &Lock) -> Result<Self> {
-        let document = if path.exists() {
+        let mut document = if path.exists() {
             Document::read(path)?
         } else {
             let text = format!("# This machine's copies of the repositories in repos.lock.\nformat = {FORMAT}\n");

@@ -11,7 +11,7 @@ pub struct Study {
 }
 
 impl Study {
-    const QUESTIONS: &str = "questions";
+    pub(crate) const QUESTIONS: &str = "questions";
     const PLANS: &str = "plans";
     const RESULTS: &str = "results";
     const ANALYSIS: &str = "analysis";

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gvg_declared::draft::{Draft, Grouping};
 use gvg_declared::drift::{Scope, drift};
 use gvg_declared::mode::Mode;
-use gvg_declared::{Kind, Project, context, hooks, impact, lint, trace, view};
+use gvg_declared::{Finding, Kind, Project, context, hooks, impact, lint, trace, view};
 use serde::Serialize;
 use serde_json::json;
 use strum::VariantNames;
@@ -133,17 +133,17 @@ pub fn run(Args { command, repo, json, exclude }: Args) -> anyhow::Result<ExitCo
     match command {
         Command::Lint(Allowed { allow }) => {
             let report = lint::lint(&project()?, &allow)?;
-            return gate(print(&report, json), report.findings.is_empty());
+            return gate(&report, &report.findings, json);
         }
         Command::Drift { staged, since, allowed } => {
             let scope = if staged { Scope::Staged } else { since.map_or(Scope::All, Scope::Since) };
             let report = drift(graph()?, &scope, &exclude, &allowed.allow)?;
-            return gate(print(&report, json), report.findings.is_empty());
+            return gate(&report, &report.findings, json);
         }
         Command::Trace { subject, log, allowed } => {
             let project = project()?;
             let trace = trace::trace(&project, subject.as_deref(), log.as_deref(), &allowed.allow)?;
-            return gate(print(&trace, json), trace.findings.is_empty());
+            return gate(&trace, &trace.findings, json);
         }
         Command::Impact { symbol, depth, tests } => print(&impact::impact(&project()?, &symbol, depth, tests)?, json)?,
         Command::Context { subject } => print(&context::context(&project()?, &subject)?, json)?,
@@ -179,12 +179,9 @@ fn print(answer: &(impl Serialize + Display), json: bool) -> io::Result<()> {
     output::data(Vec::from_iter(answer.to_string().split('\t').map(output::harmless)).join("\t"))
 }
 
-/// Findings fail the check even if the reader has stopped reading them.
-fn gate(printed: io::Result<()>, is_clean: bool) -> anyhow::Result<ExitCode> {
-    match printed {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(u8::from(!is_clean))),
-    }
+fn gate(report: &(impl Serialize + Display), findings: &[Finding], json: bool) -> anyhow::Result<ExitCode> {
+    print(report, json)?;
+    Ok(ExitCode::from(u8::from(!findings.is_empty())))
 }
 
 fn draft(project: &Project, grouping: Grouping, write: bool, json: bool) -> anyhow::Result<()> {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use gvg_graph::{Freshness, Index};
-use gvg_study::{Cache, OrProblem, ToolName};
+use gvg_graph::Freshness;
+use gvg_study::{OrProblem, ToolName};
 use gvg_tools::{files, graph, mcp};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     tools.retain(|tool| args.tools.iter().any(|name| name.to_string() == tool.spec().name));
     let mut instructions = "";
     let freshness = if args.pinned { Freshness::Pinned } else { Freshness::Live };
-    let index = || anyhow::Ok(Index::new(&args.repo, &Cache::locate()?.indexes(), freshness)?);
+    let index = || super::graph::index(&args.repo, args.pinned);
     if args.tools.contains(&ToolName::Graph) {
         tools.extend(graph::tools(index()?));
         instructions = graph::INSTRUCTIONS;

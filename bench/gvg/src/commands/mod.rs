@@ -1,6 +1,7 @@
 //! One module a command.
 
 mod check;
+mod completions;
 mod declared;
 mod escort;
 mod grade;
@@ -50,6 +51,8 @@ pub enum Command {
     Declared(declared::Args),
     /// Serve the code graph to an agent, over MCP on stdio
     Mcp(mcp::Args),
+    /// Print the script with which a shell completes gvg's commands
+    Completions(completions::Args),
     #[command(flatten)]
     Escort(escort::Command),
 }
@@ -70,6 +73,7 @@ impl Command {
             Self::Graph(args) => graph::run(args),
             Self::Declared(args) => declared::run(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Completions(args) => completions::run(args),
             Self::Escort(command) => escort::run(command),
         }
     }

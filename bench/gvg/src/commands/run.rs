@@ -30,11 +30,14 @@ pub struct Args {
     /// List the runs that are still to make, and make none
     #[arg(long)]
     dry_run: bool,
+    /// Also make again the runs that another version of gvg has finished
+    #[arg(long)]
+    redo: bool,
 }
 
 impl Args {
     pub fn whole(plan: PathBuf, jobs: NonZeroUsize) -> Self {
-        Self { plan, model: None, jobs, shard: None, dry_run: false }
+        Self { plan, model: None, jobs, shard: None, dry_run: false, redo: false }
     }
 }
 
@@ -60,6 +63,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
 
+    if let Some(version) = batch.made_by.as_ref().filter(|_| !args.redo) {
+        let cause = format!("gvg {version} made runs of this plan, and this version would pay for them again");
+        let remedy = format!("go on with gvg {version}, or add --redo, which makes a frozen plan exploratory");
+        return Err(Problem::new(cause, remedy).into());
+    }
     runtime.block_on(preparation::embed(&workshop, batch.pending()))?;
     let crew = Crew { agents: &agents, workshop: &workshop, recorder: Arc::new(recorder), stamp: stamp.ok(), jobs };
     let progress = Progress::new(pending);

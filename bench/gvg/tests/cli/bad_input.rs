@@ -33,6 +33,11 @@ fn plans() {
             ["repetitions = 1", "repetitions = -1", "-1", "a whole number"],
             ["repetitions = 1", "repetitions = \"3\"", "string \"3\"", "without quotes"],
             ["seed = 1", "seed = one", "not valid TOML", "quotes"],
+            ["threshold = 1.0", "threshold = 0,8", "not valid TOML", "write decimals as 0.8"],
+            ["runs = 500", "runs = 1,000", "not valid TOML", "thousands as 1_000"],
+            ["\"grep\", \"graph\"", "\"grep\"; \"graph\"", "not valid TOML", "commas separate"],
+            ["\"H1\"", "“H1”", "not valid TOML", "straight quotes"],
+            ["seed = 1", &format!("seed = {}", "[".repeat(100_000)), "not valid TOML", "at most 80 deep"],
             ["seed = 1", "title = \"again\"", "given twice", "remove one"],
             ["turns = 30", "seed = 30", "unknown key `seed`", "nearest [table]"],
             ["[\"sample\"]", "[\"simple\"]", "no questions/simple.toml", "did you mean `sample`?"],
@@ -118,6 +123,45 @@ fn a_byte_order_mark_and_crlf_change_no_run() {
         context.write(file, format!("\u{feff}{}", context.read(file).replace('\n', "\r\n")));
     }
     context.gvg(&["run", "sample"]).ok().says("0 runs to make, 2 done");
+}
+
+#[test]
+fn another_letter_case_changes_no_run_and_no_seal() {
+    let context = Context::with_sample();
+    context.edit(PLAN, "seed = 1", "seed = 1\ninstruction_files = true");
+    context.edit(QUESTIONS, "Which functions call late_fee", "Callers");
+    context.gvg(&["plan", "freeze", "sample"]).ok();
+    context.commit("");
+    let respellings = [
+        ("format =", "Format ="),
+        ("true", "TRUE"),
+        ("[[question]]", "[[Question]]"),
+        ("type = \"callers\"", "Type = \"Callers\""),
+        ("{ symbol", "{ SYMBOL"),
+        ("[\"exact\"]", "[\"Exact\"]"),
+        ("size = \"small\"", "Size = 'SMALL'"),
+        ("[limits]\nturns", "[Limits]\nTurns"),
+    ];
+    for file in [PLAN, QUESTIONS, "repos.lock"] {
+        context.write(file, respellings.iter().fold(context.read(file), |text, (old, new)| text.replace(old, new)));
+    }
+    context.gvg(&["run", "sample", "--dry-run"]).ok().says("runs are confirmatory");
+}
+
+#[test]
+fn a_study_may_lie_at_a_path_with_spaces_and_accents() {
+    let context = Context::new();
+    context.gvg(&["init", "études d'été"]).ok();
+    context.gvg(&["run", "études d'été/plans/sample.toml"]).ok().says("32 runs finished");
+}
+
+#[test]
+fn a_file_beyond_its_limit_is_refused_unread() {
+    let context = Context::with_sample();
+    for (file, mib, arguments) in [("runs.csv", 512, ["report", "runs.csv"]), (PLAN, 32, ["run", "sample"])] {
+        std::fs::File::create(context.path(file)).unwrap().set_len((mib << 20) + 1).unwrap();
+        context.gvg(&arguments).exits(2).says(&format!("larger than {mib} MiB"));
+    }
 }
 
 #[test]

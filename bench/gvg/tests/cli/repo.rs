@@ -103,6 +103,8 @@ fn a_checkout_holds_no_study_and_no_link_that_leads_out() {
     context.write("../upstream/eval/repos.lock", "format = 1\n");
     context.write("../upstream/eval/questions/set.toml", "key = ['leak']");
     context.write("../upstream/eval/notes.md", "");
+    context.write("../upstream/unlocked/questions/set.toml", "format = 1\nkey = ['leak']");
+    context.write("../upstream/stray.seal.json", r#"{"format": 1, "versions": [], "terms": {"keys": {"a": "leak"}}}"#);
     context.write("../upstream/other/repos.lock", "some other tool's file");
     context.write("../upstream/other/plans/code.py", "");
     let secret = context.path("../secret");

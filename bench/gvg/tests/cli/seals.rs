@@ -188,7 +188,7 @@ fn a_seal_is_never_replaced_or_amended_idly() {
     context.gvg(&["plan", "amend", "sample", "--reason", " "]).exits(2).says("reason is empty");
     assert_eq!(context.files("plans"), before);
 
-    context.edit(SEAL, "send_now at", "send at");
+    context.edit(SEAL, "\"symbol\": \"send_now", "\"symbol\": \"send");
     context.gvg(&["run", "sample"]).exits(2).says("the seal was edited");
 }
 

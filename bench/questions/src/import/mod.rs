@@ -108,7 +108,6 @@ impl Entry {
             depth,
             prompt: self.prompt.clone(),
             key: Key::Words(self.key.clone()),
-            accept: Vec::new(),
         })
     }
 

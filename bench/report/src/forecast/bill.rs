@@ -69,9 +69,9 @@ pub(super) fn round(
 ) -> (Amounts, Vec<Basis>) {
     let (mut amounts, mut bases) = (Amounts::new(), Vec::new());
     for arm in &plan.arms {
-        let measured = pilot.and_then(|pilot| pilot.mean_cost(&model.name, size, kind, &arm.name));
+        let measured = pilot.and_then(|pilot| pilot.mean_cost(model, size, kind, &arm.name));
         let typical = (model.agent() != AgentKind::Scripted).then(|| (typical_cost(size, kind), Basis::Typical));
-        let cost = measured.map(|cost| (cost, Basis::Pilot)).or(typical);
+        let cost = measured.map(|(cost, _)| (cost, Basis::Pilot)).or(typical);
         bases.extend(cost.map(|(_, basis)| basis));
         let applies = |measure: &Measure| match measure {
             Measure::Runs => true,
@@ -79,9 +79,11 @@ pub(super) fn round(
             Measure::Money => cost.is_some() && model.prices.is_some(),
             Measure::PremiumRequests => model.premium_requests.is_some(),
         };
-        let usage = typical_usage(cost.map_or(0.0, |(cost, _)| cost));
-        let run =
-            Measure::ALL.into_iter().filter(applies).map(|measure| (measure, measure.of(Some(model), usage, None)));
+        let cost = cost.map_or(0.0, |(cost, _)| cost);
+        let usage = measured.and_then(|(_, usage)| usage).unwrap_or_else(|| typical_usage(cost));
+        let amount =
+            |measure: Measure| if measure == Measure::TokenEquiv { cost } else { measure.of(model, usage, None) };
+        let run = Measure::ALL.into_iter().filter(applies).map(|measure| (measure, amount(measure)));
         add(&mut amounts, &run.collect(), 1.0);
     }
     (amounts, bases)

@@ -1,12 +1,12 @@
 //! What earlier runs say about the runs that a plan will make.
 
-use gvg_session::Kind;
+use gvg_session::{Kind, Usage};
 use gvg_stats::mean;
-use gvg_study::{AgentKind, Cell, Problem, Result, Size};
+use gvg_study::{AgentKind, Cell, Model, Problem, Result, Size};
 use serde::Serialize;
 
 use crate::analysis::pairs::{Pair, Side, pairs};
-use crate::run::{Answer, Run};
+use crate::run::{Answer, Measures, Run};
 
 /// Fewer say nothing about how questions differ.
 const FEWEST_QUESTIONS: usize = 3;
@@ -45,12 +45,26 @@ impl<'a> Pilot<'a> {
         Self { runs, pairs: pairs(runs, baseline).into_iter().filter(|pair| pair.costs().is_some()).collect() }
     }
 
-    pub fn mean_cost(&self, model: &str, size: Size, kind: Kind, arm: &str) -> Option<f64> {
-        let alike = self
-            .runs
-            .iter()
-            .filter(|run| (&*run.actor.model, run.size, run.kind, &*run.arm) == (model, size, kind, arm));
-        mean(alike.filter_map(|run| Some(run.result.as_ref().ok()?.cost as f64)))
+    /// The mean tokenEquiv of such runs, and their mean tokens if all of them are known.
+    pub fn mean_cost(&self, model: &Model, size: Size, kind: Kind, arm: &str) -> Option<(f64, Option<Usage>)> {
+        let wanted = (&*model.name, model.agent() == AgentKind::Scripted, size, kind, arm);
+        let alike =
+            self.runs.iter().filter(|it| (&*it.actor.model, it.actor.scripted, it.size, it.kind, &*it.arm) == wanted);
+        let finished = Vec::from_iter(alike.filter_map(|run| run.result.as_ref().ok()));
+        let tokens = |part: fn(&Measures) -> Option<u64>| {
+            let all: Vec<_> = finished.iter().map(|run| Some(part(run)? as f64)).collect::<Option<_>>()?;
+            Some(mean(all)?.round() as u64)
+        };
+        let usage = || {
+            Some(Usage {
+                input: tokens(|run| Some(run.prompt?.input))?,
+                cache_write_5m: tokens(|run| Some(run.prompt?.cache_write))?,
+                cache_write_1h: 0,
+                cache_read: tokens(|run| Some(run.prompt?.cache_read))?,
+                output: tokens(|run| run.output)?,
+            })
+        };
+        Some((mean(finished.iter().map(|run| run.cost as f64))?, usage()))
     }
 
     pub fn evidence(&self, cell: &Cell) -> Result<Evidence> {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gvg_study::{Cell, Doubt, Exclusion, Plan, Problem, Results, Standing, Study};
+use gvg_study::{Cell, Doubt, Exclusion, Plan, Problem, Results, Standing, Status, Study};
 use rayon::prelude::*;
 
 use super::portability;
 use super::records::{by_run, notes};
 use crate::analysis::{Experiment, Method};
+use crate::group::group;
 use crate::run::{Actor, Answer, Reason, Run};
 
 pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, Problem> {
@@ -34,6 +35,7 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
     let notes = [
         notes(&torn, runs.iter()),
         uncounted_embeddings(plan),
+        regraded(&runs),
         portability::notes(plan, runs.iter().filter_map(Run::record)),
     ];
     Ok(Experiment {
@@ -57,6 +59,19 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
 fn uncounted_embeddings(plan: &Plan) -> Vec<String> {
     let models = plan.arms.iter().filter_map(|arm| Some((&arm.name, &arm.retrieval.as_ref()?.embeddings.as_ref()?.id)));
     models.map(|(arm, model)| format!("The arm {arm} embeds with {model}, whose tokens are in no cost.")).collect()
+}
+
+/// A corrected key, or a later gvg's grader, must not move the figures unnoticed.
+fn regraded(runs: &[Run]) -> Vec<String> {
+    let differs = |run: &&Run| match (run.record().map(|record| &record.status), &run.graded) {
+        (Some(Status::Ok { grade, .. }), Some(now)) => grade.correct != now.grade.correct,
+        _ => false,
+    };
+    let by_arm = group(runs.iter().filter(differs), |run| &run.arm);
+    let counts = Vec::from_iter(by_arm.into_iter().map(|(arm, runs)| format!("{} in {arm}", runs.len())));
+    let note =
+        || format!("Answers that the key or the grader now judges otherwise than on the day: {}.", counts.join("; "));
+    Vec::from_iter((!counts.is_empty()).then(note))
 }
 
 fn admitted(plan: &Plan, run: Run) -> Run {

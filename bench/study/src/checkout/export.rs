@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::tree::{self, Tree};
 use crate::document::Document;
-use crate::{Cache, Lock, OrProblem, Problem, Result, Study};
+use crate::{Cache, Lock, OrProblem, Problem, Result, Seal, Study};
 
 /// A tree being written. It enters the cache whole, by [`Export::finish`], or not at all.
 pub struct Export<'a> {
@@ -121,18 +121,22 @@ impl<'a> Export<'a> {
     fn remove_studies(&self) -> io::Result<()> {
         let mut files = Vec::new();
         tree::list(&self.root, Path::new(""), &mut files)?;
-        for lock in files.iter().filter(|(path, _)| path.ends_with(Lock::FILE)).map(|(path, _)| self.root.join(path)) {
-            if Document::read(&lock).is_ok_and(|lock| lock.names_a_format()) {
-                for path in Study::CONTENTS.map(|name| lock.with_file_name(name)) {
-                    if path.is_dir() {
-                        fs::remove_dir_all(path)?;
-                    } else if path.exists() {
-                        fs::remove_file(path)?;
-                    }
+        let files = Vec::from_iter(files.into_iter().map(|(path, _)| self.root.join(path)));
+        for study in files.iter().filter_map(|file| study_of(file)).filter(|it| it.starts_with(&self.root)) {
+            for path in Study::CONTENTS.map(|name| study.join(name)) {
+                if path.is_dir() {
+                    fs::remove_dir_all(path)?;
+                } else if path.exists() {
+                    fs::remove_file(path)?;
                 }
             }
         }
-        Ok(())
+        // A plan may lie anywhere, and its seal holds every key.
+        let is_seal = |file: &&PathBuf| {
+            file.to_string_lossy().ends_with(".seal.json")
+                && fs::read(file).is_ok_and(|bytes| serde_json::from_slice::<Seal>(&bytes).is_ok())
+        };
+        files.iter().filter(is_seal).try_for_each(fs::remove_file)
     }
 
     /// Makes the links, and keeps those that end at something inside the tree.
@@ -152,4 +156,12 @@ impl<'a> Export<'a> {
         let folder = link.parent().unwrap_or(&self.root);
         target.ancestors().all(|step| folder.join(step).canonicalize().is_ok_and(|end| end.starts_with(&self.root)))
     }
+}
+
+/// The folder of the study whose lock or question set this is. The lock alone may be ignored, a link, or broken.
+fn study_of(file: &Path) -> Option<&Path> {
+    let folder = file.parent()?;
+    let is_set = folder.ends_with(Study::QUESTIONS) && file.extension().is_some_and(|it| it == "toml");
+    let study = if is_set { folder.parent()? } else { file.ends_with(Lock::FILE).then_some(folder)? };
+    Document::read(file).is_ok_and(Document::names_a_format).then_some(study)
 }

@@ -1,5 +1,8 @@
 //! A TOML file that a person edits, and errors that point into it.
 
+mod errors;
+mod spelling;
+
 use std::fmt::Display;
 use std::io::Read;
 use std::ops::{Range, RangeInclusive};
@@ -11,7 +14,9 @@ use toml::Spanned;
 
 use crate::{FORMAT, OrProblem, Place, Problem, Result};
 
-const MAX_BYTES: u64 = 32 << 20;
+const MAX_MIB: u64 = 32;
+/// Each costs a reading of the file.
+const MAX_RESPELLINGS: usize = 200;
 
 pub type Text = Spanned<String>;
 
@@ -23,6 +28,7 @@ pub struct Document {
 
 #[derive(Deserialize)]
 struct Versioned {
+    #[serde(alias = "Format", alias = "FORMAT")]
     format: Option<Spanned<u32>>,
 }
 
@@ -32,14 +38,7 @@ impl Document {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .or_problem("read", path)?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Problem::new("the file is larger than 32 MiB", "split it into several files").in_file(path));
-        }
-        let text = String::from_utf8(bytes).map_err(|error| {
+        let text = String::from_utf8(read_at_most(path, MAX_MIB)?).map_err(|error| {
             let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
             Problem::new("the text is not UTF-8", "save the file as UTF-8").at(path, line)
         })?;
@@ -47,7 +46,7 @@ impl Document {
     }
 
     /// Checks the format version first, so that a newer file is not mistaken for a misspelt one.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn parse<T: DeserializeOwned>(&mut self) -> Result<T> {
         match self.deserialize::<Versioned>()?.format {
             Some(format) if *format.get_ref() == FORMAT => self.deserialize(),
             Some(format) => Err(self.place(format.span(), Problem::newer_format(*format.get_ref()))),
@@ -56,7 +55,7 @@ impl Document {
     }
 
     /// Whether this looks like one of gvg's files, of any version.
-    pub fn names_a_format(&self) -> bool {
+    pub fn names_a_format(mut self) -> bool {
         self.deserialize::<Versioned>().is_ok_and(|file| file.format.is_some())
     }
 
@@ -113,47 +112,33 @@ impl Document {
         Ok(())
     }
 
-    fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.place(error.span().unwrap_or(0..0), explain(error.message())))
+    fn deserialize<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let mut respellings = 0..MAX_RESPELLINGS;
+        let error = loop {
+            match toml::from_str(&self.text) {
+                Ok(value) => return Ok(value),
+                Err(error) if respellings.next().is_some() && spelling::mend(&mut self.text, &error) => {}
+                Err(error) => break error,
+            }
+        };
+        let span = error.span().unwrap_or(0..0);
+        let line = self.text.lines().nth(self.line(span.clone()) - 1).unwrap_or_default();
+        Err(self.place(span, errors::explain(error.message(), line)))
     }
+}
+
+/// The file may be a pipe, whose size only reading tells.
+pub fn read_at_most(path: &Path, mib: u64) -> Result<Vec<u8>> {
+    let (file, most, mut bytes) = (std::fs::File::open(path).or_problem("read", path)?, mib << 20, Vec::new());
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > most || file.take(most + 1).read_to_end(&mut bytes).or_problem("read", path)? as u64 > most {
+        return Err(
+            Problem::new(format!("the file is larger than {mib} MiB"), "split it into several files").in_file(path)
+        );
+    }
+    Ok(bytes)
 }
 
 fn line_at(text: &[u8], offset: usize) -> usize {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
-}
-
-/// Puts serde's and the TOML parser's messages into a user's words, with a remedy.
-fn explain(message: &str) -> Problem {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let first = quoted.next().unwrap_or_default();
-    if message.starts_with("unknown field") {
-        let known: Vec<_> = quoted.collect();
-        let mut problem = Problem::unknown("key", first, known.iter().copied());
-        if gvg_session::closest(first, known).is_none() {
-            problem.remedy.push_str(". A key belongs to the nearest [table] above it");
-        }
-        problem
-    } else if message.starts_with("unknown variant") {
-        Problem::unknown("value", first, quoted)
-    } else if message.starts_with("missing field") {
-        Problem::new(format!("`{first}` is missing"), format!("add `{first} = ...` to the table that starts here"))
-    } else if let Some((found, expected)) = message.rsplit_once(", expected ").filter(|_| is_mismatch(message)) {
-        let expected = match expected {
-            "u32" | "u64" => "a whole number that is not negative, without quotes",
-            "f64" => "a number, without quotes",
-            "a string" => "text in quotes",
-            "a sequence" => "a list: [...] for values, or [[name]] above each table",
-            table if table.starts_with("struct ") || table == "a map" => "a table",
-            other => other,
-        };
-        Problem::new(found, format!("write {expected}"))
-    } else if message.starts_with("duplicate key") {
-        Problem::new("this key or table is given twice", "remove one of them")
-    } else {
-        Problem::new(format!("not valid TOML: {}", message.trim()), "mend the syntax here; text needs quotes around it")
-    }
-}
-
-fn is_mismatch(message: &str) -> bool {
-    message.starts_with("invalid type") || message.starts_with("invalid value")
 }

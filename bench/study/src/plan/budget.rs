@@ -29,12 +29,12 @@ impl Measure {
     pub const ALL: [Self; 4] = [Self::Runs, Self::TokenEquiv, Self::Money, Self::PremiumRequests];
 
     /// What one attempt of `model` costs, given its usage and the premium requests that its agent reported.
-    pub fn of(self, model: Option<&Model>, usage: Usage, premium_requests: Option<f64>) -> f64 {
+    pub fn of(self, model: &Model, usage: Usage, premium_requests: Option<f64>) -> f64 {
         match self {
             Self::Runs => 1.0,
             Self::TokenEquiv => usage.token_equiv() as f64,
-            Self::Money => model.and_then(|model| model.prices).map_or(0.0, |prices| prices.of(usage)),
-            Self::PremiumRequests => premium_requests.or(model.and_then(|model| model.premium_requests)).unwrap_or(0.0),
+            Self::Money => model.prices.map_or(0.0, |prices| prices.of(usage)),
+            Self::PremiumRequests => premium_requests.or(model.premium_requests).unwrap_or(0.0),
         }
     }
 }

@@ -34,13 +34,16 @@ pub struct Cli {
     #[serde(flatten)]
     pub route: Option<Route>,
     /// OpenAI's Responses API, rather than chat completions.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub responses: bool,
     #[serde(skip)]
     pub program: Option<PathBuf>,
     /// The names of the variables that it gets.
     pub env: Vec<String>,
     pub args: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub other_tools: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deferred_tools: bool,
 }
 

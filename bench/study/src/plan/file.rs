@@ -50,8 +50,9 @@ struct PlanFile {
 
 impl Plan {
     pub(crate) fn read(path: &Path, study: &Study) -> Result<Self> {
-        let document = &Document::read(path)?;
+        let mut document = Document::read(path)?;
         let file: PlanFile = document.parse()?;
+        let document = &document;
         let questions = file.questions(document, study)?;
         let models = file.models(document, &questions)?;
         let arms = ArmSettings {

@@ -173,7 +173,7 @@ fn refuse_secrets(name: &str, secrets: &[String], place: &Place) -> Result<()> {
 }
 
 fn digest_without_secrets(launch: &Launch) -> Digest {
-    let json = serde_json::json!(launch).to_string();
+    let json = crate::digest::essence(serde_json::json!(launch)).to_string();
     Digest::of(&launch.literal_secrets().iter().fold(json, |json, secret| json.replace(secret, "")))
 }
 

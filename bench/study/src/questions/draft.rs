@@ -5,7 +5,7 @@ use std::path::Path;
 use gvg_session::QuestionType;
 use toml_edit::Value;
 
-use super::{Flag, Key};
+use super::Key;
 use crate::{FORMAT, Result, write_atomic};
 
 /// A set that is not stored yet.
@@ -29,7 +29,6 @@ pub struct Draft {
     pub depth: Option<u32>,
     pub prompt: String,
     pub key: Key,
-    pub accept: Vec<Flag>,
 }
 
 impl DraftSet {
@@ -59,7 +58,6 @@ impl Draft {
             ("depth", self.depth.map(|depth| i64::from(depth).into())),
             ("prompt", Some((&self.prompt).into())),
             ("checked", checked.map(Into::into)),
-            ("accept", (!self.accept.is_empty()).then(|| self.accept.iter().map(Flag::to_string).collect())),
         ];
         let mut lines = vec![String::new(), "[[question]]".to_owned()];
         lines.extend(fields.into_iter().filter_map(|(name, value)| Some(format!("{name} = {}", value?))));

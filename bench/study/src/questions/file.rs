@@ -43,7 +43,7 @@ struct QuestionTable {
 
 impl Question {
     pub fn read_set(path: &Path, lock: &Lock) -> Result<Vec<Self>> {
-        let document = Document::read(path)?;
+        let mut document = Document::read(path)?;
         let file: SetFile = document.parse()?;
         let repo = lock.repo(file.repo.get_ref()).map_err(|problem| document.place(file.repo.span(), problem))?;
         if file.question.is_empty() {
@@ -70,7 +70,7 @@ impl Question {
     /// Replaces each piece of evidence in a set for which `new`, given the question's id, has another.
     /// Every other byte of the file stays.
     pub fn replace_evidence(path: &Path, new: impl Fn(&str, &Evidence) -> Option<Evidence>) -> Result<()> {
-        let document = Document::read(path)?;
+        let mut document = Document::read(path)?;
         let file: SetFile = document.parse()?;
         let mut edits = Vec::new();
         for table in &file.question {

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
 
 use super::Evidence;
+use crate::digest::essence;
 
 /// What a right answer must say.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -125,12 +127,7 @@ impl Fact {
         if !self.or.is_empty() {
             set("or", self.or.iter().collect());
         }
-        let place = match self.asks {
-            Asks::NoPlace => "evidence",
-            Asks::File => "file",
-            Asks::Line => "line",
-        };
-        set(place, self.evidence.to_string().into());
+        set(self.asks.key(), self.evidence.to_string().into());
         if !self.also.is_empty() {
             set("also", self.also.iter().map(Evidence::to_string).collect());
         }
@@ -138,6 +135,17 @@ impl Fact {
             set("optional", true.into());
         }
         table
+    }
+}
+
+impl Asks {
+    /// Under which a file writes the evidence.
+    fn key(self) -> &'static str {
+        match self {
+            Self::NoPlace => "evidence",
+            Self::File => "file",
+            Self::Line => "line",
+        }
     }
 }
 
@@ -167,10 +175,14 @@ impl fmt::Display for Fact {
 impl Serialize for Key {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let sealed = |fact: &Fact| {
-            let or = fact.or.iter().map(|spelling| format!(", or {spelling}"));
-            let also = fact.also.iter().map(|evidence| format!(", also {}", evidence.place()));
-            let optional = if fact.optional { " (optional)" } else { "" };
-            format!("{fact}{}{optional}", String::from_iter(or.chain(also)))
+            let claim = fact.claim.as_ref().map(Claim::text);
+            essence(json!({
+                (if fact.is_symbol() { "symbol" } else { "value" }): claim,
+                "or": fact.or,
+                (fact.asks.key()): fact.evidence.place(),
+                "also": Vec::from_iter(fact.also.iter().map(Evidence::place)),
+                "optional": fact.optional.then_some(true),
+            }))
         };
         match self {
             Self::Facts { facts, .. } => serializer.collect_seq(facts.iter().map(sealed)),

@@ -23,8 +23,8 @@ pub enum Ending {
 }
 
 #[derive(Deserialize)]
-struct Versioned {
-    format: u32,
+pub(crate) struct Versioned {
+    pub format: u32,
 }
 
 /// The files of `folder` that have `extension`, in order.

@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use journal::{Journal, Trace};
+pub(crate) use lines::Versioned;
 pub use recorder::Recorder;
 
 use crate::{Digest, Record, Result, RunId};

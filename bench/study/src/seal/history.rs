@@ -36,8 +36,9 @@ impl<'a> History<'a> {
         let results = format!(":(literal){}", results.display());
         let counts = [&["log", "--format="][..], &["diff", "--no-ext-diff"]]
             .map(|command| self.git(&[command, &options, &[&results]].concat()).unwrap_or_default());
+        let is_ours = |path: &str| [".jsonl", ".journal"].iter().any(|end| path.trim_end_matches('"').ends_with(end));
         let shortened = |line: &str| match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
-            [_, removed, path] if removed != "0" && !path.contains("/transcripts/") => Some(path.to_owned()),
+            [_, removed, path] if removed != "0" && is_ours(path) => Some(path.to_owned()),
             _ => None,
         };
         let mut files: Vec<_> = counts.iter().flat_map(|counts| counts.lines()).filter_map(shortened).collect();

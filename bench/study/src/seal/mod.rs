@@ -20,6 +20,7 @@ pub(crate) use standing::mixed_cells;
 pub use standing::{Doubt, Standing};
 pub use terms::{Change, Part, Prompt, Terms};
 
+use crate::results::Versioned;
 use crate::{Cell, Digest, FORMAT, OrProblem, Plan, Problem, Result, Results, write_atomic};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -81,11 +82,12 @@ impl Seal {
             bytes => bytes.or_problem("read", &path)?,
         };
         let broken = |cause| Problem::new(cause, "restore it from git; only `gvg plan amend` may change a seal");
-        let seal: Self = serde_json::from_slice(&bytes)
-            .map_err(|error| broken(format!("this is not a seal: {error}")).at(&path, error.line()))?;
-        if seal.format != FORMAT {
-            return Err(Problem::newer_format(seal.format).in_file(&path));
+        let no_seal = |error: serde_json::Error| broken(format!("this is not a seal: {error}")).at(&path, error.line());
+        let Versioned { format } = serde_json::from_slice(&bytes).map_err(no_seal)?;
+        if format != FORMAT {
+            return Err(Problem::newer_format(format).in_file(&path));
         }
+        let seal: Self = serde_json::from_slice(&bytes).map_err(no_seal)?;
         if !seal.is_intact() {
             return Err(broken("the seal was edited: its digests do not match its content".to_owned()).in_file(&path));
         }
@@ -178,6 +180,6 @@ impl Seal {
 
 impl Entry {
     fn digest(&self, before: Option<&Version>) -> Digest {
-        Digest::of(&(before.map(|version| &version.digest), self))
+        Digest::of_settings(serde_json::json!([before.map(|version| &version.digest), self]))
     }
 }

@@ -91,8 +91,7 @@ impl Terms {
             terms.add(Part::Pins, &[&question.repo.name, "size"], json!(question.repo.size));
         }
         for Prompt { model, arm, repo, system, tools } in prompts {
-            let tools =
-                json!({"names": Vec::from_iter(tools.iter().map(|tool| &tool.name)), "digest": Digest::of(tools)});
+            let tools = json!({"names": Vec::from_iter(tools.iter().map(|tool| &tool.name)), "digest": Digest::of_settings(json!(tools))});
             terms.add(Part::Prompts, &[model, arm, repo], json!({"system": system, "tools": tools}));
         }
         terms

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{OrProblem, Place, Problem};
+use crate::document::read_at_most;
+use crate::{Place, Problem};
+
+const MAX_MIB: u64 = 512;
 
 /// Text without a byte-order mark, whose lines all end in `\n`.
 pub struct Text {
@@ -16,7 +19,7 @@ pub struct Text {
 
 impl Text {
     pub fn read(file: &Path) -> Result<Self, Problem> {
-        let bytes = std::fs::read(file).or_problem("read", file)?;
+        let bytes = read_at_most(file, MAX_MIB)?;
         let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
         let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
         let content = decoded.replace("\r\n", "\n").replace('\r', "\n");

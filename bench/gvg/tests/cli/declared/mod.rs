@@ -17,7 +17,7 @@ const GRAPH: &str = ".grace/graph/main.xml";
 const SPEC: &str = ".grace/changes/active/C-CAP/spec.xml";
 const PLAN: &str = ".grace/changes/active/C-CAP/plan.xml";
 
-fn fares() -> Context {
+pub fn fares() -> Context {
     let context = Context::new();
     unpack(&context, "", include_str!("fares.txt"));
     context

@@ -145,7 +145,7 @@ impl Writer<'_> {
             && self.calls.witness.is_compiler(self.text.files[file].language);
         let key = Key::Facts { facts, checked: if is_compiled { Checked::CompilerIndex } else { Checked::TextSearch } };
         let (id, subject) = (String::new(), Some(subject));
-        Draft { id, question_type, subject, from: None, depth: None, prompt, key, accept: Vec::new() }
+        Draft { id, question_type, subject, from: None, depth: None, prompt, key }
     }
 }
 

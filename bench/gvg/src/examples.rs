@@ -1,0 +1,68 @@
+//! The examples in each command's `--help`.
+
+use clap::Command;
+
+const EXAMPLES: &[&str] = &[
+    "gvg try ../my-service",
+    "gvg try ../my-service --model claude-haiku-4-5 --agent claude-code",
+    "gvg init my-study",
+    "gvg repo add https://github.com/BurntSushi/ripgrep --commit 14.1.1",
+    "gvg repo sync kubernetes --from /data/kubernetes",
+    "gvg repo list",
+    "gvg questions generate ripgrep",
+    "gvg questions import keys.csv --repo ripgrep",
+    "gvg questions check sample --show",
+    "gvg plan check sample --pilot results/pilot",
+    "gvg plan freeze sample",
+    "gvg plan amend sample --reason 'A key missed a call'",
+    "gvg run sample --dry-run",
+    "gvg run sample --model scripted --jobs 8",
+    "gvg report sample --format json",
+    "gvg report runs.csv --out analysis",
+    "gvg show 3f2a9c",
+    "gvg verify sample",
+    "gvg grade sample sample-callers-1 < answer.txt",
+    "gvg graph callers Desk.take_back",
+    "gvg graph chain borrow_command late_fee",
+    "gvg graph impact shed/fees.py:late_fee --depth 3",
+    "gvg declared draft --write",
+    "gvg declared drift --since main",
+    "gvg mcp --repo ../my-service",
+    "gvg completions bash > ~/.local/share/bash-completion/completions/gvg",
+    "gvg completions fish > ~/.config/fish/completions/gvg.fish",
+];
+
+pub fn added_to(command: Command) -> Command {
+    below(command, "gvg")
+}
+
+/// Each command gets the examples that begin with its words.
+fn below(command: Command, words: &str) -> Command {
+    command.mut_subcommands(|command| {
+        let words = format!("{words} {}", command.get_name());
+        let own = EXAMPLES.iter().filter(|example| format!("{example} ").starts_with(&format!("{words} ")));
+        let examples = String::from_iter(own.map(|example| format!("\n  {example}")));
+        if examples.is_empty() {
+            return command;
+        }
+        let remarks = command.get_after_help().map(|text| format!("{text}\n\n")).unwrap_or_default();
+        below(command.after_help(format!("{remarks}Examples:{examples}")), &words)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_is_a_valid_command_line() {
+        for example in EXAMPLES {
+            let arguments = example.split(['<', '>']).next().unwrap().split('\'');
+            let words = arguments.enumerate().flat_map(|(at, part)| match at % 2 {
+                0 => part.split_whitespace().collect(),
+                _ => vec![part],
+            });
+            crate::interface().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
+        }
+    }
+}
