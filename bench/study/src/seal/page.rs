@@ -1,5 +1,7 @@
 //! A sealed plan as a page that a person can read.
 
+use gvg_session::count;
+
 use std::collections::BTreeSet;
 
 use super::{Part, Seal, Version};
@@ -55,8 +57,9 @@ fn design(plan: &Plan) -> Vec<String> {
             let (input, read, output) = (prices.input, prices.cache_read, prices.output);
             format!(" A million tokens cost {input} as input, {read} from the cache and {output} as output.")
         });
-        let (name, agent, asked) = (text(&model.name), model.agent(), model.questions.len());
-        lines.push(format!("- Model {name} ({agent}): {asked} questions, {} times each.{prices}", model.repetitions));
+        let (name, agent, asked) = (text(&model.name), model.agent(), count(model.questions.len(), "question"));
+        let repetitions = count(model.repetitions as usize, "repetition");
+        lines.push(format!("- Model {name} ({agent}): {asked}, {repetitions}.{prices}"));
     }
     for arm in &plan.arms {
         let role = if arm.name == plan.baseline { ", the baseline" } else { "" };
@@ -126,7 +129,10 @@ fn analysis(plan: &Plan) -> Vec<String> {
             "- Decision: mount an arm that saves at least {} of the cost and loses at most {} in accuracy.",
             decision.min_saving, decision.max_accuracy_loss
         ),
-        format!("- A run whose infrastructure fails is tried {} times a batch, and is left out.", plan.attempts),
+        format!(
+            "- A run whose infrastructure fails gets {} a batch, and is left out.",
+            count(plan.attempts as usize, "attempt")
+        ),
         format!("- A run that reaches a limit {}.", fate(Exclusion::Limit, "is a wrong answer at its full cost")),
         format!("- A run that never calls its arm's MCP server {}.", fate(Exclusion::ServerUnused, "stays in")),
     ]
