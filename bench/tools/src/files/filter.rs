@@ -88,8 +88,9 @@ fn globs_of_type(name: &str) -> Result<Vec<String>, String> {
         None if types.iter().any(|known| known.globs().contains(&extension)) => &[extension],
         None if name == "javascript" => return globs_of_type("js"),
         None => {
-            let meant = closest(&name, types.iter().map(|known| known.name())).unwrap_or("py");
-            return Err(format!("There is no file type `{name}`. Give one such as `{meant}`, or use `glob`."));
+            // Among all the types, the nearest is seldom what was meant.
+            let meant = closest(&name, ["python", "go", "typescript", "javascript", "rust"]).unwrap_or("py");
+            return Err(format!("There is no file type `{name}`. Give one such as `{meant}`, or leave `type` out."));
         }
     };
     Ok(globs.iter().map(|glob| format!("**/{glob}")).collect())

@@ -23,7 +23,7 @@ pub struct Request {
 
 pub fn spec() -> ToolSpec {
     let properties = json!({
-        "pattern": {"type": "string", "description": "As in src/**/*.{ts,tsx}; without a slash, a file name at any depth"},
+        "pattern": {"type": "string", "description": "As in **/*.{py,ts}; without a slash, a file name at any depth"},
         "path": {"type": "string", "description": "Folder to search"},
         "limit": {"type": "integer", "minimum": 1, "default": DEFAULT_LIMIT},
         "offset": {"type": "integer"},
@@ -51,6 +51,6 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
         let folders = page.list(folders.iter().map(|(path, _)| tree.name(path) + "/"), "folders");
         format!("[No files match, but these folders do.]\n{folders}")
     } else {
-        "No files match.".into()
+        "No files match. For a name or text within files, use grep.".into()
     })
 }

@@ -56,7 +56,7 @@ enum Output {
 pub fn spec() -> ToolSpec {
     let properties = json!({
         "pattern": {"type": "string", "description": "Rust regex"},
-        "path": {"type": "string", "description": "File or folder to search"},
+        "path": {"type": "string", "description": "Omit to search all files"},
         "glob": {"type": "string", "description": "As in *.go,!*_test.go"},
         "type": {"type": "string", "description": "py, go, ts, rust..."},
         "output": {"type": "string", "enum": ["content", "files", "count"], "default": "content"},
@@ -71,7 +71,7 @@ pub fn spec() -> ToolSpec {
         "offset": {"type": "integer"},
     });
     let description =
-        "Search file contents with ripgrep. Under each path, matches are line:text and context line-text.";
+        "Find a name or text, with ripgrep. Under each path, matches are line:text and context line-text.";
     arguments::spec("grep", description, properties, &["pattern"])
 }
 
@@ -91,7 +91,9 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
 
     let page = Page { offset: request.offset, limit: request.limit.unwrap_or(DEFAULT_LIMIT) };
     let result = match request.output {
-        _ if !any_searched.into_inner() => "No matches: no file fits `path`, `glob` and `type`.".into(),
+        _ if !any_searched.into_inner() => {
+            "No matches: no file fits `path`, `glob` and `type`. Leave them out to search all files.".into()
+        }
         _ if files.is_empty() && request.pattern.contains(r"\|") => {
             r"No matches. For alternatives write a|b: a\|b looks for a bar.".into()
         }

@@ -72,6 +72,7 @@ fn view_numbers_lines_and_lists_folders() {
     assert_eq!(shop.ok("view", json!({"path": "."})), ".env\n.gitignore\napp/\ntests/");
     shop.refuses("view", json!({"path": "app/cart.py", "start_line": 9}), "ends at line 8");
     shop.refuses("view", json!({"path": "app/cart.py", "start_line": 5, "end_line": 2}), "not a count");
+    shop.refuses("view", json!({"path": "app/new/cars.go"}), "What exists: app/");
     shop.refuses("view", json!({"path": "src/cart.py"}), "Did you mean: app/cart.py");
     shop.refuses("view", json!({"path": shop.root().join("app/carts.py")}), "Did you mean: app/cart.py");
     shop.refuses("view", json!({"file_path": "app/cart.py"}), "use `path`");
@@ -128,7 +129,7 @@ fn globs_and_types_choose_files() {
         assert_eq!(shop.ok("grep", json!({"pattern": "total", "type": file_type, "output": "files"})), page);
     }
     assert_eq!(shop.ok("glob", json!({"pattern": "tests"})), "[No files match, but these folders do.]\ntests/");
-    assert_eq!(shop.ok("glob", json!({"pattern": "config"})), "No files match.");
+    assert!(shop.ok("glob", json!({"pattern": "config"})).starts_with("No files match."));
     shop.refuses("glob", json!({"pattern": "*.{py"}), "not valid");
 }
 
@@ -221,7 +222,7 @@ fn nothing_leaves_the_root() {
     }
     shop.refuses("glob", json!({"pattern": "../*"}), "outside");
     assert_eq!(shop.ok("grep", json!({"pattern": "secret"})), "No matches.");
-    assert_eq!(shop.ok("glob", json!({"pattern": "*.txt"})), "No files match.");
+    assert!(shop.ok("glob", json!({"pattern": "*.txt"})).starts_with("No files match."));
     assert_eq!(shop.ok("view", json!({"path": "."})), ".env\n.gitignore\napp/\nin.py\ntests/");
     assert_eq!(shop.ok("view", json!({"path": "in.py", "end_line": 1})), "1:import tax");
 }

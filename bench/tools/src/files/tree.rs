@@ -8,6 +8,7 @@ use std::{fs, io};
 use gvg_session::closest;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
+const NEIGHBOURS: usize = 12;
 const SUGGESTIONS: usize = 5;
 
 pub struct Tree {
@@ -102,20 +103,35 @@ impl Tree {
         found
     }
 
-    /// Paths with the same last name, or else the nearest one; those that share most folders first.
+    /// Paths with the same last name, or else the nearest one; those that share most folders first. Failing
+    /// that, what the nearest folder holds.
     fn suggest(&self, missing: &Path) -> String {
         let wanted = missing.file_name().unwrap_or_default().to_string_lossy();
         let all = self.walk(&self.root, || {
             |entry: &DirEntry| (entry.depth() > 0).then(|| entry.file_name().to_string_lossy().into_owned())
         });
-        let name = closest(&wanted, all.iter().map(|(_, name)| name.as_str()));
+        // `main.rs` is no slip for `mail.py`, and a model would follow the advice.
+        let is_akin =
+            |other: &Path| other.extension() == missing.extension() || other.file_stem() == missing.file_stem();
+        let name = closest(&wanted, all.iter().filter(|(path, _)| is_akin(path)).map(|(_, name)| name.as_str()));
         let mut near: Vec<_> =
             all.iter().filter(|(_, other)| Some(other.as_str()) == name).map(|(path, _)| path).collect();
         near.sort_by_key(|path| {
             Reverse(self.relative(path).iter().filter(|part| missing.iter().any(|m| m == *part)).count())
         });
         let names: Vec<_> = near.iter().take(SUGGESTIONS).map(|path| self.name(path)).collect();
-        if names.is_empty() { "Find it with glob.".into() } else { format!("Did you mean: {}", names.join(", ")) }
+        if !names.is_empty() {
+            return format!("Did you mean: {}", names.join(", "));
+        }
+        let mut nearest = missing.ancestors().map(|folder| self.root.join(folder));
+        let folder =
+            nearest.find(|folder| all.iter().any(|(path, _)| path.parent() == Some(folder))).unwrap_or_default();
+        let held = Vec::from_iter(
+            all.iter().filter(|(path, _)| path.parent() == Some(&folder)).map(|(path, _)| self.name(path)),
+        );
+        let more = if held.len() > NEIGHBOURS { ", ..." } else { "" };
+        let held = held[..held.len().min(NEIGHBOURS)].join(", ");
+        format!("What exists: {held}{more}. To find a name or text, call grep with only `pattern`.")
     }
 }
 

@@ -30,7 +30,7 @@ pub fn spec() -> ToolSpec {
         "start_line": {"type": "integer", "minimum": 1},
         "end_line": {"type": "integer", "minimum": 1},
     });
-    arguments::spec("view", "Read a file, or a range of it, as line:text. Lists a folder.", properties, &["path"])
+    arguments::spec("view", "Read a known file as line:text, or list a folder.", properties, &["path"])
 }
 
 pub fn run(tree: &Tree, request: Request) -> Answer {
