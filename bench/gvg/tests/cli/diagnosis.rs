@@ -79,6 +79,15 @@ fn a_fact_that_joined_the_key_later_has_no_known_cause() {
 }
 
 #[test]
+fn a_report_counts_the_answers_that_a_later_key_judges_otherwise() {
+    let context = asked(&[graph("late_fee")], TWO);
+    let report = || context.gvg(&["report", "sample", "--format", "md"]).ok().stdout;
+    assert!(!report().contains("judges otherwise"));
+    context.edit(QUESTIONS, "symbol = \"word_reminder\"", "optional = true, symbol = \"word_reminder\"");
+    assert!(report().contains("judges otherwise than on the day: 1 in graph; 1 in grep."), "{}", report());
+}
+
+#[test]
 fn show_tells_one_run_with_its_tokens_answer_and_key() {
     let context = asked(&[graph("late_fee")], &format!("{TWO}\n\u{1b}[2J"));
     let id = graph_run(&context);

@@ -160,7 +160,7 @@ fn the_published_runs_give_the_expected_cells() {
 
 #[test]
 #[ignore = "reads ../shared/study"]
-fn the_original_format_gives_the_same_cell() {
+fn the_published_format_gives_the_same_cell() {
     let (context, file) = (Context::new(), published("opus-original-format.json"));
     context.gvg(&["report", &file]).exits(2).says("--size kubernetes=BUCKET");
     let report =

@@ -18,6 +18,19 @@ fn short_sample(questions: usize) -> Context {
 }
 
 #[test]
+fn an_upgrade_pays_for_no_finished_run_unasked() {
+    let context = Context::with_sample();
+    context.shorten_sample(1);
+    context.gvg(&["run", "sample"]).ok();
+    let file = context.results_file(".jsonl");
+    let records = context.read(&file).replace("\"gvg\":\"", "\"gvg\":\"0.0.").replace("\"seen\":\"", "\"seen\":\"0");
+    context.write(&file, records);
+    context.gvg(&["run", "sample"]).exits(2).says("would pay for them again").says("--redo");
+    assert_eq!(context.records("sample").len(), 2);
+    context.gvg(&["run", "sample", "--redo"]).ok().says("2 runs finished");
+}
+
+#[test]
 fn the_sample_runs_in_both_arms_and_prints_the_table() {
     let context = Context::with_sample();
     let output = context.gvg(&["run", "sample"]).ok();
