@@ -50,10 +50,13 @@ impl Address {
     }
 
     pub fn targets<'p>(&self, project: &'p Project) -> Vec<Target<'p>> {
-        // Logs also put a word for the activity where the function's name would be.
+        // Logs also put a word for the activity where the function's name would be. One that the code no longer holds
+        // is a function that is gone.
         let is_label = |name: &str| {
             let is_function = |symbol: &Symbol| matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Method);
-            !project.sources.contains_key(name) && !project.graph.find(name).iter().any(is_function)
+            !project.sources.contains_key(name)
+                && !project.graph.find(name).iter().any(is_function)
+                && project.sources.values().any(|source| source.text.contains(name))
         };
         let target = |source: &'p Source| {
             let within = self.within.as_deref().filter(|within| *within != source.path);
@@ -72,12 +75,7 @@ impl Address {
             };
             let fits =
                 |name| source.surface().is_none() || symbols().any(|symbol| is_called(symbol, name) && meets(symbol));
-            // A word that the file no longer holds is more likely a function that is gone.
-            let is_labelled = |name: &&str| is_label(name) && source.text.contains(name);
-            within
-                .filter(|name| !is_labelled(name))
-                .is_none_or(fits)
-                .then_some(Target { source, section: Some(section) })
+            within.filter(|name| !is_label(name)).is_none_or(fits).then_some(Target { source, section: Some(section) })
         };
         let needle = self
             .block

@@ -75,12 +75,12 @@ impl Choices {
         sections.extend(config.map(|path| vec!["[arm.mcp]".to_owned(), setting("mcp_config", path)]));
         sections.push(self.model()?);
         let has = |kind| set.questions.iter().any(|question| question.question_type.kind() == kind);
-        let claims = [(Kind::Structural, "below", "are cheaper"), (Kind::Exact, "above", "cost more")];
+        let claims = [(Kind::Structural, "below", "cheaper"), (Kind::Exact, "above", "dearer")];
         for (number, (kind, direction, claim)) in (1..).zip(claims.into_iter().filter(|(kind, ..)| has(*kind))) {
             sections.push(vec![
                 "[[hypothesis]]".to_owned(),
                 setting("id", format!("H{number}")),
-                setting("claim", format!("With more than grep, {kind} questions {claim}.")),
+                setting("claim", format!("Against grep, each other arm makes {kind} questions {claim}.")),
                 format!("cells = {{ kinds = [\"{kind}\"] }}"),
                 setting("metric", "cost"),
                 setting("direction", direction),
