@@ -25,6 +25,7 @@ mod run_model;
 mod score;
 mod seals;
 mod shards;
+mod stored;
 mod studies;
 mod terminal;
 mod trial;
