@@ -34,6 +34,8 @@ fn plans() {
             ["repetitions = 1", "repetitions = \"3\"", "string \"3\"", "without quotes"],
             ["seed = 1", "seed = one", "not valid TOML", "quotes"],
             ["threshold = 1.0", "threshold = 0,8", "not valid TOML", "write decimals as 0.8"],
+            ["seed = 1", "seed\u{a0}= 1", "not valid TOML", "no-break space"],
+            ["seed = 1", "seed = 1\rcache = 'shared'", "not valid TOML", "line ends"],
             ["runs = 500", "runs = 1,000", "not valid TOML", "thousands as 1_000"],
             ["\"grep\", \"graph\"", "\"grep\"; \"graph\"", "not valid TOML", "commas separate"],
             ["\"H1\"", "“H1”", "not valid TOML", "straight quotes"],

@@ -42,6 +42,10 @@ fn syntax_remedy(message: &str, line: &str) -> &'static str {
     static COMMA_IN_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"=\s*-?\d+,\d").unwrap());
     if message.contains("recurs") {
         "nest lists and tables at most 80 deep"
+    } else if line.contains('\r') {
+        "save the file with LF or CRLF line ends"
+    } else if line.contains('\u{a0}') {
+        "mend the syntax here; the line holds a no-break space, which only text may have"
     } else if COMMA_IN_NUMBER.is_match(line) {
         "a number has no comma: write decimals as 0.8, and thousands as 1_000"
     } else if line.contains(['“', '”', '„', '‘', '’']) {
