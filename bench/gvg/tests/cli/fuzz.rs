@@ -39,7 +39,7 @@ fn mutated(text: &str, random: &mut ChaCha8Rng) -> String {
             2 => text.replace_range(here, ""),
             3 => text.replace_range(other, ""),
             4 => text.replace_range(here.clone(), &text[here].to_uppercase()),
-            _ => text.replace_range(here, &text[other].to_owned()),
+            _ => text = [&text[..here.start], &text[other], &text[here.end..]].concat(),
         }
     }
     text

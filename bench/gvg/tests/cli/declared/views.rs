@@ -148,7 +148,7 @@ fn stripping_takes_all_of_the_layer_and_nothing_else() {
         ("open.py", "# START_MODULE_MAP\n#   A\n# In cents.\nA = 1\n", "# In cents.\nA = 1\n"),
     ];
     let context = Context::new();
-    files.iter().for_each(|(path, before, _)| _ = context.write(path, before));
+    files.iter().for_each(|(path, before, _)| context.write(path, before));
     context.write("service/.grace/graph/main.xml", "<M-A/>");
     context.write("service/docs/DRIFT.md", "## D-1 M-A");
     context.commit("");
