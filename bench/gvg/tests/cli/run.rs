@@ -187,7 +187,11 @@ fn the_projects_own_study_is_valid_and_its_sample_is_pinned() {
     let context = Context::new();
     let gvg = |arguments: &[&str]| Output::from(context.command(arguments).current_dir(project()).output().unwrap());
     gvg(&["repo", "sync", "sample"]).ok();
-    for plan in std::fs::read_dir(project().join("plans")).unwrap() {
-        gvg_study::Study::open_plan(&plan.unwrap().path()).unwrap();
+    let files = std::fs::read_dir(project().join("plans")).unwrap().map(|file| file.unwrap().path());
+    for file in files.filter(|file| file.extension() == Some("toml".as_ref())) {
+        let (_, plan) = gvg_study::Study::open_plan(&file).unwrap();
+        if let Some(seal) = gvg_study::Seal::read(&plan).unwrap() {
+            assert_eq!(seal.departures(&plan, &[]), []);
+        }
     }
 }

@@ -235,6 +235,13 @@ fn a_vanished_repository_breaks_the_run() {
 }
 
 #[test]
+fn a_match_before_a_late_nul_is_not_dropped_in_silence() {
+    let late = format!("total\n{}\0", "padding\n".repeat(100_000));
+    let repository = Repository::new(&[("late.py", late.as_str()), ("early.bin", "\0total")]);
+    assert_eq!(repository.ok("grep", json!({"pattern": "total"})), "No matches.\n[`late.py` is a binary file.]");
+}
+
+#[test]
 fn the_three_descriptions_stay_small() {
     let specs: Vec<_> = shop().tools.iter().map(|tool| tool.spec().clone()).collect();
     let tokens = gvg_session::count_tokens(&serde_json::to_string(&specs).unwrap());
