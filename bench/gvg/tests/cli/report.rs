@@ -210,6 +210,11 @@ fn the_published_saving_is_haikus_alone_and_its_small_one_is_the_caches() {
         assert!(summary.contains(sentence), "{summary}");
     }
     let audit = report["audit"].to_string();
-    assert!(audit.contains("98 of 128 runs in graph") && audit.contains("against 77 of 128 in grep"), "{audit}");
     assert!(audit.contains("in 8 of 13 tested cells"), "{audit}");
+
+    // The audit goes by size, and the known counts are over all sizes.
+    let runs = std::fs::read_to_string(published("runs.csv")).unwrap();
+    context.write("pooled.csv", runs.replace(",small,", ",large,").replace(",medium,", ",large,"));
+    let audit = context.gvg(&["report", "pooled.csv", "--format", "json"]).ok().json()["audit"].to_string();
+    assert!(audit.contains("98 of 128 runs in graph") && audit.contains("against 77 of 128 in grep"), "{audit}");
 }
