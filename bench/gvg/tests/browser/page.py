@@ -1,4 +1,4 @@
-"""Checks the report's page in Chromium: page.py GVG PUBLISHED_RUNS FOLDER_FOR_SCREENSHOTS."""
+"""Checks the report's page in Chromium: page.py GVG FOLDER_FOR_SCREENSHOTS [PUBLISHED_RUNS]."""
 
 import csv
 import os
@@ -79,12 +79,15 @@ def expect(holds: bool, what: str) -> None:
         sys.exit(f"wrong: {what}")
 
 
-def make_reports(gvg: Path, published: Path, work: Path) -> dict[str, Path]:
+def make_reports(gvg: Path, published: Path | None, work: Path) -> dict[str, Path]:
     def run(*arguments: str | Path) -> bytes:
         environment = {"PATH": os.environ["PATH"], "HOME": str(work), "GVG_CACHE_DIR": str(work / "cache")}
         return subprocess.run([gvg, *arguments], cwd=work, env=environment, check=True, stdout=subprocess.PIPE).stdout
 
-    run("report", published, "--out", "published")
+    reports = {}
+    if published:
+        run("report", published, "--out", "published")
+        reports["published"] = work / "published/report.html"
 
     with (work / "names.csv").open("w", newline="") as file:
         rows = csv.writer(file)
@@ -99,11 +102,7 @@ def make_reports(gvg: Path, published: Path, work: Path) -> dict[str, Path]:
     questions.write_text(questions.read_text().replace("Which functions call late_fee", HOSTILE))
     run("run", "sample")
     (work / "sample.html").write_bytes(run("report", "sample", "--format", "html", "--transcripts"))
-    return {
-        "published": work / "published/report.html",
-        "names": work / "names/report.html",
-        "sample": work / "sample.html",
-    }
+    return reports | {"names": work / "names/report.html", "sample": work / "sample.html"}
 
 
 def open_offline(browser: Browser, file: Path, view: View) -> Page:
@@ -151,10 +150,10 @@ def check(page: Page, name: str, view: View) -> None:
 
 
 def main() -> None:
-    gvg, published, shots = (Path(argument).absolute() for argument in sys.argv[1:])
+    gvg, shots, *published = (Path(argument).absolute() for argument in sys.argv[1:])
     shots.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work, sync_playwright() as playwright:
-        reports = make_reports(gvg, published, Path(work))
+        reports = make_reports(gvg, next(iter(published), None), Path(work))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         for name, file in reports.items():
             for view in VIEWS:
@@ -166,7 +165,7 @@ def main() -> None:
                 check(page, name, view)
                 page.close()
         figures = sorted(Path(work).glob("**/figures/*.svg"))
-        expect(len(figures) == 10, f"each report stores its figures: {figures}")
+        expect(len(figures) == 3 * len(reports) + 1, f"each report stores its figures: {figures}")
         for figure in figures:
             page = open_offline(browser, figure, VIEWS[0])
             expect(page.locator("parsererror, script").count() == 0, f"{figure} is well-formed")
