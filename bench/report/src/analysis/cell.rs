@@ -1,4 +1,4 @@
-//! The tested comparisons, and the descriptive ones beside them.
+//! The tested comparisons.
 
 use std::fmt;
 
@@ -8,11 +8,11 @@ use gvg_study::{Doubt, Size};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::Experiment;
 use super::comparison::Comparison;
 use super::evidence::{Accuracy, Cost, CostFinding};
 use super::lens::View;
 use super::pairs::{Pair, Side};
-use super::{Experiment, Method};
 use crate::group::group;
 use crate::run::{Actor, Reason};
 
@@ -151,55 +151,4 @@ impl fmt::Display for CellName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}, {}, {}, {}", self.actor, self.size, self.kind, self.arm)
     }
-}
-
-/// One actor, repository and kind. It describes, and is not tested.
-#[derive(Debug, Serialize)]
-pub(crate) struct RepoRow {
-    #[serde(flatten)]
-    pub comparison: Comparison,
-    pub repo: String,
-    pub size: Size,
-    pub kind: Kind,
-}
-
-pub(super) fn repositories(pairs: &[Pair], method: &Method) -> Vec<RepoRow> {
-    let whole = pairs.iter().filter(|pair| pair.is_whole());
-    group(whole, |pair| (&pair.about.actor, pair.arm_name, pair.about.size, &pair.about.repo, pair.about.kind))
-        .into_iter()
-        .map(|((_, _, size, repo, kind), pairs)| RepoRow {
-            comparison: Comparison::of(&pairs, method),
-            repo: repo.clone(),
-            size,
-            kind,
-        })
-        .collect()
-}
-
-/// What an arm's tools and rule add to the prompt before any of them is used.
-#[derive(Debug, Serialize)]
-pub(crate) struct Overhead {
-    #[serde(flatten)]
-    pub actor: Actor,
-    pub arm: String,
-    pub size: Size,
-    pub questions: usize,
-    /// The median over questions of the first call's prompt tokens, arm minus baseline.
-    pub tokens: f64,
-}
-
-pub(super) fn overhead(pairs: &[Pair]) -> Vec<Overhead> {
-    group(pairs, |pair| (&pair.about.actor, pair.arm_name, pair.about.size))
-        .into_iter()
-        .filter_map(|((actor, arm, size), pairs)| {
-            let added: Vec<f64> = pairs.iter().filter_map(|pair| pair.overhead()).collect();
-            Some(Overhead {
-                actor: actor.clone(),
-                arm: arm.to_owned(),
-                size,
-                questions: added.len(),
-                tokens: median(added)?,
-            })
-        })
-        .collect()
 }

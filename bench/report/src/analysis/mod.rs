@@ -3,6 +3,7 @@
 mod audit;
 mod cell;
 mod comparison;
+mod descriptive;
 mod evidence;
 mod exhibit;
 mod hypothesis;
@@ -31,7 +32,7 @@ pub(crate) use self::sensitivity::{Outcome, Recount, Recounted};
 pub(crate) use self::tally::Tally;
 pub(crate) use self::verdict::{Ruling, SCOPE, Verdict};
 
-use self::cell::{Overhead, RepoRow};
+use self::descriptive::{Overhead, RepoRow};
 use self::hypothesis::Claim;
 use self::mistakes::Mistakes;
 use self::sensitivity::Original;
@@ -125,8 +126,8 @@ pub(crate) fn analyse(experiment: Experiment) -> Report {
         sensitivity: Original { cells: &cells, groups: &groups, verdicts: &verdicts, method }.recounts(),
         audit: audit::audit(&experiment, &cells, &groups),
         wrong_answers: mistakes::mistakes(&fates),
-        overhead: cell::overhead(&pairs),
-        repositories: cell::repositories(&pairs, method),
+        overhead: descriptive::overhead(&pairs),
+        repositories: descriptive::repositories(&pairs, method),
         verdicts,
         cells,
         runs,

@@ -39,7 +39,7 @@ impl Bill {
 
     pub(super) fn of(plan: &Plan, model: &Model, pilot: Option<&Pilot>) -> Self {
         let (mut amounts, mut basis) = (Amounts::new(), BTreeSet::new());
-        for (size, kind) in strata(plan, model) {
+        for (size, kind) in plan.strata(model) {
             let questions = plan.questions_of(model).filter(|it| (it.repo.size, it.kind()) == (size, kind)).count();
             let (round, bases) = round(plan, model, size, kind, pilot);
             add(&mut amounts, &round, questions as f64 * f64::from(model.repetitions));
@@ -53,10 +53,6 @@ impl Bill {
             basis,
         }
     }
-}
-
-pub(super) fn strata(plan: &Plan, model: &Model) -> BTreeSet<(Size, Kind)> {
-    plan.questions_of(model).map(|question| (question.repo.size, question.kind())).collect()
 }
 
 /// What it costs to ask one question once in every arm.

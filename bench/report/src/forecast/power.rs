@@ -122,7 +122,7 @@ pub(super) fn designs(plan: &Plan, pilot: &Pilot) -> Result<Vec<Design>> {
 fn affordable_rounds(plan: &Plan, pilot: &Pilot) -> usize {
     let (mut round, mut as_planned) = (Amounts::new(), Amounts::new());
     for model in &plan.models {
-        for (size, kind) in bill::strata(plan, model) {
+        for (size, kind) in plan.strata(model) {
             bill::add(&mut round, &bill::round(plan, model, size, kind, Some(pilot)).0, 1.0);
         }
         bill::add(&mut as_planned, &Bill::of(plan, model, Some(pilot)).amounts, 1.0);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::launch::literal_secrets_in;
 use super::model::{AgentKind, Provider, Route, variable_name};
+use super::secrets::literal_secrets_in;
 use super::template::Template;
 use crate::Result;
 use crate::document::{Document, Text};

@@ -6,12 +6,6 @@ use serde::Serialize;
 
 use super::template::Template;
 
-/// A setting whose name ends in one of these holds a secret.
-const SECRET_ENDINGS: [&str; 11] =
-    ["key", "token", "secret", "password", "passwd", "_pass", "auth", "authorization", "credentials", "cookie", "_pat"];
-/// A shorter value is a switch, as in `USE_AUTH = "false"`.
-const SHORTEST_SECRET: usize = 6;
-
 pub type Settings = BTreeMap<String, Template>;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -44,80 +38,5 @@ impl Address {
             (Some(command), None) => Ok(Self::Command { command, args }),
             (None, Some(url)) => Ok(Self::Url { url, headers }),
         }
-    }
-}
-
-impl Launch {
-    /// The secrets that are written out, as far as the names of their settings show.
-    pub fn literal_secrets(&self) -> Vec<String> {
-        let (mut named, mut texts) = (Vec::from_iter(pairs(&self.env)), Vec::from_iter(self.env.values()));
-        match &self.address {
-            Address::Command { args, .. } => {
-                named.extend(flags(args));
-                texts.extend(args);
-            }
-            Address::Url { url, headers } => {
-                named.extend(pairs(headers));
-                texts.push(url);
-            }
-        }
-        named.extend(texts.into_iter().flat_map(|text| parts_of_url(&text.0)));
-        secrets_among(named)
-    }
-}
-
-/// The same for a command line.
-pub(super) fn literal_secrets_in(words: &[Template]) -> Vec<String> {
-    secrets_among(flags(words).chain(words.iter().flat_map(|word| parts_of_url(&word.0))))
-}
-
-fn secrets_among<'a>(named: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
-    let is_secret = |name: &str| SECRET_ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending));
-    let values = named.into_iter().filter(|(name, value)| is_secret(name) && !value.contains("${"));
-    // The last word, so without a scheme such as `Bearer`.
-    let words = values.filter_map(|(_, value)| value.split_whitespace().last());
-    words.filter(|word| word.len() >= SHORTEST_SECRET).map(String::from).collect()
-}
-
-fn pairs(settings: &Settings) -> impl Iterator<Item = (&str, &str)> {
-    settings.iter().map(|(name, value)| (name.as_str(), value.0.as_str()))
-}
-
-/// `--name value`, `name=value`, and a header as `name: value`.
-fn flags(args: &[Template]) -> impl Iterator<Item = (&str, &str)> {
-    let apart = args.array_windows().map(|[flag, value]| (flag.0.as_str(), value.0.as_str()));
-    let joined = args.iter().filter_map(|arg| arg.0.split_once(['=', ':']));
-    apart.filter(|(flag, value)| flag.starts_with('-') && !flag.contains('=') && !value.starts_with('-')).chain(joined)
-}
-
-/// The password and the query of `text`, if it is a URL.
-fn parts_of_url(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let rest = text.split_once("://").map_or("", |(_, rest)| rest);
-    let user = rest.split('/').next().and_then(|authority| authority.rsplit_once('@'));
-    let password = user.and_then(|(user, _)| user.split_once(':')).map(|(_, password)| ("password", password));
-    let query = rest.split_once('?').map_or("", |(_, query)| query);
-    password.into_iter().chain(query.split('&').filter_map(|pair| pair.split_once('=')))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_secret_is_known_by_the_name_of_its_setting() {
-        let found = |line: &[&str]| literal_secrets_in(&Vec::from_iter(line.iter().map(|&word| Template(word.into()))));
-        let secret: [&[&str]; 6] = [
-            &["--api-key", "s3cr3t-1"],
-            &["--token=s3cr3t-1", "another"],
-            &["-e", "HOST_PAT=s3cr3t-1"],
-            &["--header", "Authorization: Bearer s3cr3t-1"],
-            &["bolt://me:s3cr3t-1@localhost/db"],
-            &["http://localhost/mcp?repo=toolshed&apiKey=s3cr3t-1"],
-        ];
-        for line in secret {
-            assert_eq!(found(line), ["s3cr3t-1"], "{line:?}");
-        }
-        let plain = ["--key-file", "keys.json", "--token", "${TOKEN}", "--no-auth", "--verbose", "--auth=false"];
-        assert_eq!(found(&plain), [""; 0]);
     }
 }

@@ -16,6 +16,7 @@ mod mcp_config;
 mod model;
 mod prices;
 mod run;
+mod secrets;
 mod server;
 mod subset;
 mod template;
@@ -76,13 +77,16 @@ pub enum CacheMode {
 }
 
 impl Plan {
+    /// The sizes and kinds of which `model` has questions.
+    pub fn strata(&self, model: &Model) -> BTreeSet<(crate::Size, gvg_session::Kind)> {
+        self.questions_of(model).map(|question| (question.repo.size, question.kind())).collect()
+    }
+
     /// Every comparison, in order.
     pub fn cells(&self) -> Vec<Cell> {
         let mut cells = BTreeSet::new();
         for model in &self.models {
-            let strata: BTreeSet<_> =
-                self.questions_of(model).map(|question| (question.repo.size, question.kind())).collect();
-            for (size, kind) in strata {
+            for (size, kind) in self.strata(model) {
                 cells.extend(self.arms.iter().filter(|arm| arm.name != self.baseline).map(|arm| Cell {
                     agent: model.agent(),
                     model: model.name.clone(),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::launch::{Address, Launch, Settings, literal_secrets_in};
+use super::launch::{Address, Launch, Settings};
 use super::mcp_config::{self, Entry};
+use super::secrets::literal_secrets_in;
 use super::template::Template;
 use crate::document::{Document, Text};
 use crate::{Digest, OrProblem, Place, Problem, Result};
