@@ -1,8 +1,8 @@
 //! Asking the user's git about one repository.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use gvg_study::{Problem, Result};
+use gvg_study::{OrProblem, Problem, Result};
 
 pub fn run(root: &Path, arguments: &[&str]) -> Result<String> {
     let mut git = gvg_study::git::command(arguments);
@@ -20,4 +20,13 @@ pub fn ask(root: &Path, question: &[&str]) -> Result<String> {
 /// For a command that is given `-z`.
 pub fn paths(root: &Path, arguments: &[&str]) -> Result<Vec<String>> {
     Ok(run(root, arguments)?.split_terminator('\0').map(String::from).collect())
+}
+
+/// Writes the staged files at `root` below `top`, where they lie in their repository, and returns that folder.
+pub fn write_staged(root: &Path, top: &Path) -> Result<PathBuf> {
+    let tree = top.join(ask(root, &["--show-prefix"])?);
+    std::fs::create_dir_all(&tree).or_problem("write", &tree)?;
+    let top = std::path::absolute(top).or_problem("write", top)?;
+    run(root, &["checkout-index", "--all", &format!("--prefix={}/", top.display())])?;
+    Ok(tree)
 }

@@ -108,10 +108,7 @@ impl Snapshot {
             return Ok(None);
         }
         let folder = TempDir::new().or_problem("write", &std::env::temp_dir())?;
-        let top = folder.path().join("staged");
-        let tree = top.join(git::ask(root, &["--show-prefix"])?);
-        std::fs::create_dir_all(&tree).or_problem("write", &tree)?;
-        git::run(root, &["checkout-index", "--all", &format!("--prefix={}/", top.display())])?;
+        let tree = git::write_staged(root, &folder.path().join("staged"))?;
         let graph = Index::new(&tree, &folder.path().join("index"), Freshness::Live).and_then(|index| index.graph());
         let graph =
             graph.map_err(|error| Problem::new(format!("cannot index the staged files: {error}"), "check TMPDIR"))?;

@@ -148,9 +148,9 @@ fn is_only_a_field(project: &Project, source: &Source, name: &str, contract: &Se
     let mut symbols = project.graph.file(&source.path).into_iter().flat_map(|file| file.symbols());
     let mut definitions = source.surface().into_iter().flat_map(|surface| surface.named(name)).peekable();
     let next_code =
-        (1..).zip(source.line_kinds()).find(|(line, kind)| *line > contract.last_line && *kind == LineKind::Code);
+        || (1..).zip(source.line_kinds()).find(|(line, kind)| *line > contract.last_line && *kind == LineKind::Code);
     let is_distant_field = |definition: &Definition| {
-        definition.standing == Standing::Member && next_code.is_none_or(|(line, _)| line != definition.first_line)
+        definition.standing == Standing::Member && next_code().is_none_or(|(line, _)| line != definition.first_line)
     };
     definitions.peek().is_some()
         && definitions.all(is_distant_field)

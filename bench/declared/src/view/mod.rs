@@ -52,15 +52,12 @@ pub fn declares(root: &Path) -> Result<bool> {
 
 /// Writes the stripped view of the files that git tracks at `root` into a new folder, and says where it is.
 pub fn write_stripped(root: &Path, folder: &Path) -> Result<PathBuf> {
-    let within = git::ask(root, &["--show-prefix"])?;
     if folder.symlink_metadata().is_ok() {
         return Err(Problem::new("it already exists", "name a new folder").in_file(folder));
     }
-    let top = std::path::absolute(folder).or_problem("write", folder)?;
-    fs::create_dir_all(top.join(&within)).or_problem("write", folder)?;
-    git::run(root, &["checkout-index", "--all", &format!("--prefix={}/", top.display())])?;
-    strip::strip(&Tree::whole(&top.join(&within))?)?;
-    Ok(folder.join(within))
+    let tree = git::write_staged(root, folder)?;
+    strip::strip(&Tree::whole(&tree)?)?;
+    Ok(tree)
 }
 
 fn draft(root: &Path) -> Result<()> {
