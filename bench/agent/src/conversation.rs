@@ -176,6 +176,7 @@ impl Session<'_> {
 
     /// One model call, which is charged to the session.
     async fn send(&mut self, request: &Composed) -> ControlFlow<Ending, Response> {
+        self.outcome.system.get_or_insert_with(|| request.system.clone());
         let started = Instant::now();
         let (response, retries) = self.retries.respond(self.model, request.request(), &mut self.clock).await?;
         (self.on_usage)(response.usage);

@@ -5,6 +5,7 @@
 mod cli;
 pub mod context;
 mod conversation;
+mod counts;
 pub mod meter;
 mod model;
 mod nonce;

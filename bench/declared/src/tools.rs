@@ -39,7 +39,7 @@ fn spec(name: ToolName) -> ToolSpec {
             "What a change to a symbol may break: callers by level, their blocks and modules, the commands that verify them, and a risk level.",
             json!({
                 "symbol": symbol("name, Type.name or path:name"),
-                "depth": {"type": "integer", "minimum": 1, "description": "levels of callers (default 3)"},
+                "depth": {"type": "integer", "minimum": 1, "description": format!("levels of callers (default {})", DEFAULT_DEPTH)},
                 "tests": {"type": "boolean", "description": "include test code"},
             }),
             &["symbol"],

@@ -126,8 +126,3 @@ impl Serialize for Pattern {
         serializer.serialize_str(&self.text)
     }
 }
-
-/// The folder and the name of a file. The repository's own folder is the empty string.
-pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
-}

@@ -61,7 +61,7 @@ fn agent(model: &Model) -> Result<Arc<dyn Agent>> {
         (None, Some(connection)) => Arc::new(Builtin::new(endpoint(model, connection)?).map_err(|error| {
             model.place.problem(format!("model `{}`: {error}", model.name), "correct that, and run again")
         })?),
-        (None, None) => Arc::new(Scripted::default()),
+        (None, None) => Arc::new(Scripted),
     })
 }
 

@@ -68,13 +68,12 @@ impl Attempt<'_> {
             index_ms: crew.workshop.index_time(&question.repo, run.arm).map(|time| time.as_millis() as u64),
             versions: self.briefing.versions.clone(),
         };
-        let map = crew.workshop.library(&question.repo, run.arm).context(run).map.join("\n");
-        let map = if map.is_empty() { map } else { format!("\n\n{}\n{map}", gvg_agent::context::MAP) };
+        let briefed = || redactor.text(&format!("{}{}", self.briefing.system, self.briefing.instruction_file));
         let transcript = Transcript {
             format: FORMAT,
             run: run.id(),
             attempt: self.number,
-            system: redactor.text(&format!("{}{}{map}", self.briefing.system, self.briefing.instruction_file)),
+            system: outcome.system.unwrap_or_else(briefed),
             tools: self.briefing.tools.clone(),
             messages: outcome.conversation,
         };
@@ -135,7 +134,7 @@ impl Attempt<'_> {
 fn redact(outcome: &mut Outcome, redactor: &Redactor, run: &Run) {
     let is_right = |outcome: &Outcome| matches!(&outcome.ending, Ending::Answered(text) if run.grade(text).correct);
     let was_right = is_right(outcome);
-    redactor.outcome(outcome);
+    outcome.edit_texts(|text| redactor.text(text));
     if is_right(outcome) != was_right {
         let reason = "the answer's grade depends on a variable's value or a path, which no record may hold; \
                       if that value is no secret, write it in the plan";

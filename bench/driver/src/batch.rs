@@ -48,7 +48,11 @@ impl<'a> Batch<'a> {
                     continue;
                 }
                 let briefing = briefings.of(run);
-                if history.has_finished_with(&briefing.seen(run)) {
+                let is_done = match briefings.lack_cli(run.model) {
+                    true => history.has_finished_as(&run.setup()),
+                    false => history.has_finished_with(&briefing.seen(run)),
+                };
+                if is_done {
                     done += 1;
                 } else {
                     outdated += u64::from(history.has_finished());

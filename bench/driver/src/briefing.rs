@@ -53,6 +53,11 @@ impl Briefings {
         Arc::clone(&self.all[&key(run)])
     }
 
+    /// Whether the model's CLI is not installed. Its version is then unknown, and so is what a session would see.
+    pub fn lack_cli(&self, model: &Model) -> bool {
+        model.cli.is_some() && self.clis.iter().all(|cli| cli.model != model.name)
+    }
+
     /// What a seal fixes of them.
     pub fn prompts(&self) -> Vec<Prompt> {
         let prompt = |(key, briefing): (&[String; 3], &Arc<Briefing>)| {

@@ -86,6 +86,10 @@ impl RunHistory {
         self.last.iter().any(|last| last.seen.as_ref() == Some(seen))
     }
 
+    pub fn has_finished_as(&self, setup: &Digest) -> bool {
+        self.last.iter().any(|last| last.setup == *setup && last.seen.is_some())
+    }
+
     /// The other version of gvg that finished this very `setup`, if one did.
     pub fn finished_by_another_gvg(&self, setup: &Digest) -> Option<&str> {
         let last = self.last.iter().find(|last| last.setup == *setup && last.seen.is_some())?;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use gvg_session::{Ending, Message, Outcome, ToolSpec};
+use gvg_session::{ToolSpec, edit_strings};
 use serde_json::Value;
 
 /// Holds secrets, so it has no `Debug`.
@@ -66,57 +66,10 @@ impl Redactor {
         self.rules.iter().fold(text.to_owned(), |text, rule| rule.apply(text))
     }
 
-    fn edit(&self, text: &mut String) {
-        *text = self.text(text);
-    }
-
-    fn value(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.edit(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.value(field)),
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
-        }
-    }
-
     pub(crate) fn spec(&self, spec: &ToolSpec) -> ToolSpec {
-        let mut spec = spec.clone();
-        self.edit(&mut spec.description);
-        spec.schema.values_mut().for_each(|field| self.value(field));
+        let mut spec = ToolSpec { description: self.text(&spec.description), ..spec.clone() };
+        spec.schema.values_mut().for_each(|field| edit_strings(field, &|text| self.text(text)));
         spec
-    }
-
-    pub(crate) fn outcome(&self, outcome: &mut Outcome) {
-        match &mut outcome.ending {
-            Ending::Answered(text) | Ending::Invalid(text) => self.edit(text),
-            Ending::Failed(failure) => self.edit(&mut failure.message),
-            Ending::Limit(_) => {}
-        }
-        outcome.model_calls.iter_mut().flat_map(|call| &mut call.served_by).for_each(|name| self.edit(name));
-        for call in &mut outcome.tool_calls {
-            self.edit(&mut call.tool);
-            self.edit(&mut call.arguments);
-        }
-        if let Some(cli) = &mut outcome.cli {
-            cli.refused.iter_mut().for_each(|tool| self.edit(tool));
-            cli.own_tools = cli.own_tools.iter().map(|tool| self.text(tool)).collect();
-        }
-        outcome.conversation.iter_mut().for_each(|message| self.message(message));
-    }
-
-    fn message(&self, message: &mut Message) {
-        match message {
-            Message::User { text } => self.edit(text),
-            Message::Tools { results } => results.iter_mut().for_each(|result| self.edit(&mut result.text)),
-            Message::Assistant(reply) => {
-                self.edit(&mut reply.text);
-                reply.reasoning.iter_mut().for_each(|reasoning| self.value(reasoning));
-                for call in &mut reply.calls {
-                    self.edit(&mut call.name);
-                    self.edit(&mut call.arguments);
-                }
-            }
-        }
     }
 }
 

@@ -23,7 +23,7 @@ use gvg_study::{Plan, Record, Result, Study, Transcript};
 pub use analysis::Report;
 pub use forecast::{Forecast, Reach};
 pub use read::FileOptions;
-pub use show::{Attempts, Story};
+pub use show::{Stories, Story};
 
 use self::tidy::Tidy;
 

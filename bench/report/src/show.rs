@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gvg_study::{Plan, Problem, Record, Result, Results, Study, Transcript};
+use gvg_study::{Attempts, Plan, Problem, Record, Result, Results, Study, Transcript};
 
 use crate::figures::shortened;
 use crate::read::Graded;
@@ -17,65 +17,74 @@ pub struct Story {
     pub transcript: Option<Transcript>,
 }
 
-/// A run's attempts, oldest first, each with its results folder. There is at least one.
-pub struct Attempts(Vec<(Record, PathBuf)>);
+/// A run's attempts, oldest first. There is at least one.
+pub struct Stories(Vec<Filed>);
 
-impl Attempts {
+struct Filed {
+    record: Record,
+    folder: PathBuf,
+}
+
+impl AsRef<Record> for Filed {
+    fn as_ref(&self) -> &Record {
+        &self.record
+    }
+}
+
+impl Stories {
     /// Of the run whose id starts with `id`, in any plan of the study.
     pub fn find(study: &Study, id: &str) -> Result<Self> {
         let (wanted, mut found) = (id.trim().to_lowercase(), Vec::new());
         for folder in study.results_folders()? {
             Results::scan(&folder, |record| {
                 if record.run.to_string().starts_with(&wanted) {
-                    found.push((record, folder.clone()));
+                    found.push(Filed { record, folder: folder.clone() });
                 }
             })?;
         }
-        found.sort_by(|(a, _), (b, _)| (&a.run, a.attempt).cmp(&(&b.run, b.attempt)));
-        let runs = Vec::from_iter(found.chunk_by(|a, b| a.0.run == b.0.run).map(|all| all[0].0.run.to_string()));
-        if runs.len() != 1 {
-            return Err(match runs.len() {
-                0 => Problem::new(
-                    format!("no run's id starts with `{id}`"),
-                    "take one from the report, or from the column `run` of `gvg report PLAN --format csv`",
-                ),
-                _ => Problem::new(
-                    format!("several runs' ids start with `{id}`: {}", shortened(runs, 5).join(", ")),
-                    "give more of the id",
-                ),
-            });
+        let Attempts(runs) = Attempts::of(found);
+        if runs.len() > 1 {
+            let ids = shortened(runs.keys().map(ToString::to_string), 5).join(", ");
+            return Err(Problem::new(format!("several runs' ids start with `{id}`: {ids}"), "give more of the id"));
         }
-        Ok(Self(found))
+        runs.into_values().next().map(Self).ok_or_else(|| {
+            Problem::new(
+                format!("no run's id starts with `{id}`"),
+                "take one from the report, or from the column `run` of `gvg report PLAN --format csv`",
+            )
+        })
     }
 
     pub fn plan(&self) -> &str {
-        &self.0[0].0.plan
+        &self.0[0].record.plan
     }
 
     /// Of that `attempt`, or else of the one that counts in the report of `plan`, or else of the last.
     pub fn story(&self, attempt: Option<u32>, plan: Option<&Plan>) -> Result<Story> {
+        let first = &self.0[0].record;
+        let counted = || Attempts::of(&self.0).claim(&first.run, &planned(first, plan)?.setup()).pop();
         let chosen = match attempt {
-            Some(number) => self.0.iter().find(|(record, _)| record.attempt == number),
-            None => self.0.iter().rfind(|(record, _)| scheduled(record, plan).is_some()).or(self.0.last()),
+            Some(number) => self.0.iter().find(|filed| filed.record.attempt == number),
+            None => counted().or(self.0.last()),
         };
-        let (record, folder) = chosen.ok_or_else(|| {
-            let numbers = Vec::from_iter(self.0.iter().map(|(record, _)| record.attempt.to_string())).join(", ");
-            Problem::new(format!("the run {} has no such attempt", self.0[0].0.run), format!("it has {numbers}"))
+        let Filed { record, folder } = chosen.ok_or_else(|| {
+            let numbers = Vec::from_iter(self.0.iter().map(|filed| filed.record.attempt.to_string())).join(", ");
+            Problem::new(format!("the run {} has no such attempt", first.run), format!("it has {numbers}"))
         })?;
         Ok(Story { transcript: Transcript::read(folder, record)?, record: record.clone() })
     }
 }
 
-/// The run, if `plan` still asks for it just as it was made.
-fn scheduled<'p>(record: &Record, plan: Option<&'p Plan>) -> Option<gvg_study::Run<'p>> {
-    plan?.runs().find(|run| run.question.id == record.question && run.id() == record.run && run.setup() == record.setup)
+/// The record's run, as `plan` asks for it today.
+fn planned<'p>(record: &Record, plan: Option<&'p Plan>) -> Option<gvg_study::Run<'p>> {
+    plan?.runs().find(|run| run.question.id == record.question && run.id() == record.run)
 }
 
 impl Story {
     /// Graded by today's key if `plan` still asks for this very run, and else as it was on the day.
     pub fn text(&self, plan: Option<&Plan>, with_system_prompt: bool) -> String {
         let Self { record, transcript } = self;
-        let scheduled = scheduled(record, plan);
+        let scheduled = planned(record, plan).filter(|run| run.setup() == record.setup);
         let question = scheduled.map(|run| run.question);
         let mut session = Session::of(record, question, Graded::of(record, scheduled.as_ref()).as_ref());
 

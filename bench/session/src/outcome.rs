@@ -1,6 +1,7 @@
 //! What an agent hands back when a session is over.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{CliRun, Layout, Limit, Message, Usage};
 
@@ -12,6 +13,8 @@ pub struct Outcome {
     /// One for each model call, if the built-in loop made them.
     pub requests: Vec<Layout>,
     pub tool_calls: Vec<ToolUse>,
+    /// That of the first of those requests.
+    pub system: Option<String>,
     pub conversation: Vec<Message>,
     /// Copilot's, as it reported them.
     pub premium_requests: Option<f64>,
@@ -23,7 +26,56 @@ impl Outcome {
     /// Of a session that ended before it called the model.
     pub fn empty(ending: Ending) -> Self {
         let (model_calls, requests, tool_calls, conversation) = Default::default();
-        Self { ending, model_calls, requests, tool_calls, conversation, premium_requests: None, cli: None }
+        Self {
+            ending,
+            model_calls,
+            requests,
+            tool_calls,
+            system: None,
+            conversation,
+            premium_requests: None,
+            cli: None,
+        }
+    }
+
+    /// Changes every text that a model, a tool, a provider or a CLI could have written.
+    pub fn edit_texts(&mut self, edited: impl Fn(&str) -> String) {
+        let edit = |text: &mut String| *text = edited(text);
+        let Self { ending, model_calls, tool_calls, system, conversation, cli, requests: _, premium_requests: _ } =
+            self;
+        match ending {
+            Ending::Answered(text) | Ending::Invalid(text) | Ending::Failed(Failure { message: text, .. }) => {
+                edit(text)
+            }
+            Ending::Limit(_) => {}
+        }
+        model_calls.iter_mut().flat_map(|call| &mut call.served_by).chain(system).for_each(edit);
+        tool_calls.iter_mut().flat_map(|call| [&mut call.tool, &mut call.arguments]).for_each(edit);
+        if let Some(cli) = cli {
+            cli.refused.iter_mut().for_each(edit);
+            cli.own_tools = cli.own_tools.iter().map(|tool| edited(tool)).collect();
+        }
+        for message in conversation {
+            match message {
+                Message::User { text } => edit(text),
+                Message::Tools { results } => results.iter_mut().for_each(|result| edit(&mut result.text)),
+                Message::Assistant(reply) => {
+                    edit(&mut reply.text);
+                    reply.reasoning.iter_mut().for_each(|reasoning| edit_strings(reasoning, &edited));
+                    reply.calls.iter_mut().flat_map(|call| [&mut call.name, &mut call.arguments]).for_each(edit);
+                }
+            }
+        }
+    }
+}
+
+/// Changes every string in `value`, but for keys.
+pub fn edit_strings(value: &mut Value, edited: &impl Fn(&str) -> String) {
+    match value {
+        Value::String(text) => *text = edited(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| edit_strings(item, edited)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| edit_strings(field, edited)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
 
@@ -36,9 +88,6 @@ pub enum Ending {
     /// The session was not the arm that the plan describes, for this reason.
     Invalid(String),
 }
-
-/// Part of the reason why a session is invalid, whenever that is a tool from outside its arm.
-pub const LEAK: &str = "outside its arm";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {

@@ -29,3 +29,10 @@ pub trait Tool: Send + Sync {
 
     async fn call(&self, arguments: Arguments) -> Result<String, ToolError>;
 }
+
+/// A tool's name as every provider takes it, which MCP's names and those that a model makes up need not be.
+pub fn provider_name(name: &str) -> String {
+    const LONGEST: usize = 64;
+    let allowed = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
+    if name.is_empty() { "_".into() } else { name.chars().map(allowed).take(LONGEST).collect() }
+}

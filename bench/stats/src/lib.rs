@@ -21,4 +21,4 @@ pub use power::{AccuracyStudy, RankPower, median_variance};
 pub use proportion::clopper_pearson;
 pub use sample_size::{MOST_VALUES, bound_clears, mean_clears, median_clears, needed, rank_test_passes};
 pub use summary::{deviation, mean, median};
-pub use wilcoxon::{EXACT_PAIRS, Scale, SignedRank, signed_rank, smallest_p};
+pub use wilcoxon::{EXACT_PAIRS, Scale, SignedRank, fewest_pairs, signed_rank, smallest_p};

@@ -68,6 +68,11 @@ pub fn smallest_p(pairs: usize) -> f64 {
     (1.0 - pairs as f64).exp2().min(1.0)
 }
 
+/// The fewest pairs with which one of `tests` could pass Holm's correction by itself.
+pub fn fewest_pairs(tests: usize, alpha: f64) -> usize {
+    (1..).take_while(|&pairs| smallest_p(pairs) * tests as f64 > alpha).count() + 1
+}
+
 /// The chance that the ranks which a fair coin picks add up to `limit` or less.
 fn exact_tail(ranks: &[usize], limit: usize) -> f64 {
     let mut ways = vec![0.0_f64; limit + 1];

@@ -23,7 +23,7 @@ mod verify;
 
 pub use atomic::write_atomic;
 pub use cache::Cache;
-pub use checkout::{Checkout, Checkouts, Origin, State, Tree};
+pub use checkout::{Checkout, Checkouts, NO_COMMIT, NO_FILES, Origin, State, Tree};
 pub use digest::Digest;
 pub use grade::{Coverage, Share};
 pub use grade::{Fault, FaultKind, Grade, Grader, Symbol, has_word};
@@ -39,7 +39,7 @@ pub use problem::{OrProblem, Place, Problem, Result};
 pub use questions::{Asks, Checked, Claim, Draft, DraftSet, Evidence, Fact, Flag, Key, LineDigest, Question};
 pub use questions::{Shifts, ViewState};
 pub use record::{Record, RepoState, RunId, Sighting, Status, Transcript, Versions};
-pub use results::{Journal, Recorder, Results, StoredRecord, Trace};
+pub use results::{Attempts, Journal, Recorder, Results, StoredRecord, Trace};
 pub use seal::{Change, Doubt, Entry, Part, Prompt, Seal, Stamp, Standing, Terms, Version};
 pub use shard::Shard;
 pub use study::Study;

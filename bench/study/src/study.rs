@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Lock, OrProblem, Overrides, Plan, Problem, Result};
+use crate::{Lock, OrProblem, Overrides, Plan, Problem, Repo, Result};
 
 #[derive(Debug, Clone)]
 pub struct Study {
@@ -117,6 +117,18 @@ impl Study {
 
     pub fn questions_folder(&self) -> PathBuf {
         self.join(Self::QUESTIONS)
+    }
+
+    /// The file for a set that is about to be written.
+    pub fn new_set(&self, name: &str, may_replace: bool) -> Result<PathBuf> {
+        Repo::check_name(name)
+            .map_err(|problem| Problem { cause: format!("`{name}` cannot name a set"), ..problem })?;
+        let path = self.questions_folder().join(format!("{name}.toml"));
+        if path.symlink_metadata().is_ok() && !may_replace {
+            let remedy = "add --replace to overwrite it, or --name to write another set";
+            return Err(Problem::new("this set exists", remedy).in_file(&path));
+        }
+        Ok(path)
     }
 
     /// The files of all question sets, by name.

@@ -6,7 +6,9 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::seal::{History, mixed_cells};
-use crate::{Doubt, Journal, Part, Plan, Problem, Result, Results, Run, Seal, Status, StoredRecord, Study, Terms};
+use crate::{
+    Attempts, Doubt, Journal, Part, Plan, Problem, Result, Results, Run, Seal, Status, StoredRecord, Study, Terms,
+};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
@@ -153,15 +155,15 @@ impl Verification {
 
     /// Returns the records that a report counts.
     fn check_runs<'a>(&mut self, plan: &Plan, seal: Option<&Seal>, results: &'a Results) -> Vec<&'a StoredRecord> {
-        let mut by_run = results.by_run();
+        let mut unclaimed = Attempts::of(&results.records);
         let keys = Terms::of(plan, &[]).digests().remove(&Part::Keys);
         let version = |stored: &StoredRecord| seal?.version(stored.record.seal.as_ref()?);
         let (mut counted, mut failed, mut replaced, mut regraded) = (Vec::new(), 0, 0, 0);
         let is_finished = |stored: &StoredRecord| stored.record.failure().is_none();
         for run in plan.runs() {
-            let all = by_run.remove(&run.id()).unwrap_or_default();
-            let setup = run.setup();
-            let attempts: Vec<_> = all.iter().copied().filter(|stored| stored.record.setup == setup).collect();
+            let id = run.id();
+            let attempts = unclaimed.claim(&id, &run.setup());
+            let outdated = unclaimed.0.remove(&id).unwrap_or_default();
             for [first, again] in attempts.array_windows() {
                 let is_repeated =
                     first.record.seen == again.record.seen && first.record.attempt != again.record.attempt;
@@ -169,12 +171,12 @@ impl Verification {
                     self.find_at(FindingKind::Duplicated, again, "a finished run was made again, with nothing changed");
                 }
             }
-            let Some(&last) = attempts.last() else {
-                self.find(FindingKind::Missing, format!("run {} has no record that fits the plan: {run}", run.id()));
+            let Some((&last, earlier)) = attempts.split_last() else {
+                self.find(FindingKind::Missing, format!("run {id} has no record that fits the plan: {run}"));
                 continue;
             };
             counted.push(last);
-            replaced += all.iter().filter(|&&stored| is_finished(stored) && !std::ptr::eq(stored, last)).count();
+            replaced += earlier.iter().chain(&outdated).filter(|stored| is_finished(stored)).count();
             failed += usize::from(last.record.failure().is_some());
             if !is_of(last, &run) {
                 self.find_at(FindingKind::Altered, last, format!("its id belongs to {run}"));
@@ -192,7 +194,7 @@ impl Verification {
         let is_retired = |stored: &&StoredRecord| {
             version(stored).zip(seal).is_some_and(|(version, seal)| version.digest != seal.latest().digest)
         };
-        let strays = results.records.iter().filter(|stored| by_run.contains_key(&stored.record.run));
+        let strays = results.records.iter().filter(|stored| unclaimed.0.contains_key(&stored.record.run));
         let (retired, extra): (Vec<_>, Vec<_>) = strays.partition(is_retired);
         extra.iter().for_each(|stored| self.find_at(FindingKind::Extra, stored, "the plan has no such run"));
         self.note("records of runs that an amendment removed", retired.len());

@@ -134,10 +134,3 @@ impl Dialogue {
         messages
     }
 }
-
-/// Usage from counts whose `prompt` includes what was read from the cache and written to it.
-pub(super) fn inclusive_usage(prompt: u64, cache_write: u64, cache_read: u64, output: u64) -> Result<Usage, String> {
-    let input = prompt.checked_sub(cache_write.saturating_add(cache_read));
-    let input = input.ok_or("it counts more cached tokens than prompt tokens")?;
-    Ok(Usage { input, cache_write_5m: cache_write, cache_write_1h: 0, cache_read, output })
-}

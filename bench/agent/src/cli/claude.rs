@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::account::Account;
 use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
 use super::failed;
+use crate::counts;
 
 /// The model named in a message that reports an error.
 const SYNTHETIC: &str = "<synthetic>";
@@ -174,7 +175,7 @@ struct Said {
     id: String,
     model: String,
     content: Vec<Block>,
-    usage: Counts,
+    usage: counts::Anthropic,
 }
 
 #[derive(Deserialize)]
@@ -207,20 +208,6 @@ enum Block {
     },
     #[serde(other)]
     Other,
-}
-
-#[derive(Deserialize)]
-struct Counts {
-    input_tokens: u64,
-    cache_creation_input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation: Option<Lifetimes>,
-    output_tokens: u64,
-}
-
-#[derive(Deserialize)]
-struct Lifetimes {
-    ephemeral_1h_input_tokens: u64,
 }
 
 /// Until this comes, a message's output tokens are a placeholder.
@@ -329,19 +316,6 @@ impl Content {
         match self {
             Self::Text(text) => text,
             Self::Blocks(blocks) => blocks.into_iter().filter_map(text).collect::<Vec<_>>().join("\n"),
-        }
-    }
-}
-
-impl Counts {
-    fn usage(&self) -> Usage {
-        let for_an_hour = self.cache_creation.as_ref().map_or(0, |split| split.ephemeral_1h_input_tokens);
-        Usage {
-            input: self.input_tokens,
-            cache_write_5m: self.cache_creation_input_tokens.unwrap_or(0).saturating_sub(for_an_hour),
-            cache_write_1h: for_an_hour,
-            cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            output: self.output_tokens,
         }
     }
 }

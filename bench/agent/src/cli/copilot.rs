@@ -8,11 +8,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::account::{Account, inclusive_usage};
+use super::account::Account;
 use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
 use super::failed;
 use super::scratch::{logs_in, text_of};
 use super::settings::Api;
+use crate::counts;
 
 const CONFIG: &str = "config";
 /// It has no flag for the system prompt, but appends the text of a custom agent.
@@ -163,7 +164,7 @@ fn model_calls(config: &Path) -> Result<Vec<ModelCall>, String> {
         for entry in events(&text_of(log))? {
             let Logged::Usage { data: UsageRecord { usage: counts } } = entry else { continue };
             let Counts { model, input_tokens, cache_write_tokens, cache_read_tokens, output_tokens, duration } = counts;
-            let usage = inclusive_usage(input_tokens, cache_write_tokens, cache_read_tokens, output_tokens)?;
+            let usage = counts::inclusive(input_tokens, cache_write_tokens, cache_read_tokens, output_tokens)?;
             calls.push(ModelCall { usage, ms: duration as u64, retries: 0, served_by: model });
         }
     }

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::account::{Account, inclusive_usage};
+use super::account::Account;
 use super::adapter::{Adapter, Launch, Package, Session, events, milliseconds};
 use super::failed;
 use super::scratch::{logs_in, text_of};
+use crate::counts;
 
 const CONFIG: &str = ".gemini";
 const INSTRUCTION_FILE: &str = "GEMINI.md";
@@ -224,13 +225,18 @@ impl LoggedCall {
 
 impl Counts {
     fn usage(self) -> Result<Usage, String> {
-        inclusive_usage(self.input.saturating_add(self.tool), 0, self.cached, self.output.saturating_add(self.thoughts))
+        counts::inclusive(
+            self.input.saturating_add(self.tool),
+            0,
+            self.cached,
+            self.output.saturating_add(self.thoughts),
+        )
     }
 }
 
 impl Total {
     fn usage(self) -> Result<Usage, String> {
-        inclusive_usage(self.input_tokens, 0, self.cached, self.total_tokens.saturating_sub(self.input_tokens))
+        counts::inclusive(self.input_tokens, 0, self.cached, self.total_tokens.saturating_sub(self.input_tokens))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_session::{LEAK, ToolUse};
+use gvg_session::ToolUse;
 
 use super::adapter::{Adapter, Session};
 
@@ -73,19 +73,19 @@ impl Roster {
         self.find(name).map_or(self.allows_others, |entry| entry.standing != Standing::Barred)
     }
 
-    /// What is wrong with the tools that the model was `offered`, in all its requests together.
-    pub fn fault_in(&self, offered: &BTreeSet<String>) -> Option<String> {
+    /// Names the arm's tools that are not among those that the model was `offered`, in all its requests together.
+    pub fn missing(&self, offered: &BTreeSet<String>) -> Option<String> {
         let is_offered = |entry: &&Entry| offered.iter().any(|name| entry.aliases.contains(&plain(name)));
         let required = self.entries.iter().filter(|entry| entry.standing == Standing::Required);
         let missing: Vec<&str> = required.filter(|entry| !is_offered(entry)).map(|entry| entry.name.as_str()).collect();
+        (!missing.is_empty())
+            .then(|| format!("the model was not offered these tools of its arm: {}", missing.join(", ")))
+    }
+
+    /// Names those of them that are not the arm's.
+    pub fn surplus(&self, offered: &BTreeSet<String>) -> Option<String> {
         let surplus: Vec<&str> = offered.iter().map(String::as_str).filter(|name| !self.admits(name)).collect();
-        if !missing.is_empty() {
-            Some(format!("the model was not offered these tools of its arm: {}", missing.join(", ")))
-        } else if !surplus.is_empty() {
-            Some(format!("the model was offered tools {LEAK}: {}", surplus.join(", ")))
-        } else {
-            None
-        }
+        (!surplus.is_empty()).then(|| format!("the model was offered tools outside its arm: {}", surplus.join(", ")))
     }
 
     pub fn review(&self, calls: Vec<ToolUse>) -> Review {
@@ -95,7 +95,7 @@ impl Roster {
                 Some(Entry { name, standing: Standing::Required | Standing::Deferred, .. }) => call.tool = name.clone(),
                 _ if self.admits(&call.tool) => _ = review.own_tools.insert(call.tool.clone()),
                 _ if call.is_error => review.refused.push(call.tool.clone()),
-                _ => review.violation = Some(format!("the model used `{}`, which is {LEAK}", call.tool)),
+                _ => review.violation = Some(format!("the model used `{}`, which is outside its arm", call.tool)),
             }
             review.calls.push(call);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use gvg_session::{CliRun, Ending, Failure, FailureKind, Limit, Message, ModelCall, Outcome, Usage, UsageSource};
+use gvg_session::{CliRun, Ending, Failure, FailureKind, Limit, ModelCall, Outcome, Usage, UsageSource};
 
 use super::account::Account;
 use super::process::last_words;
@@ -60,7 +60,10 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
     // A CLI that never came to call its model has another fault.
     let dead = account.dead_servers.iter().chain(stage.unlisted_servers().filter(|_| !model_calls.is_empty())).next();
     let dead = dead.map(|server| format!("the MCP server `{server}` was not mounted"));
-    let flaw = stage.mishap().or(dead).or(review.violation).or_else(|| roster.fault_in(offered.as_ref()?));
+    let (missing, surplus) = offered.as_ref().map_or((None, None), |it| (roster.missing(it), roster.surplus(it)));
+    let leak = review.violation.or(surplus);
+    let leaked = leak.is_some();
+    let flaw = stage.mishap().or(dead).or(leak).or(missing);
     let ending = match (ending, flaw) {
         // These stop the batch, which a flaw must not hide.
         (Ending::Failed(fault), _) if matches!(fault.kind, FailureKind::Credentials | FailureKind::Interrupted) => {
@@ -74,6 +77,7 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
         usage_source: if reading.is_some() { UsageSource::Meter } else { UsageSource::Cli },
         disagreement: Some(sum(&own_calls)).filter(|own| !agree(*own, sum(&model_calls))),
         offer_checked: offered.is_some(),
+        leaked,
         refused: review.refused,
         own_tools: review.own_tools,
         departures: stage.departures.clone(),
@@ -83,11 +87,15 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
         model_calls,
         requests: Vec::new(),
         tool_calls: review.calls,
+        system: None,
         conversation: account.dialogue.into_messages(prompt),
         premium_requests: account.premium_requests,
         cli: Some(cli),
     };
-    tidy(&mut outcome, stage);
+    outcome.edit_texts(|text| stage.tidy(text));
+    if let Ending::Failed(Failure { message, .. }) = &mut outcome.ending {
+        *message = printable(message, stage.session.route.as_ref().map(|route| route.key.as_str()));
+    }
     outcome
 }
 
@@ -158,26 +166,4 @@ fn sum(calls: &[ModelCall]) -> Usage {
 fn agree(a: Usage, b: Usage) -> bool {
     let parts = |usage: Usage| (usage.input, usage.cache_write(), usage.cache_read, usage.output);
     parts(a) == parts(b)
-}
-
-fn tidy(outcome: &mut Outcome, stage: &Stage) {
-    let tidy = |text: &mut String| *text = stage.tidy(text);
-    match &mut outcome.ending {
-        Ending::Answered(text) | Ending::Invalid(text) => tidy(text),
-        Ending::Failed(Failure { message, .. }) => {
-            *message = printable(&stage.tidy(message), stage.session.route.as_ref().map(|route| route.key.as_str()));
-        }
-        Ending::Limit(_) => {}
-    }
-    outcome.tool_calls.iter_mut().for_each(|call| tidy(&mut call.arguments));
-    for message in &mut outcome.conversation {
-        match message {
-            Message::User { .. } => {}
-            Message::Assistant(reply) => {
-                tidy(&mut reply.text);
-                reply.calls.iter_mut().for_each(|call| tidy(&mut call.arguments));
-            }
-            Message::Tools { results } => results.iter_mut().for_each(|result| tidy(&mut result.text)),
-        }
-    }
 }

@@ -22,7 +22,6 @@ use gvg_session::{Condenser, Policy, Summarizer, ToolSpec};
 
 pub use recall::NAME as RECALL;
 pub(crate) use recall::Recall;
-pub use window::MAP;
 pub(crate) use window::{Composed, Window};
 
 const MASK_NOTICE: &str = "Old tool results are replaced by a stub. Note in your replies what you will need of them.";

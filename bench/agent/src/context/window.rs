@@ -11,7 +11,7 @@ use super::size::{self, Part, framed};
 use super::{Context, TooSmall, summary};
 use crate::Request;
 
-pub const MAP: &str = "A map of the repository:";
+const MAP: &str = "A map of the repository:";
 const RETRIEVED: &str = "Code that a search found for this question. It may be incomplete or beside the point:";
 
 pub(crate) struct Window {

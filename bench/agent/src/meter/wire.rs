@@ -4,9 +4,9 @@ use gvg_session::Usage;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::ModelError;
 use crate::provider::errors::Complaint;
 use crate::provider::{anthropic, openai};
+use crate::{ModelError, counts};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wire {
@@ -93,8 +93,7 @@ impl Wire {
         let model = parts().find_map(|part| part["model"].as_str().or(part["modelVersion"].as_str()));
         let usage = if counts.is_empty() { Err("it has no usage".to_owned()) } else { self.usage(counts) };
         Reply {
-            usage: usage
-                .and_then(|it| if it.prompt() > 0 { Ok(it) } else { Err("its prompt has 0 tokens".to_owned()) }),
+            usage: usage.and_then(counts::not_free),
             model: model.map(String::from),
             is_whole: is_one_document || events.iter().any(|event| self.is_last(event)),
             error: parts().find_map(Complaint::anywhere_in).map(|complaint| complaint.into_error("the provider", None)),
@@ -130,14 +129,9 @@ impl Wire {
 
 impl GeminiCounts {
     fn usage(self) -> Result<Usage, String> {
-        let (prompt, cache_read) = (self.prompt_token_count, self.cached_content_token_count);
-        let uncached = prompt.checked_sub(cache_read).ok_or_else(|| format!("{cache_read} of {prompt} are cached"))?;
-        Ok(Usage {
-            input: uncached.saturating_add(self.tool_use_prompt_token_count),
-            cache_read,
-            output: self.candidates_token_count.saturating_add(self.thoughts_token_count),
-            ..Usage::default()
-        })
+        let prompt = self.prompt_token_count.saturating_add(self.tool_use_prompt_token_count);
+        let output = self.candidates_token_count.saturating_add(self.thoughts_token_count);
+        counts::inclusive(prompt, 0, self.cached_content_token_count, output)
     }
 }
 

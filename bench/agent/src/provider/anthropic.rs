@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Endpoint, assemble, field, replayable};
-use crate::{ModelError, Request, Response, Stop};
+use crate::{ModelError, Request, Response, Stop, counts};
 
 pub(crate) fn request(endpoint: &Endpoint, request: Request<'_>) -> Map<String, Value> {
     let mark = endpoint.extra_body.get("cache_control").cloned().unwrap_or_else(|| json!({ "type": "ephemeral" }));
@@ -81,11 +81,11 @@ fn result_block(result: &ToolResult) -> Value {
 }
 
 pub(super) fn response(body: &Value) -> Result<Response, ModelError> {
-    assemble(body, field(body, "usage").and_then(Counts::usage), |_| Ok((reply(body)?, stop(body)?)))
+    assemble(body, field(body, "usage").and_then(counts::Anthropic::checked_usage), |_| Ok((reply(body)?, stop(body)?)))
 }
 
 pub(crate) fn usage(counts: &Value) -> Result<Usage, String> {
-    Counts::deserialize(counts).map_err(|cause| cause.to_string())?.usage()
+    counts::Anthropic::deserialize(counts).map_err(|cause| cause.to_string())?.checked_usage()
 }
 
 #[derive(Deserialize)]
@@ -126,43 +126,5 @@ fn stop(body: &Value) -> Result<Stop, String> {
         Some("model_context_window_exceeded") => Ok(Stop::WindowFull),
         Some("refusal") => Ok(Stop::Refused),
         Some(other) => Err(format!("it stopped for the unknown reason `{other}`")),
-    }
-}
-
-/// `input_tokens` excludes what was read from the cache or written to it.
-#[derive(Deserialize)]
-struct Counts {
-    input_tokens: u64,
-    output_tokens: u64,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_creation: Option<Writes>,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct Writes {
-    ephemeral_5m_input_tokens: u64,
-    ephemeral_1h_input_tokens: u64,
-}
-
-impl Counts {
-    fn usage(self) -> Result<Usage, String> {
-        let written = self.cache_creation_input_tokens;
-        let unsplit = Writes { ephemeral_5m_input_tokens: written.unwrap_or(0), ephemeral_1h_input_tokens: 0 };
-        let writes = self.cache_creation.unwrap_or(unsplit);
-        let usage = Usage {
-            input: self.input_tokens,
-            cache_write_5m: writes.ephemeral_5m_input_tokens,
-            cache_write_1h: writes.ephemeral_1h_input_tokens,
-            cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            output: self.output_tokens,
-        };
-        match written {
-            Some(written) if written != usage.cache_write() => {
-                Err(format!("it counts {written} cache writes in all, but {} by lifetime", usage.cache_write()))
-            }
-            _ => Ok(usage),
-        }
     }
 }

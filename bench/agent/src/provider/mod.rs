@@ -10,7 +10,7 @@ pub(crate) mod openai;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
-use gvg_session::{Arguments, Failure, FailureKind, Outcome, Reply, ToolCall, Usage};
+use gvg_session::{Arguments, Failure, FailureKind, Outcome, Reply, ToolCall, Usage, provider_name};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ pub use endpoint::{Dialect, Endpoint, EndpointError};
 
 use crate::conversation::converse;
 use crate::toolbox::parse_arguments;
-use crate::{Agent, Model, ModelError, Pace, Request, Response, Retries, Stop, Task};
+use crate::{Agent, Model, ModelError, Pace, Request, Response, Retries, Stop, Task, counts};
 use http::Client;
 
 pub struct Builtin {
@@ -100,9 +100,7 @@ impl Agent for Builtin {
 /// A call's name and arguments as they go back to the provider, which rejects a history that holds a malformed call.
 /// The call's result tells the model what it had written.
 fn replayable(call: &ToolCall) -> (String, Arguments) {
-    let allowed = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
-    let name: String = call.name.chars().map(allowed).take(64).collect();
-    (if name.is_empty() { "_".into() } else { name }, parse_arguments(&call.arguments).unwrap_or_default())
+    (provider_name(&call.name), parse_arguments(&call.arguments).unwrap_or_default())
 }
 
 /// Reads one field of a response.
@@ -119,8 +117,7 @@ fn assemble(
     usage: Result<Usage, String>,
     reply: impl FnOnce(Usage) -> Result<(Reply, Stop), String>,
 ) -> Result<Response, ModelError> {
-    let counted = |usage: Usage| if usage.prompt() == 0 { Err("it counts no prompt tokens".into()) } else { Ok(usage) };
-    let usage = usage.and_then(counted).map_err(|cause| {
+    let usage = usage.and_then(counts::not_free).map_err(|cause| {
         let message = format!(
             "the response gives no usable token counts: {cause}. Check that the server speaks this API and reports usage"
         );

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::errors::Complaint;
 use super::{Endpoint, assemble, field, replayable};
-use crate::{ModelError, Request, Response, Stop};
+use crate::{ModelError, Request, Response, Stop, counts};
 
 /// Where servers put a model's reasoning. Each wants its own field back.
 const REASONING: [&str; 4] = ["reasoning", "reasoning_content", "reasoning_details", "thinking_blocks"];
@@ -200,9 +200,6 @@ impl Counts {
         let details = self.prompt_tokens_details.unwrap_or_default();
         let read = details.cached_tokens.unwrap_or(0);
         let written = details.cache_write_tokens.or(details.created_cache_tokens).unwrap_or(0);
-        let input = prompt
-            .checked_sub(read.saturating_add(written))
-            .ok_or_else(|| format!("it counts {read} cache reads and {written} writes in a prompt of {prompt}"))?;
 
         // Reasoning is part of the completion, except at servers whose total shows that it comes on top.
         let reasoning = self.completion_tokens_details.and_then(|details| details.reasoning_tokens).unwrap_or(0);
@@ -211,7 +208,7 @@ impl Counts {
             .find(|output| self.total_tokens.is_none_or(|total| total == prompt.saturating_add(*output)))
             .ok_or_else(|| format!("its total is not the sum of {prompt} prompt and {completion} completion tokens"))?;
 
-        let (cache_write_5m, cache_write_1h) = if hourly { (0, written) } else { (written, 0) };
-        Ok(Usage { input, cache_write_5m, cache_write_1h, cache_read: read, output })
+        let usage = counts::inclusive(prompt, written, read, output)?;
+        Ok(if hourly { Usage { cache_write_5m: 0, cache_write_1h: written, ..usage } } else { usage })
     }
 }

@@ -26,8 +26,6 @@ use desk::Desk;
 use meter::Meter;
 use sight::{Sight, Step};
 
-#[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Scripted;
 
 #[async_trait]

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use gvg_graph::source::Language;
+use gvg_graph::source::paths::split;
+
 use crate::source::Source;
 use crate::source::markup::uncommented;
-use crate::source::surface::{Definition, Language, LineKind, Surface};
-use crate::tree::split;
+use crate::source::surface::{Definition, LineKind, Surface};
 use crate::words::one_line;
 
 pub fn speaks_for_folder(path: &str) -> bool {

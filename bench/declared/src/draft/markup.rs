@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use gvg_graph::source::Language;
+
 use super::comments::{self, attached};
 use super::modules::Modules;
 use crate::source::Source;
-use crate::source::surface::{Language, LineKind, Surface};
+use crate::source::surface::{LineKind, Surface};
 use crate::words::{list, one_line};
 
 /// Tools look for these in a file's first comment.

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gvg_graph::UseKind;
+use gvg_graph::source::paths::split;
 use serde::Serialize;
 
 use super::comments;
 use crate::Project;
 use crate::source::Source;
-use crate::tree::split;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]

@@ -1,13 +1,13 @@
 //! Drift that needs no calls: what is declared and does not exist, and what exists and is not declared.
 
 use gvg_graph::source::SymbolKind;
+use gvg_graph::source::paths::split;
 
 use crate::artifacts::Module;
 use crate::project::is_called;
 use crate::source::Source;
 use crate::source::markup::{Anchor, Section, names};
 use crate::source::surface::{Definition, LineKind, Standing};
-use crate::tree::split;
 use crate::words::list;
 use crate::{Finding, Kind, Project};
 

@@ -1,10 +1,10 @@
 //! The portability test: can an agent that is new to the repository say how it is built, and what is going on?
 
+use gvg_graph::source::paths::split;
 use gvg_session::QuestionType;
 use gvg_study::{Asks, Checked, Draft, Evidence, Fact, Key, Problem, Result};
 
 use crate::artifacts::Module;
-use crate::tree::split;
 use crate::{Place, Project};
 
 const PROMPT: &str = "Read what is here, and say how the project is built and what is going on in it. \

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use gvg_graph::source::paths::split;
 use gvg_study::{OrProblem, Result};
 use rayon::prelude::*;
 
@@ -12,7 +13,7 @@ use crate::project::CONFIG;
 use crate::source::markup::{self, uncommented};
 use crate::source::surface::LineKind;
 use crate::source::{Source, has_extension};
-use crate::tree::{Tree, split};
+use crate::tree::Tree;
 
 /// Files whose markup `gvg declared` does not read, though an agent would.
 const COMMENTED: &str =

@@ -3,14 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use gvg_session::{Arguments, Server, Tool, ToolError, ToolSpec};
+use gvg_session::{Arguments, Server, Tool, ToolError, ToolSpec, provider_name};
 use gvg_study::{Problem, Result};
 use gvg_tools::mcp::Client;
 
 use crate::workshop::Offer;
-
-/// Providers reject a longer name for a tool.
-const LONGEST_NAME: usize = 64;
 
 pub(super) struct Mount {
     pub client: Client,
@@ -63,7 +60,7 @@ fn names(tools: &[Arc<dyn Tool>]) -> Vec<String> {
     tools.iter().map(|tool| tool.spec().name.clone()).collect()
 }
 
-/// A server's tool under a name that providers take, which MCP's names need not be.
+/// A server's tool under a name that providers take.
 struct Watched {
     spec: ToolSpec,
     tool: Arc<dyn Tool>,
@@ -72,8 +69,7 @@ struct Watched {
 
 impl Watched {
     fn wrap(tool: Arc<dyn Tool>, fault: &Arc<OnceLock<String>>) -> Arc<dyn Tool> {
-        let plain = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
-        let name = tool.spec().name.chars().map(plain).take(LONGEST_NAME).collect();
+        let name = provider_name(&tool.spec().name);
         Arc::new(Self { spec: ToolSpec { name, ..tool.spec().clone() }, tool, fault: Arc::clone(fault) })
     }
 }

@@ -11,24 +11,24 @@ use serde::{Deserialize, Serialize};
 use super::{FactCache, Observer, Progress};
 use crate::discovery::{Input, Text};
 use crate::graph::{AnalysedFile, Analysis};
-use crate::languages::{File, LANGUAGES, Language, Manifest, Project};
-use crate::source::{Grammar, Outline};
+use crate::languages::{File, Frontend, Manifest, Project};
+use crate::source::{Dialect, Grammar, Language, Outline};
 use crate::{Error, Gap, Reason};
 
-/// A [`Language`] without its type, so that languages can stand in one list.
+/// A [`Frontend`] without its type, so that languages can stand in one list.
 pub struct Analyser {
-    grammar: fn(&str) -> Option<&'static Grammar>,
+    language: Language,
     is_manifest: fn(&str) -> bool,
     analyse: fn(&Job, &mut [Input]) -> Result<Analysis, Error>,
 }
 
 impl Analyser {
-    pub const fn of<L: Language>() -> Self {
-        Self { grammar: L::grammar, is_manifest: L::is_manifest, analyse: analyse::<L> }
+    pub const fn of<L: Frontend>() -> Self {
+        Self { language: L::LANGUAGE, is_manifest: L::is_manifest, analyse: analyse::<L> }
     }
 
     pub fn wants(&self, path: &str) -> bool {
-        (self.grammar)(path).is_some() || (self.is_manifest)(path)
+        Language::of(path) == Some(self.language) || (self.is_manifest)(path)
     }
 
     pub(super) fn analyse(&self, job: &Job, inputs: &mut [Input]) -> Result<Analysis, Error> {
@@ -57,8 +57,7 @@ struct Extract<F> {
 
 impl<'a> Job<'a> {
     pub fn new(root: &'a Path, cache: &'a FactCache, inputs: &[Input], observe: Observer<'a>) -> Self {
-        let is_source = |input: &&Input| LANGUAGES.iter().any(|language| (language.grammar)(&input.path).is_some());
-        let total = inputs.iter().filter(is_source).count();
+        let total = inputs.iter().filter(|input| Language::of(&input.path).is_some()).count();
         Self { root, cache, observe, done: AtomicUsize::new(0), total, gaps: Mutex::default() }
     }
 
@@ -71,8 +70,8 @@ impl<'a> Job<'a> {
     }
 
     /// The file with its number of lines, from the cache if it is there.
-    fn file<L: Language>(&self, input: &mut Input) -> Option<(File<L::Facts>, u32)> {
-        let grammar = L::grammar(&input.path)?;
+    fn file<L: Frontend>(&self, input: &mut Input) -> Option<(File<L::Facts>, u32)> {
+        let grammar = Dialect::of(&input.path).filter(|dialect| dialect.language() == L::LANGUAGE)?.grammar();
         (self.observe)(Progress::Reading { done: self.done.fetch_add(1, Ordering::Relaxed), total: self.total });
         let extract = self.cache.get(input.content.ok()?).or_else(|| {
             let text = input.read(self.root).ok()?;
@@ -88,7 +87,7 @@ impl<'a> Job<'a> {
     }
 }
 
-fn extract<L: Language>(path: &str, text: &Text, grammar: &Grammar) -> Extract<L::Facts> {
+fn extract<L: Frontend>(path: &str, text: &Text, grammar: &Grammar) -> Extract<L::Facts> {
     let tree = grammar.parse(&text.text);
     let (mut outline, facts) = L::extract(path, tree.root());
     outline.shrink_to_fit();
@@ -98,12 +97,12 @@ fn extract<L: Language>(path: &str, text: &Text, grammar: &Grammar) -> Extract<L
     Extract { outline, facts, lines: text.text.lines().count() as u32, flaws }
 }
 
-fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Error> {
+fn analyse<L: Frontend>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Error> {
     // Files differ greatly in size, so no thread is given a long run of them.
     let (files, lines): (Vec<_>, Vec<_>) =
         inputs.par_iter_mut().with_max_len(4).filter_map(|input| job.file::<L>(input)).unzip();
     if files.is_empty() {
-        return Ok(Analysis { language: L::NAME, files: Vec::new(), implementations: Vec::new() });
+        return Ok(Analysis { language: L::LANGUAGE.name(), files: Vec::new(), implementations: Vec::new() });
     }
     let manifests = inputs
         .iter_mut()
@@ -111,9 +110,10 @@ fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Err
         .filter_map(|input| Some(Manifest { text: input.read(job.root).ok()?.text, path: input.path.clone() }))
         .collect();
 
-    (job.observe)(Progress::Resolving { language: L::NAME });
+    (job.observe)(Progress::Resolving { language: L::LANGUAGE.name() });
     let mut project = Project { files, manifests };
-    let resolution = catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::NAME))?;
+    let resolution =
+        catch_unwind(AssertUnwindSafe(|| L::resolve(&project))).map_err(|_| Error::Resolver(L::LANGUAGE.name()))?;
     project.mark_entries(resolution.entries);
     project.mark_tests(resolution.test_files);
     project.mark_implicit(resolution.implicit);
@@ -121,5 +121,5 @@ fn analyse<L: Language>(job: &Job, inputs: &mut [Input]) -> Result<Analysis, Err
         .into_par_iter()
         .map(|(file, targets, lines)| AnalysedFile { path: file.path, lines, outline: file.outline, targets })
         .collect();
-    Ok(Analysis { language: L::NAME, files, implementations: resolution.implementations })
+    Ok(Analysis { language: L::LANGUAGE.name(), files, implementations: resolution.implementations })
 }

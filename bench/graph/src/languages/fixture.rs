@@ -17,11 +17,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Definition, File, Language, Manifest, Project, STACK_BYTES, Target};
+use super::{Definition, File, Frontend, Manifest, Project, STACK_BYTES, Target};
+use crate::source::Dialect;
 use crate::source::{SiteKind, Symbol};
 
 #[track_caller]
-pub fn check<L: Language>(fixture: &str) {
+pub fn check<L: Frontend>(fixture: &str) {
     let found = on_large_stack(|| edges::<L>(&project::<L>(fixture)));
     let marked = marks(fixture);
     let missing: Vec<_> = marked.difference(&found).collect();
@@ -30,7 +31,7 @@ pub fn check<L: Language>(fixture: &str) {
 }
 
 /// The fixture's symbols, each as `path:line Kind Owner.name`, then `test` and its entry if so.
-pub fn symbols<L: Language>(fixture: &str) -> Vec<String> {
+pub fn symbols<L: Frontend>(fixture: &str) -> Vec<String> {
     let mut project = on_large_stack(|| project::<L>(fixture));
     let resolution = on_large_stack(|| L::resolve(&project));
     project.mark_entries(resolution.entries);
@@ -48,7 +49,7 @@ pub fn symbols<L: Language>(fixture: &str) -> Vec<String> {
 }
 
 /// The symbols that may be called where no site names them, each as `Owner.name`.
-pub fn implicit<L: Language>(fixture: &str) -> Vec<String> {
+pub fn implicit<L: Frontend>(fixture: &str) -> Vec<String> {
     let mut project = on_large_stack(|| project::<L>(fixture));
     let resolution = on_large_stack(|| L::resolve(&project));
     project.mark_implicit(resolution.implicit);
@@ -67,11 +68,11 @@ fn files(fixture: &str) -> Vec<(&str, &str)> {
     files
 }
 
-fn project<L: Language>(fixture: &str) -> Project<L::Facts> {
+fn project<L: Frontend>(fixture: &str) -> Project<L::Facts> {
     let mut project = Project { files: Vec::new(), manifests: Vec::new() };
     for (path, text) in files(fixture) {
-        if let Some(grammar) = L::grammar(path) {
-            let (outline, facts) = L::extract(path, grammar.parse(text).root());
+        if let Some(dialect) = Dialect::of(path).filter(|dialect| dialect.language() == L::LANGUAGE) {
+            let (outline, facts) = L::extract(path, dialect.grammar().parse(text).root());
             // Through the cache's encoding, so that every fixture also tests that nothing is lost in it.
             let facts = postcard::from_bytes(&postcard::to_stdvec(&facts).unwrap()).unwrap();
             project.files.push(File { path: path.into(), outline, facts });
@@ -95,7 +96,7 @@ fn marks(fixture: &str) -> BTreeSet<String> {
     marks
 }
 
-fn edges<L: Language>(project: &Project<L::Facts>) -> BTreeSet<String> {
+fn edges<L: Frontend>(project: &Project<L::Facts>) -> BTreeSet<String> {
     let resolution = L::resolve(project);
     let symbols = project.files.iter().flat_map(|file| file.outline.symbols.iter());
     let functions: BTreeSet<_> = symbols.filter(|(_, it)| it.can_be_handed_on()).map(|(_, it)| &*it.name).collect();

@@ -1,22 +1,22 @@
-//! One module a language, each behind [`Language`].
+//! One module a language, each behind [`Frontend`].
 //!
 //! A language works in two steps. `extract` reads one file and knows no other, so its facts can be
 //! cached by content. `resolve` sees the facts of all files and says what each site refers to.
 
 #[cfg(test)]
 mod fixture;
-pub mod go;
-pub mod python;
-pub mod rust;
-pub mod typescript;
+mod go;
+mod python;
+mod rust;
+mod typescript;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::index::Analyser;
-use crate::source::{Entry, Grammar, Node, Outline, SiteId, SymbolId};
+use crate::source::{Entry, Language, Node, Outline, SiteId, SymbolId};
 
-/// Every language that is indexed. A new one needs its module and a line here.
+/// Every language that is indexed. A new one needs its module, its [`Language`] and a line here.
 pub(crate) const LANGUAGES: &[Analyser] = &[
     Analyser::of::<go::Go>(),
     Analyser::of::<python::Python>(),
@@ -27,17 +27,13 @@ pub(crate) const LANGUAGES: &[Analyser] = &[
 /// Extraction and resolution recurse, down to `MAX_DEPTH`, and run on threads with this much stack.
 pub const STACK_BYTES: usize = 256 << 20;
 
-pub trait Language {
-    const NAME: &'static str;
+pub trait Frontend {
+    const LANGUAGE: Language;
 
     /// What `resolve` needs to know about one file, beyond its outline.
     type Facts: Serialize + DeserializeOwned + Send + Sync;
 
-    /// The grammar for `path`, if it is a source file of this language.
-    /// Paths are relative to the repository, with forward slashes.
-    fn grammar(path: &str) -> Option<&'static Grammar>;
-
-    /// Whether `path` says how imports resolve, as `go.mod` does.
+    /// Whether `path` says how imports resolve, as `go.mod` does. Paths are relative to the repository.
     fn is_manifest(path: &str) -> bool;
 
     fn extract(path: &str, root: Node) -> (Outline, Self::Facts);

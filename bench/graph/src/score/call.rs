@@ -6,16 +6,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::source::Dialect;
+
 /// How far the end of an argument list or a pattern is looked for, in bytes.
 const REACH: usize = 4000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Go,
-    Python,
-    Rust,
-    TypeScript { has_jsx: bool },
-}
 
 /// How a call is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -37,26 +31,6 @@ pub enum Form {
 }
 
 impl Dialect {
-    pub fn of(path: &str) -> Option<Self> {
-        Some(match path.rsplit_once('.')?.1 {
-            "go" => Self::Go,
-            "py" | "pyi" => Self::Python,
-            "rs" => Self::Rust,
-            "ts" | "mts" | "cts" => Self::TypeScript { has_jsx: false },
-            "tsx" | "js" | "jsx" | "mjs" | "cjs" => Self::TypeScript { has_jsx: true },
-            _ => return None,
-        })
-    }
-
-    pub fn language(self) -> &'static str {
-        match self {
-            Self::Go => "go",
-            Self::Python => "python",
-            Self::Rust => "rust",
-            Self::TypeScript { .. } => "typescript",
-        }
-    }
-
     /// How the name at `name` is called, if it is. `is_value` says that brackets after it are an
     /// index, where after a function or type they would be type arguments.
     pub fn call(self, text: &str, name: Range<usize>, is_value: bool) -> Option<Form> {

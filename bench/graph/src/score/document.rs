@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Document, Occurrence, PositionEncoding, SymbolRole};
 
-use super::call::{Dialect, Form, declares, is_word};
+use super::call::{Form, declares, is_word};
 use super::symbol::{Sort, Symbol};
+use crate::source::Dialect;
 
 pub struct Definition {
     pub symbol: Symbol,

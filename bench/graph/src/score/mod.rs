@@ -21,12 +21,13 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-pub use call::{Dialect, Form, declares, is_word};
+pub use call::{Form, declares, is_word};
 pub use compiled::Compiled;
 use oracle::Oracle;
 pub use oracle::{Lead, Truth};
 pub use report::{Detail, Score};
 
+use crate::source::Language;
 use crate::{Certainty, Edge, Graph, discovery};
 
 #[derive(Debug, Clone)]
@@ -104,11 +105,11 @@ fn oracle_of(graph: &Graph, indexes: &[ScipFile]) -> Result<Oracle, Error> {
 fn compare(oracle: &Oracle, claims: &BTreeMap<&str, Claims>, detail: Detail) -> Score {
     let mut tallies = BTreeMap::new();
     for (path, file) in &oracle.files {
-        let tally = tallies.entry(file.text.dialect.language()).or_default();
+        let tally = tallies.entry(file.text.dialect.language().name()).or_default();
         judge::file(oracle, path, file, claims.get(path.as_str()).unwrap_or(&Claims::default()), tally);
     }
     for (path, claims) in claims.iter().filter(|(path, _)| !oracle.files.contains_key(**path)) {
-        let Some(tally) = Dialect::of(path).and_then(|dialect| tallies.get_mut(dialect.language())) else { continue };
+        let Some(tally) = Language::of(path).and_then(|language| tallies.get_mut(language.name())) else { continue };
         let resolved = claims.edges.iter().filter(|edge| edge.certainty == Certainty::Resolved);
         let edges = resolved.filter(|edge| !claims.is_test(edge.line)).count();
         tally.counts.uncovered_files += usize::from(!claims.is_test_file());

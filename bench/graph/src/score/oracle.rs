@@ -8,10 +8,11 @@ use protobuf::{CodedInputStream, Message};
 use rayon::prelude::*;
 use scip::types::{Document, SymbolRole};
 
-use super::call::{Dialect, Form};
+use super::call::Form;
 use super::document::{Declarer, Mention, Reading, Text};
 use super::symbol::{Sort, Symbol};
 use super::{Error, ScipFile};
+use crate::source::Dialect;
 use crate::source::{Name, NameMap, NameSet};
 
 /// The wire tag of `Index.documents`.

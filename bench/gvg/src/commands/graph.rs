@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use gvg_graph::{Certainty, Freshness, Gap, Graph, Index, Progress, UseKind};
 use gvg_study::Cache;
-use gvg_tools::graph::{Op, Question, Reader, gap_summary};
+use gvg_tools::graph::{DEFAULT_IMPACT_DEPTH, Op, Question, Reader, gap_summary};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -61,7 +61,7 @@ enum Command {
         #[command(flatten)]
         subject: Subject,
         /// How many levels of callers
-        #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
+        #[arg(long, default_value_t = DEFAULT_IMPACT_DEPTH, value_parser = clap::value_parser!(u32).range(1..))]
         depth: u32,
     },
     /// The symbols of a file

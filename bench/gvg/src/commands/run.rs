@@ -55,6 +55,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let batch = Batch::select(&plan, models, shard, &briefings, &folder)?;
     let pending = batch.pending().count() as u64;
     announce(&plan, shard, &batch, pending);
+    for model in models.iter().filter(|model| batch.done > 0 && briefings.lack_cli(model)) {
+        output::note(format_args!(
+            "model {}: its CLI is not installed, so its finished runs count as done, whatever version made them",
+            model.name
+        ));
+    }
     if pending > 0 {
         tell_standing(&plan, stamp.as_ref().err().copied());
     }

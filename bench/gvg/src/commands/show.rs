@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use gvg_report::Attempts;
+use gvg_report::Stories;
 use gvg_study::Study;
 
 use crate::output;
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let attempts = Attempts::find(&Study::here()?, &args.run)?;
+    let attempts = Stories::find(&Study::here()?, &args.run)?;
     let plan = Study::open_plan(Path::new(attempts.plan())).map(|(_, plan)| plan);
     let story = attempts.story(args.attempt, plan.as_ref().ok())?;
     if args.json {

@@ -1,5 +1,7 @@
 //! Budgets, over resumes, parallel jobs and failures.
 
+use serde_json::{Value, json};
+
 use crate::context::Output;
 use crate::provider::{Provider, answer, batch, error, run, spawn, study};
 use crate::studies::PLAN;
@@ -54,14 +56,33 @@ fn failed_attempts_are_charged() {
     run(&context).exits(1).says("0 runs finished, 0 failed, 2 not run");
 }
 
+fn tool_call() -> (u16, Value) {
+    let (status, mut body) = answer();
+    let call = json!({"id": "a", "type": "function", "function": {"name": "glob", "arguments": "{}"}});
+    body["choices"][0] = json!({"finish_reason": "tool_calls", "message": {"tool_calls": [call]}});
+    (status, body)
+}
+
+#[test]
+fn a_broken_session_is_charged_for_the_calls_that_only_the_journal_has() {
+    let provider = Provider::start(|number, _| if number < 3 { tool_call() } else { error(400, "no") });
+    let context = study(&provider, "openai", 1);
+    run(&context).exits(2);
+    // A session that breaks leaves a record without its calls.
+    let without_calls = context.records("sample").into_iter().map(|mut record| {
+        record["model_calls"] = json!([]);
+        format!("{record}\n")
+    });
+    context.write(&context.results_file(".jsonl"), String::from_iter(without_calls));
+    context.edit(PLAN, "5_000_000", "3_000");
+    let asked = provider.requests().len();
+    run(&context).exits(1).says("raise `token_equiv`");
+    assert_eq!(provider.requests().len(), asked);
+}
+
 #[test]
 fn an_attempt_that_was_killed_is_charged_for_the_calls_it_made() {
-    let provider = Provider::held(|_, _| {
-        let (status, mut body) = answer();
-        let call = serde_json::json!({"id": "a", "type": "function", "function": {"name": "glob", "arguments": "{}"}});
-        body["choices"][0] = serde_json::json!({"finish_reason": "tool_calls", "message": {"tool_calls": [call]}});
-        (status, body)
-    });
+    let provider = Provider::held(|_, _| tool_call());
     let context = study(&provider, "openai", 1);
     context.edit(PLAN, "5_000_000", "3_000");
     let mut killed = spawn(&context, "1");
@@ -101,7 +122,7 @@ fn renaming_a_model_does_not_refill_the_budget() {
 
 #[test]
 fn a_budget_with_room_lets_the_first_run_be_tried_again() {
-    let provider = Provider::start(|number, _| if number == 0 { (200, serde_json::json!({})) } else { answer() });
+    let provider = Provider::start(|number, _| if number == 0 { (200, json!({})) } else { answer() });
     let context = study(&provider, "openai", 1);
     context.edit(PLAN, "5_000_000", "10_000");
     run(&context).ok().says("2 runs finished, 0 failed");

@@ -77,6 +77,18 @@ fn a_pilot_gives_power_and_the_best_use_of_the_budget() {
 }
 
 #[test]
+fn money_follows_the_pilots_own_tokens() {
+    let context = study();
+    let mut rows = "model,repo,size,question,kind,arm,input,cache_write,cache_read,output,correct\n".to_owned();
+    for (question, kind) in ["structural"; 3].into_iter().chain(["exact"]).enumerate() {
+        rows.extend(["grep", "graph"].map(|arm| format!("m,r,small,q{question},{kind},{arm},1000,0,5000,2000,true\n")));
+    }
+    context.write("pilot.csv", rows);
+    let bill = &forecast(&context, &["--pilot", "pilot.csv"])["models"][0];
+    assert!(near(&bill["money"], 32.0 * (0.001 * 2.0 + 0.005 * 0.2 + 0.002 * 10.0), 1e-9), "{bill}");
+}
+
+#[test]
 fn repetitions_help_where_the_noise_is_between_them() {
     let context = study();
     write_pilot(&context, "another", [[2500, 10_000]; 4]);

@@ -29,7 +29,9 @@ fn metered(upstream: &str, token_limit: u64, session: impl AsyncFnOnce(&Meter)) 
     (reading, told.lock().unwrap().clone())
 }
 
-async fn send(base: &str, route: &str, body: Value) -> reqwest::Response {
+pub async fn send(base: &str, route: &str, body: Value) -> reqwest::Response {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without cmake")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
     client.post(format!("{base}/{route}")).header("x-api-key", "dummy").json(&body).send().await.unwrap()
 }

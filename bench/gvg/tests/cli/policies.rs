@@ -4,7 +4,7 @@ use gvg_session::count_tokens;
 use serde_json::{Value, json};
 
 use crate::context::{Context, Output};
-use crate::provider::{KEY, Provider, error, run, study};
+use crate::provider::{KEY, Provider, answer, error, run, study};
 use crate::studies::PLAN;
 
 const ARMS: &str = "arms = [\"grep\", \"graph\"]";
@@ -84,6 +84,23 @@ fn a_search_of_100_calls_fits_a_window_of_8000_that_full_overflows() {
 fn a_policy_makes_room_when_the_real_window_is_smaller_than_the_plan_says() {
     let context = long_search(&tireless_reader(3500), "'grep', 'layered'", "");
     assert_eq!(of_arm(&context, "layered")[0]["answer"], "done");
+}
+
+#[test]
+fn a_transcript_holds_only_as_much_of_the_map_as_was_sent() {
+    let system = |window: &str| {
+        let provider = Provider::start(|_, _| answer());
+        let context = study(&provider, "openai", 1);
+        context.edit(PLAN, "name = 'mock'", &format!("name = 'mock'\nwindow = {window}\nmax_output_tokens = 500"));
+        with_arms(&context, "'grep', 'layered'", "");
+        run(&context).ok();
+        let id = of_arm(&context, "layered")[0]["run"].clone();
+        let shown = context.gvg(&["show", id.as_str().unwrap(), "--json"]).ok().json();
+        let stored = shown["transcript"]["system"].clone();
+        assert!(provider.requests().iter().any(|request| request.body["messages"][0]["content"] == stored));
+        stored.as_str().unwrap().lines().count()
+    };
+    assert!(system("1400") < system("100_000"));
 }
 
 #[test]

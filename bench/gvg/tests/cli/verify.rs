@@ -92,6 +92,17 @@ fn a_whole_batch_that_was_committed_and_thrown_away_shows_in_the_history() {
 }
 
 #[test]
+fn a_stray_file_among_the_results_may_be_removed() {
+    let context = finished();
+    context.write("results/sample/notes.txt", "to do\n");
+    publish(&context);
+    std::fs::remove_file(context.path("results/sample/notes.txt")).unwrap();
+    context.gvg(&["verify", "sample"]).ok();
+    publish(&context);
+    context.gvg(&["verify", "sample"]).ok();
+}
+
+#[test]
 fn runs_from_before_the_freeze_stay_exploratory() {
     let context = Context::with_sample();
     context.shorten_sample(1);

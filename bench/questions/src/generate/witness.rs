@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
-use gvg_graph::score::{Compiled, Dialect, Form, Lead, is_word};
+use gvg_graph::score::{Compiled, Form, Lead, is_word};
 use gvg_graph::source::Name;
 use gvg_graph::{Graph, UseKind};
 
@@ -33,7 +33,7 @@ pub struct Witness<'a> {
 impl<'a> Witness<'a> {
     pub fn new(text: &'a Text, graph: &'a Graph, compiled: Option<&'a Compiled>) -> Self {
         let covered = compiled.into_iter().flat_map(Compiled::files);
-        let compiled_languages = covered.filter_map(Dialect::of).map(Language::of).collect();
+        let compiled_languages = covered.filter_map(Language::of).collect();
         Self { text, graph, compiled, compiled_languages, claims: text.files.iter().map(|_| OnceLock::new()).collect() }
     }
 

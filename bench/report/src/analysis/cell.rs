@@ -10,8 +10,7 @@ use serde::Serialize;
 
 use super::Experiment;
 use super::comparison::Comparison;
-use super::evidence::{Accuracy, Cost, CostFinding};
-use super::lens::View;
+use super::evidence::{Accuracy, Cost, CostFinding, Sample};
 use super::pairs::{Pair, Side};
 use crate::group::group;
 use crate::run::{Actor, Reason};
@@ -99,7 +98,7 @@ impl Cell {
     }
 
     fn of(pairs: &[&Pair], Experiment { plan, method, doubts, .. }: &Experiment) -> Self {
-        let sample = View::default().sample(pairs).expect("every run has a cost and a grade");
+        let sample = Sample::of(pairs);
         let cost = Cost::of(&sample, method, None);
         let is_complete = |pair: &&Pair| {
             let mut gaps = pair.runs().filter_map(|run| run.result.as_ref().err());
@@ -109,9 +108,8 @@ impl Cell {
             }
         };
         let whole = || pairs.iter().filter(|pair| pair.is_whole());
-        let with_ratio = pairs.iter().filter(|pair| pair.costs().is_some());
         let mut cell = Self {
-            comparison: Comparison::of(pairs, method),
+            comparison: Comparison::of(pairs, &sample, method),
             size: pairs[0].about.size,
             kind: pairs[0].about.kind,
             ci_low: cost.ci_low,
@@ -126,7 +124,7 @@ impl Cell {
             descriptive: false,
             exploratory: Some(Doubt::NoPlan),
             cost,
-            question_ids: with_ratio.map(|pair| pair.about.question.clone()).collect(),
+            question_ids: sample.costed.iter().map(|&at| pairs[at].about.question.clone()).collect(),
             context: [context(whole().map(|pair| &pair.arm)), context(whole().map(|pair| &pair.baseline))],
         };
         if let Some(plan) = plan {

@@ -4,6 +4,7 @@ use gvg_stats::{clopper_pearson, mean, median};
 use serde::{Serialize, Serializer};
 
 use super::Method;
+use super::evidence::Sample;
 use super::pairs::{Pair, Side};
 use crate::run::{Actor, Answer, Measures};
 
@@ -56,19 +57,18 @@ fn by_name<S: Serializer>(arms: &[ArmFigures; 2], serializer: S) -> Result<S::Ok
 
 impl Comparison {
     /// `pairs` are of one actor and arm, and there is at least one.
-    pub(super) fn of(pairs: &[&Pair], method: &Method) -> Self {
+    pub(super) fn of(pairs: &[&Pair], sample: &Sample, method: &Method) -> Self {
         let whole = || pairs.iter().filter(|pair| pair.is_whole());
         let arm = ArmFigures::of(pairs[0].arm_name, &Vec::from_iter(whole().map(|pair| &pair.arm)), method);
         let baseline = ArmFigures::of(&method.baseline, &Vec::from_iter(whole().map(|pair| &pair.baseline)), method);
-        let costs: Vec<_> = pairs.iter().filter_map(|pair| pair.costs()).collect();
         Self {
             actor: pairs[0].about.actor.clone(),
             arm: arm.name.clone(),
             baseline: baseline.name.clone(),
-            questions: costs.len(),
-            ratio: median(costs.iter().map(|(arm, baseline)| arm / baseline)),
-            ratio_of_totals: arm.mean_cost.zip(baseline.mean_cost).filter(|_| !costs.is_empty()).map(|(a, b)| a / b),
-            cheaper_on: costs.iter().filter(|(arm, baseline)| arm < baseline).count(),
+            questions: sample.costs.len(),
+            ratio: sample.ratio(),
+            ratio_of_totals: sample.ratio_of_totals(),
+            cheaper_on: sample.costs.iter().filter(|(arm, baseline)| arm < baseline).count(),
             arms: [arm, baseline],
         }
     }

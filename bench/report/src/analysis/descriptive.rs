@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Method;
 use super::comparison::Comparison;
+use super::evidence::Sample;
 use super::pairs::Pair;
 use crate::group::group;
 use crate::run::Actor;
@@ -26,7 +27,7 @@ pub(super) fn repositories(pairs: &[Pair], method: &Method) -> Vec<RepoRow> {
     group(whole, |pair| (&pair.about.actor, pair.arm_name, pair.about.size, &pair.about.repo, pair.about.kind))
         .into_iter()
         .map(|((_, _, size, repo, kind), pairs)| RepoRow {
-            comparison: Comparison::of(&pairs, method),
+            comparison: Comparison::of(&pairs, &Sample::of(&pairs), method),
             repo: repo.clone(),
             size,
             kind,

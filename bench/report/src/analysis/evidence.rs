@@ -17,6 +17,8 @@ pub(crate) type Paired = Vec<(f64, f64)>;
 pub(super) struct Sample {
     /// Median costs, where both are above 0.
     pub costs: Paired,
+    /// Which of the cell's pairs those are.
+    pub costed: Vec<usize>,
     pub mean_costs: Paired,
     /// The share of right answers, arm minus baseline.
     pub differences: Vec<f64>,
@@ -98,21 +100,35 @@ impl Method {
     }
 }
 
+impl Sample {
+    /// Arm ÷ baseline, for each question.
+    pub fn ratios(&self) -> Vec<f64> {
+        self.costs.iter().map(|(arm, baseline)| arm / baseline).collect()
+    }
+
+    /// The estimate.
+    pub fn ratio(&self) -> Option<f64> {
+        median(self.ratios())
+    }
+
+    pub fn ratio_of_totals(&self) -> Option<f64> {
+        let (arm, baseline): (Vec<f64>, Vec<f64>) = self.mean_costs.iter().copied().unzip();
+        Some(mean(arm)? / mean(baseline)?).filter(|_| !self.costs.is_empty())
+    }
+}
+
 impl Cost {
     /// Without `p_holm`, which takes the whole family. What is `known` of the same costs is not computed again.
     pub(super) fn of(sample: &Sample, method: &Method, known: Option<&Self>) -> Self {
-        let (arm, baseline): (Vec<f64>, Vec<f64>) = sample.mean_costs.iter().copied().unzip();
-        let totals = mean(arm).zip(mean(baseline)).filter(|_| !sample.costs.is_empty());
-        let ratio_of_totals = totals.map(|(arm, baseline)| arm / baseline);
+        let ratio_of_totals = sample.ratio_of_totals();
         if let Some(known) = known.filter(|known| known.costs == sample.costs) {
             return Self { mean_costs: sample.mean_costs.clone(), ratio_of_totals, p_holm: None, ..known.clone() };
         }
-        let ratios: Vec<f64> = sample.costs.iter().map(|(arm, baseline)| arm / baseline).collect();
-        let interval = median_interval(&ratios, method.confidence);
+        let interval = median_interval(&sample.ratios(), method.confidence);
         Self {
             costs: sample.costs.clone(),
             mean_costs: sample.mean_costs.clone(),
-            ratio: median(ratios),
+            ratio: sample.ratio(),
             ci_low: interval.map(|interval| interval.low),
             ci_high: interval.map(|interval| interval.high),
             ratio_of_totals,

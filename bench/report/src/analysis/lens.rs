@@ -4,7 +4,7 @@ use gvg_stats::{mean, median};
 use serde::Serialize;
 
 use super::evidence::Sample;
-use super::pairs::{Pair, Side};
+use super::pairs::{Pair, Side, comparable};
 use crate::run::{Answer, Measures, Run};
 
 /// What an output token costs in input tokens, where the plan has no prices.
@@ -59,13 +59,23 @@ impl Seen {
     }
 }
 
+impl Sample {
+    /// As the plan counts.
+    pub fn of(pairs: &[&Pair]) -> Self {
+        View::default().sample(pairs).expect("every run has a cost and a grade")
+    }
+}
+
 impl View {
     /// There is none if a run lacks a figure that the lens needs.
     pub fn sample(&self, pairs: &[&Pair]) -> Option<Sample> {
         let mut sample = Sample::default();
-        for pair in pairs {
+        for (at, pair) in pairs.iter().enumerate() {
             let (arm, baseline) = (self.see(&pair.arm, self.warmth[0])?, self.see(&pair.baseline, self.warmth[1])?);
-            sample.costs.extend(arm.median_cost.zip(baseline.median_cost).filter(|&(a, b)| a > 0.0 && b > 0.0));
+            if let Some(costs) = comparable(arm.median_cost, baseline.median_cost) {
+                sample.costs.push(costs);
+                sample.costed.push(at);
+            }
             sample.mean_costs.extend(arm.total_beside(&baseline).zip(baseline.total_beside(&arm)));
             sample.differences.extend(arm.accuracy.zip(baseline.accuracy).map(|(a, b)| a - b));
         }

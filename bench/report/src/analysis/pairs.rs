@@ -44,15 +44,20 @@ impl<'a> Pair<'a> {
         self.arm.finished().next().is_some() && self.baseline.finished().next().is_some()
     }
 
-    /// The median cost in the arm and in the baseline. A cost of 0 measures nothing, and gives no ratio.
+    /// The median cost in the arm and in the baseline.
     pub fn costs(&self) -> Option<(f64, f64)> {
-        self.arm.cost().zip(self.baseline.cost()).filter(|&(arm, baseline)| arm > 0.0 && baseline > 0.0)
+        comparable(self.arm.cost(), self.baseline.cost())
     }
 
     /// The first call's prompt tokens, arm minus baseline.
     pub fn overhead(&self) -> Option<f64> {
         Some(self.arm.median(|run| run.first_call_prompt)? - self.baseline.median(|run| run.first_call_prompt)?)
     }
+}
+
+/// A cost of 0 measures nothing, and gives no ratio.
+pub(super) fn comparable(arm: Option<f64>, baseline: Option<f64>) -> Option<(f64, f64)> {
+    arm.zip(baseline).filter(|&(arm, baseline)| arm > 0.0 && baseline > 0.0)
 }
 
 /// Pairs each question with every arm that appears for its actor and size, even if one side is empty.

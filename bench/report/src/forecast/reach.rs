@@ -1,6 +1,6 @@
 //! The smallest adjusted p that each of a plan's tests could reach.
 
-use gvg_stats::{holm, smallest_p};
+use gvg_stats::{fewest_pairs, holm, smallest_p};
 use gvg_study::{Cell, Plan, Problem};
 
 pub struct Reach<'a> {
@@ -36,7 +36,7 @@ impl<'a> Reach<'a> {
         let lines: Vec<_> = hopeless
             .map(|test| format!("\n  {}: {} questions, Holm p at best {:.4}", test.cell, test.questions, test.p_holm))
             .collect();
-        let enough = (1..).find(|&questions| smallest_p(questions) * self.tests.len() as f64 <= alpha)?;
+        let enough = fewest_pairs(self.tests.len(), alpha);
         let cause = format!("{} of {} tests cannot pass at {alpha}, whatever the data:", lines.len(), self.tests.len());
         let remedy = format!(
             "with {enough} questions a cell can pass by itself; or leave it untested, \

@@ -19,11 +19,7 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
     let Results { records, torn } = results?;
     let standing = Standing::of(plan, &records)?;
     let mut unclaimed = by_run(records)?;
-    // A record with another setup answered another question, and stays unclaimed.
-    let claimed = Vec::from_iter(schedule.into_iter().map(|(scheduled, id, setup)| {
-        let own = unclaimed.get_mut(&id).map(|all| Vec::from_iter(all.extract_if(.., |it| it.record.setup == setup)));
-        (scheduled, own.unwrap_or_default())
-    }));
+    let claimed = Vec::from_iter(schedule.into_iter().map(|(run, id, setup)| (run, unclaimed.claim(&id, &setup))));
     let run = |(scheduled, attempts): (gvg_study::Run, _)| {
         let gvg_study::Run { model, question, arm, repetition, .. } = scheduled;
         let (actor, repo) = (Actor::of(model.agent(), &model.name), (&*question.repo.name, question.repo.size));
@@ -31,7 +27,7 @@ pub(crate) fn plan<'a>(study: &Study, plan: &'a Plan) -> Result<Experiment<'a>, 
         admitted(plan, run.with_attempts(attempts, Some(&scheduled)))
     };
     let runs: Vec<Run> = claimed.into_par_iter().map(run).collect();
-    let strays = unclaimed.values().flatten().map(|stored| &stored.record);
+    let strays = unclaimed.0.values().flatten().map(|stored| &stored.record);
     let notes = [
         notes(&torn, runs.iter()),
         uncounted_embeddings(plan),

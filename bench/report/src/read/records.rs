@@ -1,9 +1,9 @@
 //! Runs from gvg's own records, of which each is one attempt.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use gvg_study::{Origin, Place, Problem, Record, Results, RunId, Status, StoredRecord};
+use gvg_study::{Attempts, Origin, Place, Problem, Record, Results, Status, StoredRecord};
 
 use super::sizes::Sizes;
 use super::{Graded, Reading};
@@ -13,11 +13,10 @@ use crate::figures::counted;
 use crate::group::group;
 use crate::run::{Actor, Answer, Measures, Prompt, Reason, Run};
 
-/// Each run's attempts, oldest first.
-pub(super) fn by_run(records: Vec<StoredRecord>) -> Result<BTreeMap<RunId, Vec<StoredRecord>>, Problem> {
-    let mut runs = group(records, |stored| stored.record.run.clone());
-    for (run, attempts) in &mut runs {
-        attempts.sort_by_key(|stored| stored.record.attempt);
+/// An attempt that is recorded twice is an error.
+pub(super) fn by_run(records: Vec<StoredRecord>) -> Result<Attempts<StoredRecord>, Problem> {
+    let runs = Attempts::of(records);
+    for (run, attempts) in &runs.0 {
         if let Some([first, again]) = attempts.array_windows().find(|[a, b]| a.record.attempt == b.record.attempt) {
             return Err(place(again).problem(
                 format!("attempt {} of run {run} is also at {}", again.record.attempt, place(first)),
@@ -80,7 +79,7 @@ fn place(stored: &StoredRecord) -> Place {
 /// Records without their plan, taken at their word.
 pub(super) fn read(results: Results, sizes: &Sizes) -> Result<Reading, Problem> {
     let mut reading = Reading::default();
-    for attempts in by_run(results.records)?.into_values() {
+    for attempts in by_run(results.records)?.0.into_values() {
         let Some(last) = attempts.last() else { continue };
         let (record, place) = (&last.record, place(last));
         let size = sizes.of(&record.repo.name, Some(record.repo.size), &place)?;

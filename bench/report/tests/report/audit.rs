@@ -32,8 +32,10 @@ fn an_arm_that_was_not_as_planned_is_found() {
         records[1]["tool_calls"][0]["is_error"] = true.into();
     });
     assert_found("server_not_mounted", "1 attempt: it died", |records| records[1] = invalid(&records[1], "it died"));
-    let leak = format!("a tool {}", gvg_session::LEAK);
-    assert_found("leaked_tools", "grep: 1 attempt", |records| records[0] = invalid(&records[0], &leak));
+    assert_found("leaked_tools", "grep: 1 attempt", |records| {
+        records[0] = invalid(&records[0], "it used a shell");
+        records[0]["cli"] = json!({"usage_source": "meter", "offer_checked": true, "leaked": true});
+    });
 }
 
 #[test]

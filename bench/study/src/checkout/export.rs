@@ -89,7 +89,7 @@ impl<'a> Export<'a> {
         self.remove_studies().and_then(|()| self.make_links()).or_problem("write", &self.root)?;
         let tree = Tree::read(&self.root)?;
         if tree.files == 0 {
-            return Err(Problem::new("the repository has no files", "check its source and commit"));
+            return Err(Problem::new(super::NO_FILES, "check its source and commit"));
         }
         let path = self.cache.trees().join(tree.digest.as_str());
         let is_there = || Tree::read(&path).is_ok_and(|cached| cached == tree);

@@ -17,6 +17,10 @@ use self::export::{Export, Ignored};
 use self::repository::Repository;
 use crate::{Cache, Digest, OrProblem, Overrides, Pin, Problem, Repo, RepoState, Result, Source, Study, write_atomic};
 
+/// Causes for which a caller may have a better remedy.
+pub const NO_COMMIT: &str = "the repository has no commit";
+pub const NO_FILES: &str = "the repository has no files";
+
 pub struct Checkouts<'a> {
     pub study: &'a Study,
     pub cache: &'a Cache,
@@ -187,7 +191,7 @@ impl Checkouts<'_> {
         })?;
         let commit = repository.commit(revision).ok_or_else(|| {
             let remedy = "check the commit, and fetch it into that repository if it is new";
-            Problem::new(format!("the repository has no commit `{revision}`"), remedy).in_file(folder)
+            Problem::new(format!("{NO_COMMIT} `{revision}`"), remedy).in_file(folder)
         })?;
         self.export_commit(&repository, commit, origin)
     }

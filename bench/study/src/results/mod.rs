@@ -3,20 +3,21 @@
 //! Each batch appends to files of its own. So a line torn by a crash is always the last of its
 //! file, and no stored byte ever has to be changed.
 
+mod attempts;
 mod claim;
 mod journal;
 mod lines;
 mod recorder;
 mod transcript;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub use attempts::Attempts;
 pub use journal::{Journal, Trace};
 pub(crate) use lines::Versioned;
 pub use recorder::Recorder;
 
-use crate::{Digest, Record, Result, RunId};
+use crate::{Digest, Record, Result};
 
 const RECORDS: &str = "jsonl";
 
@@ -66,12 +67,10 @@ impl Results {
     pub(crate) fn finished(&self) -> impl Iterator<Item = &Record> {
         self.records.iter().map(|stored| &stored.record).filter(|record| record.failure().is_none())
     }
+}
 
-    /// Each run's attempts, oldest first.
-    pub(crate) fn by_run(&self) -> HashMap<&RunId, Vec<&StoredRecord>> {
-        let mut runs = HashMap::<_, Vec<_>>::new();
-        self.records.iter().for_each(|stored| runs.entry(&stored.record.run).or_default().push(stored));
-        runs.values_mut().for_each(|attempts| attempts.sort_by_key(|stored| stored.record.attempt));
-        runs
+impl AsRef<Record> for StoredRecord {
+    fn as_ref(&self) -> &Record {
+        &self.record
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use gvg_graph::languages::{Language, go::Go, python::Python, rust::Rust, typescript::TypeScript};
-use gvg_graph::source::SymbolKind;
+use gvg_graph::source::{Dialect, SymbolKind};
 use gvg_graph::{File, Graph};
 use gvg_session::Gist;
 
@@ -34,8 +33,7 @@ pub(super) fn gist(graph: &Graph, path: &str, result: &str) -> Gist {
 
 /// The line of the first import among those `shown`, and the modules of all.
 fn imports(file: File, shown: &RangeInclusive<u32>) -> Option<(u32, String)> {
-    let grammars = [Go::grammar, Python::grammar, Rust::grammar, TypeScript::grammar];
-    let (grammar, text) = (grammars.iter().find_map(|grammar| grammar(file.path()))?, file.text()?);
+    let (grammar, text) = (Dialect::of(file.path())?.grammar(), file.text()?);
     let tree = grammar.parse(&text);
     let modules = tree.root().descendants().filter(|node| shown.contains(&node.line())).filter_map(|node| {
         let module = match node.kind() {

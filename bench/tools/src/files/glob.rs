@@ -43,14 +43,16 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
             Some(entry.file_type()?.is_dir())
         }
     };
-    let (folders, files): (Vec<_>, Vec<_>) = tree.walk(&start, || is_folder).into_iter().partition(|found| found.1);
+    let walk = tree.walk(&start, || is_folder);
+    let (folders, files): (Vec<_>, Vec<_>) = walk.found.iter().partition(|found| found.1);
     let page = Page { offset: request.offset.unwrap_or(0), limit: request.limit.unwrap_or(DEFAULT_LIMIT) };
-    Ok(if !files.is_empty() {
+    let result = if !files.is_empty() {
         page.list(files.iter().map(|(path, _)| tree.name(path)), "files")
     } else if !folders.is_empty() {
         let folders = page.list(folders.iter().map(|(path, _)| tree.name(path) + "/"), "folders");
         format!("[No files match, but these folders do.]\n{folders}")
     } else {
         "No files match. For a name or text within files, use grep.".into()
-    })
+    };
+    Ok(Vec::from_iter([result].into_iter().chain(walk.caveat())).join("\n"))
 }

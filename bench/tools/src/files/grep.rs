@@ -17,7 +17,7 @@ use super::Answer;
 use super::filter::Filter;
 use super::page::{MAX_BYTES, Page};
 use super::text::{self, Found, Unread};
-use super::tree::Tree;
+use super::tree::{Tree, Walk};
 use crate::arguments;
 
 const DEFAULT_LIMIT: usize = 100;
@@ -81,7 +81,9 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
     let search = Search::new(&request)?;
 
     let (mut files, mut notes, any_searched) = (Vec::new(), Vec::new(), AtomicBool::new(false));
-    for (path, count) in search.count(tree, &start, &filter, &any_searched) {
+    let walk = search.count(tree, &start, &filter, &any_searched);
+    let caveat = walk.caveat();
+    for (path, count) in walk.found {
         match count {
             Ok(count) => files.push((path, count)),
             Err(unread) if path == start => return Err(unread.describe(&tree.name(&path))),
@@ -107,7 +109,7 @@ pub fn run(tree: &Tree, request: Request) -> Answer {
         let more = notes.drain(MAX_NOTES..).count();
         notes.push(format!("[Nor can {more} more files.]"));
     }
-    Ok([result].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
+    Ok([result].into_iter().chain(notes).chain(caveat).collect::<Vec<_>>().join("\n"))
 }
 
 struct Search<'r> {
@@ -156,7 +158,7 @@ impl<'r> Search<'r> {
         start: &Path,
         filter: &Filter,
         any_searched: &AtomicBool,
-    ) -> Vec<(PathBuf, Result<usize, Unread>)> {
+    ) -> Walk<Result<usize, Unread>> {
         tree.walk(start, || {
             let mut searcher = text::searcher().line_number(false).multi_line(self.request.multiline).build();
             move |entry: &DirEntry| {

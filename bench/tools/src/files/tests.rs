@@ -247,3 +247,19 @@ fn the_three_descriptions_stay_small() {
     let tokens = gvg_session::count_tokens(&serde_json::to_string(&specs).unwrap());
     assert!(tokens <= 420, "{tokens}");
 }
+
+#[test]
+fn a_folder_that_cannot_be_read_is_not_passed_over_in_silence() {
+    let repository = Repository::new(&[("a.txt", "needle"), ("deep/b.txt", "needle")]);
+    // Not even root can open a path that is too long, so each round buries the folder further.
+    let (deep, outer) = (repository.root().join("deep"), repository.root().join("outer"));
+    for _ in 0..20 {
+        fs::create_dir(&outer).unwrap();
+        fs::rename(&deep, outer.join("x".repeat(250))).unwrap();
+        fs::rename(&outer, &deep).unwrap();
+    }
+    for (tool, pattern) in [("grep", "needle"), ("glob", "*.txt")] {
+        let result = repository.ok(tool, json!({ "pattern": pattern }));
+        assert!(result.starts_with("a.txt") && result.ends_with("\n[1 folder could not be read.]"), "{result}");
+    }
+}

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc;
 use std::{fs, io};
 
-use gvg_session::closest;
+use gvg_session::{closest, count};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 const NEIGHBOURS: usize = 12;
@@ -13,6 +13,20 @@ const SUGGESTIONS: usize = 5;
 
 pub struct Tree {
     root: PathBuf,
+}
+
+pub struct Walk<T> {
+    /// In the order of the paths.
+    pub found: Vec<(PathBuf, T)>,
+    /// Folders that could not be listed.
+    closed: usize,
+}
+
+impl<T> Walk<T> {
+    /// What a result has to say if it may lack something.
+    pub fn caveat(&self) -> Option<String> {
+        (self.closed > 0).then(|| format!("[{} could not be read.]", count(self.closed, "folder")))
+    }
 }
 
 impl Tree {
@@ -79,9 +93,9 @@ impl Tree {
         if parts.is_empty() { ".".into() } else { parts.join("/").replace('\n', "\\n") }
     }
 
-    /// Visits all that lies at or below `start` on several threads, each with a visitor of its own,
-    /// and returns what they found in the order of the paths. No link is followed and no ignore file read.
-    pub fn walk<T: Send, V>(&self, start: &Path, visitor: impl Fn() -> V) -> Vec<(PathBuf, T)>
+    /// Visits all that lies at or below `start` on several threads, each with a visitor of its own.
+    /// No link is followed and no ignore file read.
+    pub fn walk<T: Send, V>(&self, start: &Path, visitor: impl Fn() -> V) -> Walk<T>
     where
         V: FnMut(&DirEntry) -> Option<T> + Send,
     {
@@ -90,24 +104,27 @@ impl Tree {
         walk.standard_filters(false).filter_entry(|entry| !is_git(entry.file_name())).build_parallel().run(|| {
             let (sender, mut visit) = (sender.clone(), visitor());
             Box::new(move |entry| {
-                if let Ok(entry) = entry
-                    && let Some(found) = visit(&entry)
-                {
-                    sender.send((entry.into_path(), found)).expect("the receiver outlives the walk");
-                }
+                let found = entry.map(|entry| visit(&entry).map(|found| (entry.into_path(), found)));
+                found.transpose().into_iter().for_each(|it| sender.send(it).expect("the receiver outlives the walk"));
                 WalkState::Continue
             })
         });
-        let mut found: Vec<_> = receiver.try_iter().collect();
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        found
+        let mut walk = Walk { found: Vec::new(), closed: 0 };
+        for result in receiver.try_iter() {
+            match result {
+                Ok(found) => walk.found.push(found),
+                Err(_) => walk.closed += 1,
+            }
+        }
+        walk.found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        walk
     }
 
     /// Paths with the same last name, or else the nearest one; those that share most folders first. Failing
     /// that, what the nearest folder holds.
     fn suggest(&self, missing: &Path) -> String {
         let wanted = missing.file_name().unwrap_or_default().to_string_lossy();
-        let all = self.walk(&self.root, || {
+        let Walk { found: all, .. } = self.walk(&self.root, || {
             |entry: &DirEntry| (entry.depth() > 0).then(|| entry.file_name().to_string_lossy().into_owned())
         });
         // `main.rs` is no slip for `mail.py`, and a model would follow the advice.

@@ -18,7 +18,7 @@ use serde_json::json;
 
 pub use answer::Answer;
 pub use page::Reader;
-pub use question::{Op, Question};
+pub use question::{DEFAULT_IMPACT_DEPTH, Op, Question};
 pub use wording::gap_summary;
 
 use crate::arguments;
@@ -51,7 +51,7 @@ pub fn spec() -> ToolSpec {
         "op": {"type": "string", "enum": ["def", "callers", "callees", "chain", "impact", "outline", "overview"]},
         "symbol": {"type": "string", "description": "name, Type.name or path:name; for outline, a path"},
         "from": {"type": "string", "description": "symbol where the chain starts"},
-        "depth": {"type": "integer", "description": "levels of impact (default 2)"},
+        "depth": {"type": "integer", "description": format!("levels of impact (default {DEFAULT_IMPACT_DEPTH})")},
         "tests": {"type": "boolean", "description": "include test code"},
         "offset": {"type": "integer", "description": "continue a cut answer"},
     });

@@ -13,7 +13,7 @@ use super::wording::located;
 
 /// A name that may mean more symbols than this gets a list of them, not an answer for each.
 const MAX_CANDIDATES: usize = 4;
-const DEFAULT_IMPACT_DEPTH: u32 = 2;
+pub const DEFAULT_IMPACT_DEPTH: u32 = 2;
 const MAX_PATHS_SUGGESTED: usize = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

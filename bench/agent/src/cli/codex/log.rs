@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Codex, TOOL_SEARCH};
-use crate::cli::account::{Dialogue, inclusive_usage};
+use crate::cli::account::Dialogue;
 use crate::cli::adapter::{Adapter, RESOURCE_TOOLS, events};
+use crate::counts;
 use crate::meter::namespaced;
 
 /// Its log marks a call that it turned down only by these words.
@@ -219,7 +220,7 @@ impl Content {
 
 impl Counts {
     pub fn call(self, served_by: Option<String>) -> Result<ModelCall, String> {
-        let usage = inclusive_usage(
+        let usage = counts::inclusive(
             self.input_tokens,
             self.cache_write_input_tokens,
             self.cached_input_tokens,

@@ -69,7 +69,7 @@ impl Repo {
     }
 
     async fn check_arm(&self, arm: Arm, question_type: QuestionType, subject: &str, expected: &[&str]) {
-        let outcome = Scripted::default().run(self.task(arm, question_type, subject)).await;
+        let outcome = Scripted.run(self.task(arm, question_type, subject)).await;
         let mut items: Vec<(&str, String)> = answer(&outcome).lines().filter_map(|item| self.cited(item)).collect();
         let context = format!("{arm:?}, {question_type} of {subject}: {items:#?}");
         for item in expected {

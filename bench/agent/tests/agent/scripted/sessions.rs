@@ -20,7 +20,7 @@ fn tools_used(outcome: &Outcome) -> Vec<&str> {
 async fn each_call_reads_what_the_one_before_sent_whatever_the_nonce() {
     let repo = Repo::new(FILES);
     let task = repo.task(Arm::Grep, Impact, "Shelf.load");
-    let outcome = Scripted::default().run(task.clone()).await;
+    let outcome = Scripted.run(task.clone()).await;
     let calls = usage(&outcome);
     assert!(calls.len() > 2 && calls[0].cache_read == 0);
     let descriptions: usize = task.tools.iter().map(|tool| count_tokens(&tool.spec().description)).sum();
@@ -31,7 +31,7 @@ async fn each_call_reads_what_the_one_before_sent_whatever_the_nonce() {
         assert_eq!((pair[1].cache_read, pair[1].cache_write_5m), (pair[0].prompt(), pair[0].output + results as u64));
     }
     for nonce in ["a", "a much longer nonce"] {
-        let again = Scripted::default().run(Task { nonce: Some(nonce.into()), ..task.clone() }).await;
+        let again = Scripted.run(Task { nonce: Some(nonce.into()), ..task.clone() }).await;
         assert_eq!((usage(&again), &again.conversation), (calls.clone(), &outcome.conversation));
     }
 }
@@ -39,8 +39,7 @@ async fn each_call_reads_what_the_one_before_sent_whatever_the_nonce() {
 #[tokio::test]
 async fn structure_goes_to_the_graph_and_text_to_grep() {
     let repo = Repo::new(FILES);
-    let run =
-        async |question_type, subject| Scripted::default().run(repo.task(Arm::Graph, question_type, subject)).await;
+    let run = async |question_type, subject| Scripted.run(repo.task(Arm::Graph, question_type, subject)).await;
     assert_eq!(tools_used(&run(Callers, "chime").await), ["graph"]);
     assert_eq!(tools_used(&run(Definition, "Van").await), ["graph"]);
     assert_eq!(tools_used(&run(Config, "DEFAULT_PEAK").await), ["grep"]);
@@ -59,7 +58,7 @@ async fn results_that_are_cut_short_are_read_to_the_end() {
     let callers: String = (0..220).map(|number| format!("def use_{number}():\n    target()\n\n")).collect();
     let repo = Repo::new(&format!("\n== many.py\ndef target():\n    pass\n\n{callers}"));
     for arm in [Arm::Grep, Arm::Graph] {
-        let outcome = Scripted::default().run(repo.task(arm, Callers, "target")).await;
+        let outcome = Scripted.run(repo.task(arm, Callers, "target")).await;
         let expected: Vec<String> = (0..220).map(|number| format!("use_{number} many.py:{}", 5 + 3 * number)).collect();
         assert_eq!(answer(&outcome).lines().collect::<Vec<_>>(), expected, "{arm:?}");
     }
@@ -69,7 +68,7 @@ async fn results_that_are_cut_short_are_read_to_the_end() {
 async fn far_down_a_long_file_it_looks_up_rather_than_listing_every_function() {
     let others: String = (0..300).map(|number| format!("def other_{number}():\n    pass\n\n")).collect();
     let repo = Repo::new(&format!("\n== long.py\n{others}def last():\n    raise Stop('too far')"));
-    let outcome = Scripted::default().run(repo.task(Arm::Grep, Error, "too far")).await;
+    let outcome = Scripted.run(repo.task(Arm::Grep, Error, "too far")).await;
     assert_eq!((answer(&outcome), tools_used(&outcome)), ("last long.py:902", vec!["grep", "view"]));
 }
 
@@ -80,7 +79,7 @@ async fn a_chain_to_a_much_called_function_is_followed_from_its_start() {
     let own = "\n== base.py\ndef log():\n    pass\n\ndef step():\n    log()\n\ndef begin():\n    step()";
     let repo = Repo::new(&(others + own));
     repo.check(Chain, "begin > log", &["begin", "step", "log"]).await;
-    let outcome = Scripted::default().run(repo.task(Arm::Grep, Chain, "begin > log")).await;
+    let outcome = Scripted.run(repo.task(Arm::Grep, Chain, "begin > log")).await;
     assert!(outcome.tool_calls.iter().all(|call| !call.arguments.contains("m1.py")), "{:?}", outcome.tool_calls);
 }
 
@@ -95,10 +94,10 @@ async fn an_ambiguous_name_is_answered_for_each_meaning() {
 async fn without_tools_it_knows_nothing_and_without_a_topic_it_fails() {
     let repo = Repo::new(FILES);
     let task = repo.task(Arm::Grep, Callers, "ramp");
-    let closed_book = Scripted::default().run(Task { tools: Vec::new(), ..task.clone() }).await;
+    let closed_book = Scripted.run(Task { tools: Vec::new(), ..task.clone() }).await;
     assert_eq!((answer(&closed_book), closed_book.model_calls.len()), ("Nothing was found.", 1));
 
-    let outcome = Scripted::default().run(Task { topic: None, ..task }).await;
+    let outcome = Scripted.run(Task { topic: None, ..task }).await;
     assert!(failure(&outcome).kind == FailureKind::Rejected && failure(&outcome).message.contains("subject"));
 }
 
@@ -107,7 +106,7 @@ async fn odd_subjects_get_an_answer() {
     let repo = Repo::new(FILES);
     for subject in ["", ".", "a.py:", "(", "größe", "[x", "../x.py:f", "a b > c d"] {
         for question_type in [Callers, Callees, Chain, Config, Env, Error, Definition] {
-            answer(&Scripted::default().run(repo.task(Arm::Graph, question_type, subject)).await);
+            answer(&Scripted.run(repo.task(Arm::Graph, question_type, subject)).await);
         }
     }
 }

@@ -37,7 +37,7 @@ async fn run(repo: &Repo, question_type: QuestionType, policy: Policy, budget: O
         Context { policy, budget, keep_rounds: 1, condenser: Some(Arc::new(Gists(graph))), ..Context::default() };
     let mut task = repo.task(Arm::Grep, question_type, "ladder_step_0");
     task.topic.as_mut().unwrap().depth = Some(6);
-    Scripted::default().run(Task { context, limits: Limits { turns: 100, ..Limits::default() }, ..task }).await
+    Scripted.run(Task { context, limits: Limits { turns: 100, ..Limits::default() }, ..task }).await
 }
 
 fn recalls(outcome: &Outcome) -> usize {

@@ -9,18 +9,9 @@ mod typescript;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use gvg_graph::languages::{self, Language as _};
-use gvg_graph::source::{Grammar, Node};
+use gvg_graph::source::{Dialect, Language, Node};
 
 use crate::words::one_line;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Go,
-    Python,
-    Rust,
-    TypeScript,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LineKind {
@@ -72,26 +63,10 @@ pub struct Signature {
     pub output: Option<String>,
 }
 
-impl Language {
-    fn of(path: &str) -> Option<(Self, &'static Grammar)> {
-        let grammars = [
-            (Self::Go, languages::go::Go::grammar(path)),
-            (Self::Python, languages::python::Python::grammar(path)),
-            (Self::Rust, languages::rust::Rust::grammar(path)),
-            (Self::TypeScript, languages::typescript::TypeScript::grammar(path)),
-        ];
-        grammars.into_iter().find_map(|(language, grammar)| Some((language, grammar?)))
-    }
-
-    pub fn comment(self) -> &'static str {
-        if self == Self::Python { "#" } else { "//" }
-    }
-}
-
 impl Surface {
     pub fn of(path: &str, text: &str) -> Option<Self> {
-        let (language, grammar) = Language::of(path)?;
-        let tree = grammar.parse(text);
+        let dialect = Dialect::of(path)?;
+        let (language, tree) = (dialect.language(), dialect.grammar().parse(text));
         let (lines, code_digest) = classify(language, tree.root(), text);
         let (definitions, borrowed, default_name, docstring) = Default::default();
         let mut surface =

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::split_path;
 use crate::source::Name;
+use crate::source::paths;
 
 /// The first of each list is the default.
 #[rustfmt::skip]
@@ -51,7 +51,7 @@ pub struct Build {
 impl Constraint {
     /// From the file's name and `header`, the text above its package clause.
     pub fn of_file(path: &str, header: &str, imports_c: bool) -> Self {
-        let stem = split_path(path).1.split('.').next().unwrap_or_default();
+        let stem = paths::file_name(path).split('.').next().unwrap_or_default();
         let mut all = Vec::new();
         if stem.ends_with("_test") {
             all.push(Self::Tag { name: TESTING, is_set_by_default: false });

@@ -14,32 +14,24 @@ mod packages;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
 
-use super::{FileId, Language, Project, Resolution};
-use crate::source::{Grammar, Node, Outline};
+use super::{FileId, Frontend, Project, Resolution};
+use crate::source::{Language, Node, Outline, paths};
 use facts::Facts;
 use implementations::MethodSets;
 use infer::Inference;
 use packages::Packages;
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
-
 pub struct Go;
 
-impl Language for Go {
-    const NAME: &'static str = "go";
+impl Frontend for Go {
+    const LANGUAGE: Language = Language::Go;
 
     type Facts = Facts;
 
-    fn grammar(path: &str) -> Option<&'static Grammar> {
-        path.ends_with(".go").then(|| &*GRAMMAR)
-    }
-
     fn is_manifest(path: &str) -> bool {
-        matches!(split_path(path).1, "go.mod" | "go.work")
+        matches!(paths::file_name(path), "go.mod" | "go.work")
     }
 
     fn extract(path: &str, root: Node) -> (Outline, Facts) {
@@ -60,9 +52,4 @@ impl Language for Go {
         resolution.implicit = implicit::find(project, &resolution);
         resolution
     }
-}
-
-/// The folder, empty at the root, and the file's name.
-fn split_path(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }

@@ -2,12 +2,12 @@
 
 use super::extract::{decorators, last_name, string_text};
 use super::facts::Import;
-use crate::source::{Entry, Name, NameMap, Node};
+use crate::source::{Entry, Name, NameMap, Node, paths};
 
 const HTTP_METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
 
 pub fn is_test_file(path: &str) -> bool {
-    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let (folders, file) = paths::split(path);
     // Deeper down, `test` and `testing` are often a library's own tools for its users' tests.
     matches!(folders.split('/').next(), Some("test" | "testing"))
         || folders.split('/').any(|folder| folder == "tests" || folder.ends_with("_tests"))

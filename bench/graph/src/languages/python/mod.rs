@@ -16,26 +16,18 @@ mod standard;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
-
-use super::{Language, Project, Resolution};
-use crate::source::{Grammar, Node, Outline};
-
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
+use super::{Frontend, Project, Resolution};
+use crate::source::{Language, Node, Outline, paths};
 
 pub struct Python;
 
-impl Language for Python {
-    const NAME: &'static str = "python";
+impl Frontend for Python {
+    const LANGUAGE: Language = Language::Python;
 
     type Facts = facts::Facts;
 
-    fn grammar(path: &str) -> Option<&'static Grammar> {
-        (path.ends_with(".py") || path.ends_with(".pyi")).then(|| &*GRAMMAR)
-    }
-
     fn is_manifest(path: &str) -> bool {
-        matches!(path.rsplit('/').next(), Some("pyproject.toml" | "setup.cfg"))
+        matches!(paths::file_name(path), "pyproject.toml" | "setup.cfg")
     }
 
     fn extract(path: &str, root: Node) -> (Outline, Self::Facts) {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::facts::{Facts, Import};
 use super::standard;
 use crate::languages::{FileId, Project};
+use crate::source::paths::split;
 use crate::source::{Arena, Id, Name, NameMap, NameSet};
 
 pub type ModuleId = Id<Module>;
@@ -193,9 +194,4 @@ impl Modules {
             _ => Imported::Unknown,
         }
     }
-}
-
-/// A path's folder and last name.
-fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }

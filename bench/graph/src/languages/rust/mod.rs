@@ -12,31 +12,23 @@ mod modules;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
 
 use self::facts::Facts;
 use self::infer::Impls;
 use self::modules::Modules;
-use super::{Language, Project, Resolution, Target};
-use crate::source::{Grammar, Node, Outline};
-
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
+use super::{Frontend, Project, Resolution, Target};
+use crate::source::{Language, Node, Outline, paths};
 
 pub struct Rust;
 
-impl Language for Rust {
-    const NAME: &'static str = "rust";
+impl Frontend for Rust {
+    const LANGUAGE: Language = Language::Rust;
 
     type Facts = Facts;
 
-    fn grammar(path: &str) -> Option<&'static Grammar> {
-        path.ends_with(".rs").then(|| &*GRAMMAR)
-    }
-
     fn is_manifest(path: &str) -> bool {
-        path.rsplit('/').next() == Some("Cargo.toml")
+        paths::file_name(path) == "Cargo.toml"
     }
 
     fn extract(path: &str, root: Node) -> (Outline, Facts) {

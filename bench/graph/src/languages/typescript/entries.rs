@@ -1,6 +1,6 @@
 //! The conventions by which the outside world reaches code: routes, commands, events and tests.
 
-use crate::source::{Entry, Node};
+use crate::source::{Entry, Node, paths};
 
 const VERBS: [&str; 8] = ["get", "post", "put", "patch", "delete", "head", "options", "all"];
 
@@ -14,7 +14,7 @@ pub struct Handler<'t> {
 }
 
 pub fn is_test(path: &str) -> bool {
-    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let (folders, file) = paths::split(path);
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let is_test_folder = |name| matches!(name, "test" | "tests" | "__tests__" | "__mocks__" | "e2e" | "cypress");
     // In a tree of routes, a folder named `test` is a part of an address.

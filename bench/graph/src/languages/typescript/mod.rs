@@ -11,28 +11,15 @@ mod modules;
 #[cfg(test)]
 mod tests;
 
-use std::sync::LazyLock;
-
-use super::{Language, Project, Resolution};
-use crate::source::{Grammar, Node, Outline};
+use super::{Frontend, Project, Resolution};
+use crate::source::{Language, Node, Outline};
 
 pub struct TypeScript;
 
-static PLAIN: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
-static WITH_JSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
-
-impl Language for TypeScript {
-    const NAME: &'static str = "typescript";
+impl Frontend for TypeScript {
+    const LANGUAGE: Language = Language::TypeScript;
 
     type Facts = facts::Facts;
-
-    fn grammar(path: &str) -> Option<&'static Grammar> {
-        match path.rsplit_once('.')?.1 {
-            "ts" | "mts" | "cts" => Some(&PLAIN),
-            "tsx" | "js" | "jsx" | "mjs" | "cjs" => Some(&WITH_JSX),
-            _ => None,
-        }
-    }
 
     fn is_manifest(path: &str) -> bool {
         modules::is_manifest(path)

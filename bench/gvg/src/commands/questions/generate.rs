@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use gvg_graph::{Freshness, Index};
 use gvg_questions::generate::{Generated, Options, Request, TYPES, Tally, generate, question_type};
 use gvg_session::QuestionType;
-use gvg_study::{Cache, Checkout, Checkouts, FORMAT, Problem, Repo, Study};
+use gvg_study::{Cache, Checkout, Checkouts, FORMAT, Repo, Study};
 use serde_json::json;
 
 use crate::output::{self, count};
@@ -59,12 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let lock = study.lock()?;
     let repo = lock.repo(&args.repo)?;
     let name = args.name.as_ref().unwrap_or(&repo.name);
-    Repo::check_name(name).map_err(|problem| Problem { cause: format!("`{name}` cannot name a set"), ..problem })?;
-    let path = study.questions_folder().join(format!("{name}.toml"));
-    if path.symlink_metadata().is_ok() && !args.replace {
-        let remedy = "add --replace to overwrite it, or --name to write another set";
-        return Err(Problem::new("this set exists", remedy).in_file(&path).into());
-    }
+    let path = study.new_set(name, args.replace)?;
     let checkout = Checkouts { study: &study, cache: &cache, overrides: &study.overrides(&lock)? }.require(repo)?;
     let Generated { set, tallies } = args.drawing.draw(name, repo, &checkout, &cache)?;
     set.write(&path)?;

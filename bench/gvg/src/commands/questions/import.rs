@@ -37,12 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut paths = Vec::new();
     for set in &imported.sets {
         check_pin(&set.repo, &imported, &lock)?;
-        let path = study.questions_folder().join(format!("{}.toml", args.name.as_ref().unwrap_or(&set.repo)));
-        if path.symlink_metadata().is_ok() && !args.replace {
-            let remedy = "add --replace to overwrite it, or --name to write another set";
-            return Err(Problem::new("this set exists", remedy).in_file(&path).into());
-        }
-        paths.push(path);
+        paths.push(study.new_set(args.name.as_ref().unwrap_or(&set.repo), args.replace)?);
     }
     imported.notes.iter().for_each(output::note);
     for (set, path) in imported.sets.iter().zip(paths) {
@@ -69,11 +64,10 @@ impl Args {
             let cause = format!("--size names `{repo}`, whose commit the file does not give");
             return Err(Problem::new(cause, "pin it with `gvg repo add`").in_file(&self.file));
         }
-        let Some(name) = &self.name else { return Ok(()) };
-        if imported.sets.len() > 1 {
+        if self.name.is_some() && imported.sets.len() > 1 {
             return Err(Problem::new("--name is for one set, and the file has several", "choose one with --repo"));
         }
-        Repo::check_name(name).map_err(|problem| Problem { cause: format!("`{name}` cannot name a set"), ..problem })
+        Ok(())
     }
 
     /// Only a checkout or the user can tell a repository's size.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use gvg_study::{OrProblem, Problem, Result};
+use gvg_study::{NO_COMMIT, NO_FILES, OrProblem, Problem, Result};
 
 pub struct Subject {
     pub path: PathBuf,
@@ -40,10 +40,10 @@ impl Subject {
     pub fn explain(&self, problem: Problem) -> Problem {
         let empty = |cause, remedy| Problem::new(cause, remedy).in_file(&self.path);
         match problem.cause.as_str() {
-            "the repository has no commit `HEAD`" => {
+            cause if cause.starts_with(NO_COMMIT) => {
                 empty("this repository has no commit yet", "commit its files first")
             }
-            "the repository has no files" => empty("there are no files to ask about", "give a folder with source code"),
+            NO_FILES => empty("there are no files to ask about", "give a folder with source code"),
             _ => problem,
         }
     }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{eventually, record_of, study_of};
 use crate::arms;
 use crate::context::{Context, Output};
+use crate::provider::Provider;
 use crate::studies::PLAN;
 
 const TOKEN: &str = "dummy-token-0815";
@@ -122,13 +123,18 @@ fn a_run_that_used_or_was_offered_another_arms_tool_is_invalid() {
     run(&context).exits(1);
     assert_eq!(record_of(&context, "grep")["reason"], format!("the model used `{GRAPH}`, which is outside its arm"));
     assert_eq!(record_of(&context, "graph")["tool_calls"][0]["tool"], "graph");
+    assert_eq!(["grep", "graph"].map(|arm| record_of(&context, arm)["cli"]["leaked"] == true), [true, false]);
 
     let init =
         json!({"type": "system", "subtype": "init", "tools": ["Read", "Grep", "Glob", "Bash"], "mcp_servers": []});
     let context = study(&print(&[&[init][..], &answer(0)].concat()));
     run(&context).exits(2);
     assert_eq!(record_of(&context, "grep")["reason"], "the model was offered tools outside its arm: Bash");
-    assert!(record_of(&context, "graph")["reason"].as_str().unwrap().contains("not offered these tools of its arm"));
+
+    let init = json!({"type": "system", "subtype": "init", "tools": ["Read", "Grep", "Glob"], "mcp_servers": []});
+    let context = study(&print(&[&[init][..], &answer(0)].concat()));
+    run(&context).exits(1);
+    assert_eq!(record_of(&context, "graph")["reason"], "the model was not offered these tools of its arm: graph");
 }
 
 #[test]
@@ -216,6 +222,46 @@ fn a_cli_that_goes_on_past_a_limit_is_stopped() {
         let record = record_of(&context, "grep");
         assert_eq!((&record["limit"], &record["token_equiv"]), (&json!(limit), &json!(400)));
     }
+}
+
+#[test]
+fn a_limit_after_a_reply_that_was_not_counted_is_a_failure_and_no_wrong_answer() {
+    for (first_prompt, status) in [(100, "limit"), (0, "error")] {
+        let provider = Provider::start(move |number, _| {
+            (200, json!({"usage": {"input_tokens": if number == 0 { first_prompt } else { 100 }, "output_tokens": 1}}))
+        });
+        let context = study("echo $ANTHROPIC_BASE_URL >$NOTES/u; mv $NOTES/u $NOTES/url; sleep 1000");
+        let route = format!("provider = 'anthropic'\nbase_url = '{}'\napi_key_env = 'LOGIN'", provider.url);
+        context.edit(PLAN, "cli = {", &format!("{route}\ncli = {{ deferred_tools = true,"));
+        let request = json!({"tools": [{"name": "Read"}, {"name": "Grep"}, {"name": "Glob"}]});
+        context.edit(PLAN, "turns = 30", "turns = 1");
+        let mut driver = batch(&context).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        for _arm in 0..2 {
+            eventually("the CLI starts", || context.path("../notes/url").exists());
+            let meter = context.read("../notes/url");
+            fs::remove_file(context.path("../notes/url")).unwrap();
+            // The test calls in the CLI's place, until two calls have been counted.
+            tokio::runtime::Runtime::new().unwrap().block_on(async {
+                for _ in 0..if provider.requests().is_empty() && first_prompt == 0 { 3 } else { 2 } {
+                    let _ = crate::meter::send(meter.trim(), "v1/messages", request.clone()).await.text().await;
+                }
+            });
+        }
+        driver.wait().unwrap();
+        let statuses = Vec::from_iter(context.records("sample").into_iter().map(|record| record["status"].clone()));
+        assert_eq!(statuses, [status, "limit"]);
+    }
+}
+
+#[test]
+fn a_dry_run_without_the_cli_lists_no_finished_run() {
+    let context = study(&print(&answer(0)));
+    run(&context).ok();
+    fs::remove_file(context.path("bin/cli")).unwrap();
+    let dry_run = || context.gvg(&["run", "sample", "--dry-run"]).ok();
+    assert_eq!(dry_run().says("0 runs to make, 2 done").says("its CLI is not installed").stdout, "");
+    context.edit(PLAN, "turns = 30", "turns = 31");
+    dry_run().says("2 runs to make, 0 done");
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn env(writer: &Writer, subject: Subject, _: Size) -> Result<Draft, Rejection> {
         if file.variables.iter().any(|read| read.start == hit.offset) {
             require(file.standing != Standing::Doubtful, Ambiguous)?;
             facts.push(Fact::place(Asks::Line, writer.evidence_at(hit.file, hit.offset)));
-            languages.insert(file.language.to_string());
+            languages.insert(super::wording::language(file.language));
         } else if !file.path.ends_with(".d.ts") {
             // The bare name may be read by way of a constant, a helper, a tag or an expansion.
             require(is_in_prose(file, &hit, name), Unconfirmed)?;

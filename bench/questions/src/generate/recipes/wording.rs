@@ -60,3 +60,12 @@ impl Writer<'_> {
         if calls.iter().any(is_element) { ELEMENTS } else { "" }
     }
 }
+
+pub fn language(language: Language) -> &'static str {
+    match language {
+        Language::Go => "Go",
+        Language::Python => "Python",
+        Language::Rust => "Rust",
+        Language::TypeScript => "TypeScript or JavaScript",
+    }
+}

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use gvg_graph::score::{Dialect, Form, declares, is_word};
-use gvg_graph::source::{Name, Node};
+use gvg_graph::score::{Form, declares, is_word};
+use gvg_graph::source::{Dialect, Name, Node};
 
 use super::syntax::{self, Shape};
 use super::{Language, Standing, literals};
@@ -100,7 +100,7 @@ impl File {
     pub fn read(path: &str, text: String, dialect: Dialect, standing: Standing) -> Self {
         let mut file = Self {
             path: path.to_owned(),
-            language: Language::of(dialect),
+            language: dialect.language(),
             standing,
             text: String::new(),
             definitions: Vec::new(),
@@ -111,7 +111,7 @@ impl File {
             tests: Vec::new(),
             errors: Vec::new(),
         };
-        let tree = syntax::grammar(dialect).parse(&text);
+        let tree = dialect.grammar().parse(&text);
         let mut reader = Reader { file: &mut file, text: &text, dialect, state: State::default() };
         tree.root().descendants().filter(|node| node.is_named()).for_each(|node| reader.visit(node));
         drop(tree);

@@ -10,26 +10,17 @@ mod syntax;
 mod unread;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use gvg_graph::score::{Dialect, is_word};
-use gvg_graph::source::{Name, NameMap};
+use gvg_graph::score::is_word;
+use gvg_graph::source::{Dialect, Name, NameMap, paths};
 use gvg_graph::{Graph, Reason};
 use gvg_study::{OrProblem, Result};
 use rayon::prelude::*;
 
 pub use file::{Definition, File, Kind, Occurrence, Role, Span};
+pub use gvg_graph::source::Language;
 pub use standing::Standing;
 use unread::Unread;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Language {
-    Go,
-    Python,
-    Rust,
-    /// JavaScript too.
-    TypeScript,
-}
 
 /// A definition, by its file's position and its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -196,7 +187,7 @@ impl File {
     /// Where its names need no import: the file itself, or in Go its folder.
     pub fn home(&self) -> &str {
         match self.language {
-            Language::Go => self.path.rsplit_once('/').map_or("", |(folder, _)| folder),
+            Language::Go => paths::folder_of(&self.path),
             _ => &self.path,
         }
     }
@@ -218,26 +209,6 @@ impl File {
             Within::String
         } else {
             Within::Comment
-        }
-    }
-}
-
-impl Language {
-    pub fn of(dialect: Dialect) -> Self {
-        match dialect {
-            Dialect::Go => Self::Go,
-            Dialect::Python => Self::Python,
-            Dialect::Rust => Self::Rust,
-            Dialect::TypeScript { .. } => Self::TypeScript,
-        }
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TypeScript => f.write_str("TypeScript or JavaScript"),
-            other => write!(f, "{other:?}"),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_session::{CliRun, LEAK, UsageSource};
+use gvg_session::{CliRun, UsageSource};
 use gvg_stats::mean;
 use gvg_study::{Record, Status};
 
@@ -44,7 +44,7 @@ impl std::fmt::Display for Share {
 /// Why an attempt was invalid, if it was, and whether that was a tool outside its arm.
 fn flaw(record: &Record) -> Option<(&str, bool)> {
     let Status::Invalid { reason } = &record.status else { return None };
-    Some((reason, reason.contains(LEAK)))
+    Some((reason, record.cli.as_ref().is_some_and(|cli| cli.leaked)))
 }
 
 impl Auditor<'_> {

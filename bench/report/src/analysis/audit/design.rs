@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gvg_session::Kind;
-use gvg_stats::{bound_clears, median, needed, smallest_p};
+use gvg_stats::{bound_clears, fewest_pairs, median, needed};
 use gvg_study::{Doubt, Record};
 
 use super::{Auditor, Check, check};
@@ -66,8 +66,7 @@ impl Auditor<'_> {
         let cells =
             Vec::from_iter(self.cells.iter().zip(self.groups.iter().map(|it| it.iter().filter(may_count).count())));
         let family = Vec::from_iter(cells.iter().filter(|(cell, _)| !cell.descriptive));
-        let can_pass = |questions: usize| smallest_p(questions) * family.len() as f64 <= method.alpha;
-        let enough = (1..).find(|&questions| can_pass(questions)).unwrap_or_default();
+        let enough = fewest_pairs(family.len(), method.alpha);
         let small = family.iter().filter(|(_, questions)| *questions < enough).count();
         let cost = (small > 0).then(|| {
             format!(

@@ -3,9 +3,8 @@
 //! Left alone, the parser lets one open brace swallow the rest of a file, and loses whole
 //! functions to syntax that is newer than its grammar.
 
-use super::super::GRAMMAR;
 use super::Extractor;
-use crate::source::{Id, Node};
+use crate::source::{Dialect, Id, Node};
 
 /// Takes the place of `new`, for which the grammar allows only a type. The library declares it.
 const NEW: &str = "ne_(";
@@ -29,12 +28,12 @@ impl Extractor {
     /// Reads `text`, which starts on `line`.
     fn piece(&mut self, text: String, line: u32) {
         let (symbols, sites) = (self.outline.symbols.len(), self.outline.sites.len());
-        let tree = GRAMMAR.parse(&text);
+        let tree = Dialect::Go.grammar().parse(&text);
         let count =
             |brace| tree.root().descendants().filter(|node| node.kind() == brace && node.text() == brace).count();
         match count("{").saturating_sub(count("}")) {
             0 => self.walk_children(tree.root()),
-            open => self.walk_children(GRAMMAR.parse(&format!("{text}{}", "\n}".repeat(open))).root()),
+            open => self.walk_children(Dialect::Go.grammar().parse(&format!("{text}{}", "\n}".repeat(open))).root()),
         }
 
         let lines = text.lines().count() as u32;

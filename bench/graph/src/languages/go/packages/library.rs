@@ -5,8 +5,9 @@
 
 use std::sync::LazyLock;
 
+use super::super::extract;
 use super::super::facts::Facts;
-use super::super::{GRAMMAR, extract};
+use crate::source::Dialect;
 
 /// The import path of the package whose names every file sees.
 pub const BUILTIN: &str = "builtin";
@@ -14,5 +15,7 @@ pub const BUILTIN: &str = "builtin";
 /// Each package with its import path.
 pub static LIBRARY: LazyLock<Vec<(&str, Facts)>> = LazyLock::new(|| {
     let packages = include_str!("library.txt").split("//- ").filter_map(|package| package.split_once('\n'));
-    packages.map(|(path, text)| (path.trim(), extract::extract(path, GRAMMAR.parse(text).root()).1)).collect()
+    packages
+        .map(|(path, text)| (path.trim(), extract::extract(path, Dialect::Go.grammar().parse(text).root()).1))
+        .collect()
 });

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::constraint::Build;
 use super::facts::{Declaration, DeclarationId, Declared, Expr, Facts, ImportBinding};
-use super::split_path;
 use crate::languages::{Definition, FileId, Project};
+use crate::source::paths;
 use crate::source::{Name, NameSet, SymbolId};
 use library::{BUILTIN, LIBRARY};
 use modules::Modules;
@@ -75,7 +75,7 @@ pub struct Imports {
 impl<'p> Packages<'p> {
     pub fn new(project: &'p Project<Facts>) -> Self {
         let project_files = project.files.len();
-        let own = project.files.iter().map(|file| (split_path(&file.path).0, &file.facts));
+        let own = project.files.iter().map(|file| (paths::folder_of(&file.path), &file.facts));
         let (folders, files): (Vec<_>, Vec<_>) = own.chain(LIBRARY.iter().map(|(path, facts)| (*path, facts))).unzip();
 
         let mut ids = FxHashMap::default();
@@ -214,7 +214,11 @@ fn importable<'p>(project: &'p Project<Facts>, members: &[Vec<FileId>]) -> FxHas
         let files = members.iter().filter_map(|&file| project.files.get(file as usize));
         let mut sources = files.filter(|file| !file.path.ends_with("_test.go")).peekable();
         if let Some(&first) = sources.peek() {
-            ranked.push(((first.facts.package != Name::of("main"), sources.count()), split_path(&first.path).0, id));
+            ranked.push((
+                (first.facts.package != Name::of("main"), sources.count()),
+                paths::folder_of(&first.path),
+                id,
+            ));
         }
     }
     ranked.sort_by_key(|(rank, ..)| *rank);

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::split_path;
 use crate::languages::Manifest;
+use crate::source::paths;
 
 /// A module path, and the folder that holds the module if the repository does.
 type Places = FxHashMap<String, Option<String>>;
@@ -19,7 +19,7 @@ pub struct Modules {
 impl Modules {
     pub fn new(manifests: &[Manifest]) -> Self {
         let of_kind = |kind| {
-            let files = manifests.iter().map(|manifest| (split_path(&manifest.path), manifest.text.as_str()));
+            let files = manifests.iter().map(|manifest| (paths::split(&manifest.path), manifest.text.as_str()));
             files.filter(move |((_, name), _)| *name == kind).map(|((folder, _), text)| (folder, text))
         };
         let mut modules = Self::default();
@@ -63,7 +63,7 @@ impl Modules {
     }
 
     fn view(&self, folder: &str) -> Option<&Places> {
-        prefixes(folder).find_map(|folder| self.views.get(folder))
+        paths::outwards(folder).find_map(|folder| self.views.get(folder))
     }
 
     pub fn contains(&self, folder: &str) -> bool {
@@ -73,7 +73,7 @@ impl Modules {
     /// The folders that may hold `import`, as seen from the folder `from`, likeliest first.
     pub fn folders(&self, from: &str, import: &str) -> impl Iterator<Item = String> {
         let view = self.view(from);
-        let in_modules = prefixes(import).filter_map(move |module| {
+        let in_modules = paths::outwards(import).filter_map(move |module| {
             let place = view.and_then(|view| view.get(module)).or_else(|| self.by_path.get(module))?;
             join(place.as_ref()?, &import[module.len()..])
         });
@@ -81,25 +81,9 @@ impl Modules {
     }
 }
 
-/// `a/b`, `a` and the empty path.
-fn prefixes(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| split_path(path).0))
-}
-
 /// `None` if the path leaves the repository.
 fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
-    path.push_str(folder);
-    for part in relative.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(split_path(&path).0.len()),
-            _ if path.is_empty() => path.push_str(part),
-            _ => path.extend(["/", part]),
-        }
-    }
-    Some(path)
+    Some(paths::join(folder, relative)).filter(|path| paths::below(path, "..").is_none())
 }
 
 fn replacements(folder: &str, text: &str) -> impl Iterator<Item = (String, Option<String>)> {

@@ -2,9 +2,8 @@
 
 use super::flow::Place;
 use super::{Extractor, last_name, string_text};
-use crate::languages::python::GRAMMAR;
 use crate::languages::python::facts::{Expr, ExprId, NONE, PLAIN, Role, UNKNOWN};
-use crate::source::{Name, Node, SymbolKind};
+use crate::source::{Dialect, Name, Node, SymbolKind};
 
 impl Extractor<'_> {
     /// A value of the annotated type.
@@ -58,7 +57,7 @@ impl Extractor<'_> {
     }
 
     fn quoted(&mut self, text: &str) -> ExprId {
-        let tree = GRAMMAR.parse(text.trim());
+        let tree = Dialect::Python.grammar().parse(text.trim());
         let expression = tree.root().child("expression_statement").and_then(|statement| statement.children().next());
         // Only a type is taken from a string, so that nothing in it can bind a name or define a symbol.
         let is_type = |node: Node| !matches!(node.kind(), "assignment" | "named_expression" | "as_pattern");

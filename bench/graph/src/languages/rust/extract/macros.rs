@@ -7,11 +7,10 @@ use super::Extractor;
 use super::attributes::inside;
 use super::items::is_item;
 use super::tokens::is_group;
-use crate::languages::rust::GRAMMAR;
 use crate::languages::rust::facts::{
     Condition, Expr, ExprId, ItemKind, List, PathId, Prefix, Type, UNKNOWN_EXPR, UNKNOWN_TYPE, UNNAMED,
 };
-use crate::source::{Id, Name, Node, SiteKind, SymbolKind};
+use crate::source::{Dialect, Id, Name, Node, SiteKind, SymbolKind};
 
 /// Macros within macros are parsed again this often at most, which keeps the work linear.
 const MAX_EXPANSIONS: u8 = 6;
@@ -113,7 +112,7 @@ impl Extractor {
         if self.here.expansions == MAX_EXPANSIONS {
             return None;
         }
-        let parsed = GRAMMAR.parse(text);
+        let parsed = Dialect::Rust.grammar().parse(text);
         (!parsed.has_errors).then(|| {
             self.nested(|this| {
                 this.here.line_offset += tree.line() - 1;

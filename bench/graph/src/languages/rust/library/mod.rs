@@ -5,9 +5,9 @@
 
 use std::sync::LazyLock;
 
+use super::extract;
 use super::facts::{Binding, Facts, ItemId};
-use super::{GRAMMAR, extract};
-use crate::source::{Name, ScopeId};
+use crate::source::{Dialect, Name, ScopeId};
 
 const SOURCE: &str = concat!(include_str!("core.rsi"), include_str!("collections.rsi"), include_str!("crates.rsi"));
 
@@ -54,7 +54,7 @@ pub struct Known {
 
 pub fn get() -> &'static Library {
     static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-        let tree = GRAMMAR.parse(SOURCE);
+        let tree = Dialect::Rust.grammar().parse(SOURCE);
         debug_assert!(!tree.has_errors, "the library is valid Rust");
         let (_, facts) = extract::extract("", tree.root());
         let item = |scope, name| match facts.scopes.get(scope, Name::new(name)).next() {

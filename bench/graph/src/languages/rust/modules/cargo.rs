@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 
 use crate::languages::Manifest;
+use crate::source::paths::join;
 use crate::source::{Name, NameSet};
 
 pub struct Package {
@@ -141,7 +142,7 @@ fn identifier(package: &str) -> Name {
     Name::new(&package.replace('-', "_"))
 }
 
-/// All of `path` up to its last slash.
+/// With its slash, so that a path within it is a plain suffix.
 pub fn folder_of(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
@@ -149,17 +150,4 @@ pub fn folder_of(path: &str) -> &str {
 /// `folder` and each folder around it.
 pub fn outwards(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| Some(folder_of(folder.strip_suffix('/')?)))
-}
-
-/// `relative` as seen from `folder`, without `.` and `..`.
-pub fn join(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cargo::{self, Package, TargetKind, folder_of, join};
+use super::cargo::{self, Package, TargetKind, folder_of};
 use super::{ItemRef, ScopeRef};
 use crate::languages::rust::facts::{Condition, ConditionId, Facts, ItemKind, MacroReach, ModuleFile};
 use crate::languages::{FileId, Project};
+use crate::source::paths::join;
 use crate::source::{NameMap, ScopeId};
 
 pub struct Tree {

@@ -5,16 +5,21 @@ use std::sync::{LazyLock, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::super::extract;
 use super::super::facts::*;
 use super::super::modules::{Link, Modules};
-use super::super::{PLAIN, extract};
 use super::ty::{At, Table};
 use crate::languages::{FileId, Project};
-use crate::source::{Name, NameMap, NameSet};
+use crate::source::{Dialect, Name, NameMap, NameSet};
 
 /// The library stands after the project's files, as one more.
-static LIBRARY: LazyLock<Facts> =
-    LazyLock::new(|| extract::extract("library.d.ts", PLAIN.parse(include_str!("library.d.ts")).root()).1);
+static LIBRARY: LazyLock<Facts> = LazyLock::new(|| {
+    extract::extract(
+        "library.d.ts",
+        Dialect::TypeScript { has_jsx: false }.grammar().parse(include_str!("library.d.ts")).root(),
+    )
+    .1
+});
 
 pub struct Program<'p> {
     pub project: &'p Project<Facts>,

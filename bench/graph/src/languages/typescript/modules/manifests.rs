@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::paths::{file_name, folder_of, join, match_pattern};
 use crate::languages::Manifest;
+use crate::source::paths::{file_name, folder_of, join, outwards};
 
 /// How far a chain of `extends` is followed, which also ends a loop.
 const MAX_EXTENDS: usize = 8;
@@ -207,5 +207,14 @@ pub fn split_package(specifier: &str) -> (&str, &str) {
 }
 
 fn folders_around(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+    outwards(folder_of(path))
+}
+
+/// The value of the pattern that fits `text` best, and what its `*` stands for. The longest prefix wins.
+fn match_pattern<'a, 't, T>(patterns: impl Iterator<Item = (&'a str, T)>, text: &'t str) -> Option<(T, &'t str)> {
+    let fitting = patterns.filter_map(|(pattern, value)| match pattern.split_once('*') {
+        None => (pattern == text).then_some((usize::MAX, value, "")),
+        Some((prefix, suffix)) => Some((prefix.len(), value, text.strip_prefix(prefix)?.strip_suffix(suffix)?)),
+    });
+    fitting.max_by_key(|(rank, ..)| *rank).map(|(_, value, star)| (value, star))
 }

@@ -1,15 +1,14 @@
 //! From an import's specifier to a file, with nothing installed and nothing built.
 
 mod manifests;
-mod paths;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::languages::{FileId, Manifest};
 use crate::source::Name;
+use crate::source::paths::{below, file_name, folder_of, join};
 pub use manifests::is_manifest;
 use manifests::{Config, Manifests, split_package};
-use paths::{below, file_name, folder_of, join};
 
 /// In the order in which the compiler prefers them.
 const EXTENSIONS: [&str; 11] =

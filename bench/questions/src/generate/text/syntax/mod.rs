@@ -5,10 +5,7 @@ mod python;
 mod rust;
 mod typescript;
 
-use std::sync::LazyLock;
-
-use gvg_graph::score::Dialect;
-use gvg_graph::source::{Grammar, Node};
+use gvg_graph::source::Node;
 
 pub use self::rust::marks_test;
 use super::{Definition, Kind, Language};
@@ -33,21 +30,6 @@ impl<'t> Shape<'t> {
     /// For the many nodes that have the fields `name` and `body`.
     fn of(kind: Kind, node: Node<'t>) -> Option<Self> {
         Some(Self::new(kind, node.field("name")?, node.field("body")))
-    }
-}
-
-pub fn grammar(dialect: Dialect) -> &'static Grammar {
-    static GO: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
-    static PYTHON: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
-    static RUST: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE));
-    static TS: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
-    static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
-    match dialect {
-        Dialect::Go => &GO,
-        Dialect::Python => &PYTHON,
-        Dialect::Rust => &RUST,
-        Dialect::TypeScript { has_jsx: false } => &TS,
-        Dialect::TypeScript { has_jsx: true } => &TSX,
     }
 }
 
