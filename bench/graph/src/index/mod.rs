@@ -64,6 +64,15 @@ struct State {
     survey: Option<Survey>,
 }
 
+/// Closing is not enough to unlock it: a process that another thread is just starting shares the open file.
+struct LockFile(File);
+
+impl Drop for LockFile {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 impl Index {
     /// Does no indexing yet. `cache` is the folder for the indexes of all repositories.
     pub fn new(repository: &Path, cache: &Path, freshness: Freshness) -> Result<Self, Error> {
@@ -112,9 +121,9 @@ impl Index {
     fn rebuild(&self, survey: &mut Survey, observe: Observer) -> Result<Arc<Graph>, Error> {
         let cache_error = |cause| Error::Cache { path: self.folder.clone(), cause };
         let lock = self.lock_file().map_err(cache_error)?;
-        if lock.try_lock().is_err() {
+        if lock.0.try_lock().is_err() {
             observe(Progress::Waiting);
-            lock.lock().map_err(cache_error)?;
+            lock.0.lock().map_err(cache_error)?;
         }
         if let Some(graph) = self.stored_graph().filter(|graph| graph.digest() == survey.digest()) {
             return Ok(graph);
@@ -141,9 +150,9 @@ impl Index {
         self.stored_graph().ok_or_else(|| cache_error(io::Error::other("the index just written does not read back")))
     }
 
-    fn lock_file(&self) -> io::Result<File> {
+    fn lock_file(&self) -> io::Result<LockFile> {
         fs::create_dir_all(&self.folder)?;
-        File::create(self.folder.join("lock"))
+        File::create(self.folder.join("lock")).map(LockFile)
     }
 
     fn stored_graph(&self) -> Option<Arc<Graph>> {
@@ -156,7 +165,7 @@ impl Index {
 
     fn store_survey(&self, survey: &Survey) -> io::Result<()> {
         let lock = self.lock_file()?;
-        lock.try_lock()?;
+        lock.0.try_lock()?;
         Sealed::write(&self.folder.join("survey"), &[&postcard::to_stdvec(survey).map_err(io::Error::other)?])
     }
 }

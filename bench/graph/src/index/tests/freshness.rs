@@ -105,3 +105,14 @@ fn an_edit_adds_only_its_own_facts_and_old_ones_do_not_pile_up() {
     assert_eq!(facts_after(100), cold + cold / 20);
     assert!((101..130).map(facts_after).all(|size| size < cold * 3 / 2));
 }
+
+#[test]
+fn a_lock_ends_though_its_file_is_still_shared() {
+    let scratch = Scratch::with_one_call();
+    let index = scratch.index(Freshness::Live);
+    let first = index.lock_file().unwrap();
+    first.0.lock().unwrap();
+    let _shared = first.0.try_clone().unwrap();
+    drop(first);
+    index.lock_file().unwrap().0.try_lock().unwrap();
+}
