@@ -22,7 +22,7 @@ pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use outcome::{Ending, Failure, FailureKind, ModelCall, Outcome, ToolUse, edit_strings};
 pub use plural::count;
 pub use server::{BROKEN_TOOL, Server, Transport};
-pub use suggest::closest;
+pub use suggest::{closest, mistyped};
 pub use tokens::count_tokens;
 pub use tool::{Arguments, Tool, ToolError, ToolSpec, provider_name};
 pub use topic::{Kind, QuestionType, Topic};

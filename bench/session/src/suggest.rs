@@ -10,3 +10,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
 }
+
+/// The name that `word` misses by no more than a slip of the fingers, for where other words are allowed too.
+/// A name of under four letters is a slip away from too many words.
+pub fn mistyped<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
+    let slips = |name: &str| strsim::osa_distance(&letters(word), &letters(name));
+    names.into_iter().find(|name| name.len() >= 4 && slips(name) <= 1 + name.len() / 10)
+}

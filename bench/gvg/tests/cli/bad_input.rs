@@ -151,6 +151,16 @@ fn another_letter_case_changes_no_run_and_no_seal() {
 }
 
 #[test]
+fn a_set_may_have_any_number_of_capital_booleans() {
+    let context = Context::with_sample();
+    let optional = String::from_iter(
+        (0..300).map(|n| format!("{{ symbol = 'f{n}', evidence = 'README.md:1', optional = TRUE }},")),
+    );
+    context.write(QUESTIONS, context.read(QUESTIONS).replacen("key = [", &format!("key = [{optional}"), 1));
+    context.gvg(&["run", "sample", "--dry-run"]).ok();
+}
+
+#[test]
 fn a_study_may_lie_at_a_path_with_spaces_and_accents() {
     let context = Context::new();
     context.gvg(&["init", "études d'été"]).ok();

@@ -21,6 +21,8 @@ enum Column {
     Key,
 }
 
+const OPTIONAL: [&str; 6] = ["repo", "repository", "kind", "subject", "from", "depth"];
+
 impl Column {
     fn named(heading: &str) -> Option<Self> {
         Some(match heading.to_lowercase().replace(|c: char| !c.is_alphabetic(), "").as_str() {
@@ -53,7 +55,11 @@ pub(super) fn entries(text: &Text, imported: &mut Imported) -> Result<Vec<Entry>
             Some(column) if column != Column::Key && columns[..at].contains(&Some(column)) => {
                 return Err(header.place.problem(format!("two columns give the {}", name(column)), "rename one"));
             }
-            None if !heading.is_empty() => imported.notes.push(format!("the column \"{heading}\" was not read")),
+            None if !heading.is_empty() => {
+                let absent = OPTIONAL.into_iter().filter(|name| !columns.contains(&Column::named(name)));
+                header.refuse_slip(heading, absent)?;
+                imported.notes.push(format!("the column \"{heading}\" was not read"));
+            }
             _ => {}
         }
     }

@@ -84,15 +84,17 @@ pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
         )
     })?;
     let (columns, strange) = columns(&sheet.header)?;
+    let is_absent = |column| column < Column::PremiumRequests && !columns.contains_key(&column);
+    let names = <Column as VariantNames>::VARIANTS.iter().copied();
+    let absent = names.filter(|name| Column::named(name).is_some_and(is_absent));
+    strange.iter().try_for_each(|name| sheet.header.refuse_slip(name, absent.clone()))?;
     let runs = sheet
         .rows
         .iter()
         .map(|row| Ok((row.place.clone(), Fields { columns: &columns, row }.run(sizes)?)))
         .collect::<Result<_, Problem>>()?;
     let notes = strange.iter().map(|name| {
-        let absent = <Column as VariantNames>::VARIANTS.iter().copied();
-        let absent = absent.filter(|name| Column::named(name).is_some_and(|column| !columns.contains_key(&column)));
-        let hint = closest(name, absent).map(|meant| format!(" Did you mean {meant}?")).unwrap_or_default();
+        let hint = closest(name, absent.clone()).map(|meant| format!(" Did you mean {meant}?")).unwrap_or_default();
         format!("The column \"{name}\" of {} was not read.{hint}", sheet.header.place.file.display())
     });
     Ok(Reading { runs, notes: notes.collect() })

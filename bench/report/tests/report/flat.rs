@@ -78,7 +78,11 @@ fn a_bad_header_is_refused_and_a_strange_column_is_named() {
     assert_refused(csv(clean().replace("token_equiv", "price")), 1, "or its parts");
     assert_refused(csv(clean().replace(",rep,", ",Arm,")), 1, "two columns are named arm");
     assert_refused(csv("some,other\nfile,here"), 1, "no line names its columns");
-    assert_notes(&json(csv(clean().replace("status", "staus"))), "Did you mean status?");
+    for slip in ["staus", "Stauts", "status2"] {
+        assert_refused(csv(clean().replace("status", slip)), 1, "did you mean `status`?");
+    }
+    assert_notes(&json(csv(clean().replace("status", "state"))), "Did you mean status?");
+    assert_notes(&json(csv(clean().replace("status", "user"))), "\"user\" of");
     for empty in ["", HEADER] {
         assert_eq!(csv(empty).unwrap_err().cause, "there are no runs here");
     }
@@ -112,4 +116,13 @@ fn several_files_are_one_experiment() {
     assert_refused(read(&[files[0], files[1], files[0]], &FileOptions::default()), 2, "this run is also at");
     let resized = FileOptions { sizes: vec![("shop".into(), Size::Large)], ..FileOptions::default() };
     assert_refused(read(&files, &resized), 2, "--size says that it is large");
+}
+
+#[test]
+fn rows_above_the_header_are_not_taken_for_a_title() {
+    let narrower = clean().replace(",status", "").replace(",ok", "").replace("m,shop", "other,shop");
+    let rows = narrower.split_once('\n').unwrap().1;
+    for (above, header) in [(narrower.clone(), 7), (narrower.replace(',', ";"), 7), (rows.to_owned(), 6)] {
+        assert_refused(csv(format!("A title\n{above}{}", clean())), 2, &format!("above the header on line {header}"));
+    }
 }

@@ -8,25 +8,27 @@ use toml::de::{DeTable, DeValue, Error};
 /// Respells the word that `error` is about, and its like in the same place of other tables. No byte moves, so every
 /// span holds for the file as it was saved. It is `false` if case is not the cause.
 pub fn mend(text: &mut String, error: &Error) -> bool {
-    let Some(span) = error.span() else { return false };
-    let Some(written) = text.get(span.clone()).map(|word| word.trim_matches(['"', '\'']).to_owned()) else {
-        return false;
-    };
-    let (known, spans): (Vec<_>, _) = match DeTable::parse(text) {
-        Err(_) => (vec!["true", "false"], vec![span]),
-        Ok(root) if error.message().starts_with("unknown") => {
-            (error.message().split('`').skip(3).step_by(2).collect(), alike(root.get_ref(), &span))
-        }
-        Ok(_) => return false,
-    };
-    let Some(meant) = known.into_iter().find(|word| word.eq_ignore_ascii_case(&written) && *word != written) else {
-        return false;
-    };
     let before = text.clone();
-    for span in spans.into_iter().filter(|span| before[span.clone()].trim_matches(['"', '\'']) == written) {
-        text.replace_range(span.clone(), &before[span].replace(&written, meant));
+    let (known, spans): (Vec<_>, _) = match (DeTable::parse_recoverable(&before), error.span()) {
+        ((_, errors), _) if !errors.is_empty() => {
+            (vec!["true", "false"], errors.iter().filter_map(Error::span).collect())
+        }
+        ((root, _), Some(span)) if error.message().starts_with("unknown") => {
+            (error.message().split('`').skip(3).step_by(2).collect(), alike(root.get_ref(), &before, &span))
+        }
+        _ => return false,
+    };
+    for span in spans {
+        let written = word_at(&before, &span);
+        if let Some(meant) = known.iter().find(|word| word.eq_ignore_ascii_case(written)) {
+            text.replace_range(span.clone(), &before[span].replace(written, meant));
+        }
     }
     *text != before
+}
+
+fn word_at<'t>(text: &'t str, span: &Range<usize>) -> &'t str {
+    text.get(span.clone()).unwrap_or_default().trim_matches(['"', '\''])
 }
 
 /// A key or a string, with the keys that lead to it.
@@ -35,12 +37,12 @@ struct Word<'t> {
     span: Range<usize>,
 }
 
-fn alike(root: &DeTable, span: &Range<usize>) -> Vec<Range<usize>> {
+fn alike(root: &DeTable, text: &str, span: &Range<usize>) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     of_table(root, &[], &mut words);
     let path = words.iter().find(|word| word.span == *span).map(|word| word.path.clone());
     let others = words.into_iter().filter(|word| Some(&word.path) == path.as_ref()).map(|word| word.span);
-    others.chain([span.clone()]).collect()
+    others.filter(|other| word_at(text, other) == word_at(text, span)).chain([span.clone()]).collect()
 }
 
 fn of_table<'t>(table: &'t DeTable, path: &[&'t str], words: &mut Vec<Word<'t>>) {

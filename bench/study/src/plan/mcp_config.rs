@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use gvg_session::mistyped;
 use serde::Deserialize;
 
 use super::launch::{Address, Launch, Settings};
@@ -12,6 +13,7 @@ use crate::{Problem, Result};
 
 /// To pass over one of these would make another server of it.
 const UNSUPPORTED: [&str; 4] = ["cwd", "envFile", "headersHelper", "oauth"];
+const READ: [&str; 8] = ["type", "command", "args", "env", "url", "headers", "tools", "disabled"];
 
 #[derive(Deserialize)]
 struct File {
@@ -62,6 +64,13 @@ impl Entry {
         }
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| self.others.contains_key(*key)) {
             return Err(format!("has `{key}`, which gvg does not support"));
+        }
+        // Other keys are other clients'. No client reads a key in another case.
+        for key in self.others.keys() {
+            let in_another_case = READ.into_iter().find(|name| name.eq_ignore_ascii_case(key));
+            if let Some(meant) = in_another_case.or_else(|| mistyped(key, READ)) {
+                return Err(format!("has `{key}`: did you mean `{meant}`?"));
+            }
         }
         Ok(Launch { address: Address::new((self.command, self.args), (self.url, self.headers))?, env: self.env })
     }

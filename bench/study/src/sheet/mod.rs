@@ -3,6 +3,7 @@
 mod text;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
+use gvg_session::mistyped;
 
 pub use text::Text;
 
@@ -28,12 +29,18 @@ pub struct Sheet {
 impl Sheet {
     /// The header is the line, and the separator the one, that gives the most names for which `is_column` holds.
     pub fn parse(text: &Text, is_column: impl Fn(&str) -> bool) -> Result<Option<Self>, Problem> {
-        let Some((start, separator)) = find_header(&text.content, is_column) else { return Ok(None) };
+        let Some((start, separator)) = find_header(&text.content, &is_column) else { return Ok(None) };
         let mut rows = rows_from(text, start, separator)?.into_iter();
         let Some(header) = rows.next() else { return Ok(None) };
+        let named = filled(&header.fields);
+        if let Some(line) = text.content[..start].lines().position(|it| is_tabular(it, separator, named, &is_column)) {
+            return Err(text.line(line + 1).problem(
+                format!("this looks like part of a table, but lies above the header on line {}", header.place.line),
+                "put the header first and delete any title; keep tables with other columns in files of their own",
+            ));
+        }
         // Files joined end to end repeat their header.
         let rows: Vec<Row> = rows.filter(|row| row.fields != header.fields).collect();
-        let named = filled(&header.fields);
         match rows.iter().find(|row| row.fields.len() < named || filled(&row.fields) > header.fields.len()) {
             Some(row) => Err(row.place.problem(
                 format!("this row has {} fields, and the header has {named}", row.fields.len()),
@@ -41,6 +48,15 @@ impl Sheet {
             )),
             None => Ok(Some(Self { header, rows })),
         }
+    }
+}
+
+impl Row {
+    /// To skip a misspelt column would change the result, so a `heading` that is nearly an `absent` one is refused.
+    pub fn refuse_slip<'a>(&self, heading: &str, absent: impl IntoIterator<Item = &'a str>) -> Result<(), Problem> {
+        let Some(meant) = mistyped(heading, absent) else { return Ok(()) };
+        let remedy = format!("did you mean `{meant}`? If not, give it a name that is less alike");
+        Err(self.place.problem(format!("unknown column `{heading}`"), remedy))
     }
 }
 
@@ -69,7 +85,7 @@ fn find_header(content: &str, is_column: impl Fn(&str) -> bool) -> Option<(usize
     let (mut best, mut most, mut start) = (None, 1, 0);
     for line in content.split_inclusive('\n').take(HEADER_WITHIN_LINES) {
         for separator in SEPARATORS {
-            let known = records(line, separator).map(|row| row.iter().filter(|name| is_column(name)).count()).sum();
+            let known = count_fields(line, separator, &is_column);
             if known > most {
                 (best, most) = (Some((start, separator)), known);
             }
@@ -77,6 +93,16 @@ fn find_header(content: &str, is_column: impl Fn(&str) -> bool) -> Option<(usize
         start += line.len();
     }
     best
+}
+
+/// Whether `line` is another header, or a row of a table with that many `columns`, rather than a title.
+fn is_tabular(line: &str, separator: u8, columns: usize, is_column: impl Fn(&str) -> bool) -> bool {
+    SEPARATORS.iter().any(|&separator| count_fields(line, separator, &is_column) > 2)
+        || count_fields(line, separator, |field| !field.is_empty()) > (columns / 2).max(2)
+}
+
+fn count_fields(line: &str, separator: u8, is_such: impl Fn(&str) -> bool) -> usize {
+    records(line, separator).map(|row| row.iter().filter(|field| is_such(field)).count()).sum()
 }
 
 fn rows_from(text: &Text, start: usize, separator: u8) -> Result<Vec<Row>, Problem> {

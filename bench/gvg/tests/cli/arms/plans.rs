@@ -43,6 +43,10 @@ fn a_wrong_server_is_refused_with_its_cause() {
     }
 
     context.write(PLAN, format!("{plan}{}", imported("")));
+    for (slip, meant) in [("toolss", "tools"), ("ARGS", "args"), ("Env", "env")] {
+        context.write("plans/.mcp.json", format!(r#"{{"servers": {{"a": {{"command": "sh", "{slip}": []}}}}}}"#));
+        run(&context).exits(2).says(&format!("has `{slip}`: did you mean `{meant}`?"));
+    }
     for broken in [format!("{{\"mcpServers\":\n{{\"a\": {{\"env\": \"{TOKEN}\"}}}}}}"), format!("{{\n{TOKEN}")] {
         context.write("plans/.mcp.json", broken);
         assert_discreet(&context, &run(&context).exits(2).says(".mcp.json:2:"));

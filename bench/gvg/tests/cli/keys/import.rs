@@ -39,7 +39,13 @@ fn a_bad_row_is_named_and_nothing_is_written() {
         context.write("../file", format!("id,type,prompt,key\na,env,Where?,x\n{rows}\n"));
         context.gvg(&IMPORT).exits(2).says(cause);
     }
-    for (file, cause) in [("", "no header"), ("id,prompt\n", "no column `type`"), ("{\"runs\": []}", "`questions`")] {
+    for (file, cause) in [
+        ("", "no header"),
+        ("id,prompt\n", "no column `type`"),
+        ("type,prompt,key,subjet\n", "did you mean `subject`?"),
+        ("type,prompt,key\nenv,Where?,x\nid,type,prompt,key\nb,env,Who?,x\n", "above the header on line 3"),
+        ("{\"runs\": []}", "`questions`"),
+    ] {
         context.write("../file", file);
         context.gvg(&IMPORT).exits(2).says(cause);
     }
