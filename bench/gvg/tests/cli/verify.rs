@@ -142,3 +142,18 @@ fn a_recorded_amendment_verifies_and_is_noted() {
         "{said}"
     );
 }
+
+#[test]
+fn the_sealed_page_cannot_be_replaced_or_dropped_with_its_digest() {
+    let context = finished();
+    let digest = || gvg_study::Digest::of_bytes(context.read(PAGE).as_bytes()).as_str().to_owned();
+    let sealed = digest();
+    context.edit(PAGE, "log ratios", "differences");
+    context.edit(SEAL, &sealed, &digest());
+    assert_eq!(findings(&context), "seal");
+    context.commit("");
+    assert_eq!(findings(&context), "seal");
+    context.edit(SEAL, &format!("\"{}\"", digest()), "null");
+    std::fs::remove_file(context.path(PAGE)).unwrap();
+    assert_eq!(findings(&context), "seal");
+}

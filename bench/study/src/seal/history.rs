@@ -6,6 +6,9 @@ use jiff::Timestamp;
 
 use crate::{Digest, Plan, Seal, git};
 
+/// Any seal of a commit will do, since the study may have been moved since.
+const SEALS: &str = ":(top)*.seal.json";
+
 pub struct History<'a> {
     plan: &'a Plan,
 }
@@ -29,6 +32,12 @@ impl<'a> History<'a> {
         Timestamp::from_second(seconds).ok().filter(|_| self.holds(commit, version))
     }
 
+    /// Whether the first commit that held `version` lacked the digest of this `page`.
+    pub fn brought_without(&self, version: &Digest, page: &Digest) -> bool {
+        let commits = self.git(&["log", "--format=%H", "--no-textconv", "-S", version.as_str(), "--", SEALS]);
+        commits.unwrap_or_default().lines().last().is_some_and(|first| !self.holds(first, page))
+    }
+
     /// The files of `results` from which a commit, or an edit since the last one, took lines away.
     pub fn shortened(&self, results: &Path) -> Vec<String> {
         let results = std::path::absolute(results).unwrap_or_default();
@@ -47,9 +56,8 @@ impl<'a> History<'a> {
         files
     }
 
-    /// Any seal of the commit will do, since the study may have been moved since.
-    fn holds(&self, commit: &str, version: &Digest) -> bool {
-        self.git(&["grep", "--quiet", "--fixed-strings", version.as_str(), commit, "--", ":(top)*.seal.json"]).is_some()
+    fn holds(&self, commit: &str, digest: &Digest) -> bool {
+        self.git(&["grep", "--quiet", "--fixed-strings", digest.as_str(), commit, "--", SEALS]).is_some()
     }
 
     fn seal_name(&self) -> String {

@@ -123,9 +123,11 @@ impl Seal {
         write_atomic(&Self::path(plan), serde_json::to_string_pretty(self).expect("a seal has string keys") + "\n")
     }
 
+    /// No version's digest covers the page, which quotes them. So it is held against the commit that brought it.
     pub(crate) fn has_its_page(&self, plan: &Plan) -> bool {
-        let page = std::fs::read_to_string(Self::page_path(plan)).ok();
-        page.map(|page| Digest::of_bytes(page.replace("\r\n", "\n").as_bytes())) == self.page
+        let Ok(page) = std::fs::read_to_string(Self::page_path(plan)) else { return false };
+        let page = Digest::of_bytes(page.replace("\r\n", "\n").as_bytes());
+        self.page.as_ref() == Some(&page) && !History::of(plan).brought_without(&self.latest().digest, &page)
     }
 
     pub fn versions(&self) -> &[Version] {
