@@ -100,6 +100,18 @@ fn repetitions_help_where_the_noise_is_between_them() {
 }
 
 #[test]
+fn a_pilot_may_name_a_model_by_its_id() {
+    let context = study();
+    context.edit(PLAN, "name = 'm'", "name = 'm'\nid = 'mock-4-5'");
+    for (name, source, basis) in [("Mock-4.5", "same_cell", "pilot"), ("mock-4", "other_models", "typical")] {
+        write_pilot(&context, name, [[2500; 2]; 4]);
+        let forecast = forecast(&context, &["--pilot", "pilot.csv"]);
+        assert_eq!(forecast["cells"][0]["power"]["pilot_source"], source);
+        assert_eq!(forecast["models"][0]["basis"][0], basis);
+    }
+}
+
+#[test]
 fn a_scripted_pilot_does_not_stand_for_a_model() {
     let context = study();
     write_pilot(&context, "scripted", [[2500; 2]; 4]);

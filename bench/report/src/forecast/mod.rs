@@ -47,7 +47,7 @@ impl Forecast {
     pub fn of(plan: &Plan, pilot: &[PathBuf], sizes: FileOptions) -> Result<Self> {
         let options = FileOptions { baseline: Some(plan.baseline.clone()), ..sizes };
         let runs = (!pilot.is_empty()).then(|| read::files(pilot, &options)).transpose()?.map(|read| read.runs);
-        let pilot = runs.as_deref().map(|runs| Pilot::new(runs, &plan.baseline));
+        let pilot = runs.as_deref().map(|runs| Pilot::new(runs, plan));
         let reach = Reach::of(plan);
         let prospect = |cell: Cell| {
             let (questions, smallest_p_holm) = (plan.questions_in(&cell).count(), reach.smallest_p_holm(&cell));

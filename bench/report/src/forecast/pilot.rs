@@ -1,8 +1,10 @@
 //! What earlier runs say about the runs that a plan will make.
 
+use std::collections::HashMap;
+
 use gvg_session::{Kind, Usage};
 use gvg_stats::mean;
-use gvg_study::{AgentKind, Cell, Model, Problem, Result, Size};
+use gvg_study::{AgentKind, Cell, Model, Plan, Problem, Result, Size};
 use serde::Serialize;
 
 use crate::analysis::pairs::{Pair, Side, pairs};
@@ -14,6 +16,8 @@ const FEWEST_QUESTIONS: usize = 3;
 pub(super) struct Pilot<'a> {
     runs: &'a [Run],
     pairs: Vec<Pair<'a>>,
+    /// What it calls those of the plan's models that it has.
+    names: HashMap<&'a str, &'a str>,
 }
 
 /// A cell as the pilot shows it. Costs are natural logarithms.
@@ -41,13 +45,18 @@ pub(crate) enum Likeness {
 }
 
 impl<'a> Pilot<'a> {
-    pub fn new(runs: &'a [Run], baseline: &str) -> Self {
-        Self { runs, pairs: pairs(runs, baseline).into_iter().filter(|pair| pair.costs().is_some()).collect() }
+    pub fn new(runs: &'a [Run], plan: &'a Plan) -> Self {
+        let pairs = pairs(runs, &plan.baseline).into_iter().filter(|pair| pair.costs().is_some()).collect();
+        // Vendors write one model as `haiku-4.5` and as `haiku-4-5`.
+        let plain = |name: &str| name.to_lowercase().replace('.', "-");
+        let find = |name: &str| runs.iter().map(|run| &*run.actor.model).find(|its| plain(its) == plain(name));
+        let name = |model: &'a Model| Some((&*model.name, find(&model.name).or_else(|| find(model.id()?))?));
+        Self { runs, pairs, names: plan.models.iter().filter_map(name).collect() }
     }
 
     /// The mean tokenEquiv of such runs, and their mean tokens if all of them are known.
     pub fn mean_cost(&self, model: &Model, size: Size, kind: Kind, arm: &str) -> Option<(f64, Option<Usage>)> {
-        let wanted = (&*model.name, model.agent() == AgentKind::Scripted, size, kind, arm);
+        let wanted = (*self.names.get(&*model.name)?, model.agent() == AgentKind::Scripted, size, kind, arm);
         let alike =
             self.runs.iter().filter(|it| (&*it.actor.model, it.actor.scripted, it.size, it.kind, &*it.arm) == wanted);
         let finished = Vec::from_iter(alike.filter_map(|run| run.result.as_ref().ok()));
@@ -73,7 +82,9 @@ impl<'a> Pilot<'a> {
             let run = pair.about;
             (run.actor.scripted, run.kind, pair.arm_name) == (is_scripted, cell.kind, &cell.arm)
                 && match likeness {
-                    Likeness::SameCell => run.size == cell.size && run.actor.model == cell.model,
+                    Likeness::SameCell => {
+                        run.size == cell.size && self.names.get(&*cell.model) == Some(&&*run.actor.model)
+                    }
                     Likeness::OtherModels => run.size == cell.size,
                     Likeness::OtherSizes => true,
                 }

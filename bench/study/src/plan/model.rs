@@ -100,6 +100,11 @@ impl Model {
             (None, None) => AgentKind::Scripted,
         }
     }
+
+    /// The name that its provider or CLI knows it by.
+    pub fn id(&self) -> Option<&str> {
+        self.cli.as_ref().map(|cli| &*cli.id).or(self.connection.as_ref().map(|connection| &*connection.id))
+    }
 }
 
 impl Provider {
