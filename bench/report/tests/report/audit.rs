@@ -26,6 +26,18 @@ fn invalid(record: &Value, reason: &str) -> Value {
 }
 
 #[test]
+fn an_exact_question_needs_no_call_of_the_graph() {
+    let pilot = Pilot::of_a_model("");
+    pilot.edit("questions/shop.toml", "id = 'q1'\ntype = 'callers'", "id = 'q1'\ntype = 'config'");
+    let mut records = pilot.records();
+    for record in records.iter_mut().filter(|record| record["question"] == "q1") {
+        record["tool_calls"][0]["tool"] = "grep".into();
+    }
+    pilot.store("a", &records);
+    assert_eq!(finding(&json(pilot.report()), "graph_never_called")["status"], "clear");
+}
+
+#[test]
 fn an_arm_that_was_not_as_planned_is_found() {
     assert_found("graph_never_called", "1 of 12 runs", |records| records[1]["tool_calls"][0]["tool"] = "view".into());
     assert_found("graph_never_called", "1 of 12 runs made only calls to it that failed", |records| {

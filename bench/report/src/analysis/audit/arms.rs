@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_session::{CliRun, UsageSource};
+use gvg_session::{CliRun, Kind, UsageSource};
 use gvg_stats::mean;
 use gvg_study::{Record, Status};
 
@@ -102,7 +102,10 @@ impl Auditor<'_> {
         let tried =
             |run: &Run| run.record().is_some_and(|it| it.tool_calls.iter().any(|call| is_for_a_server(it, call)));
         let found = [
-            self.in_each_arm("never called it", |run| Some(never_called(run)? && !tried(run))),
+            // An arm's rule sends exact questions to grep.
+            self.in_each_arm("never called it, exact questions aside", |run| {
+                (run.kind != Kind::Exact).then_some(never_called(run)? && !tried(run))
+            }),
             self.in_each_arm("made only calls to it that failed", |run| Some(never_called(run)? && tried(run))),
         ];
         check(found.concat(), is_known, "No run says which tools it called.")
