@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gvg_study::{Model, Plan, Result, Run, Shard};
+use gvg_study::{Model, Plan, Result, Run, Shard, Versions};
 
 use crate::attempt::Attempt;
 use crate::budget::{self, Ledger, Spend};
@@ -17,7 +17,7 @@ pub struct Batch<'a> {
     pub done: u64,
     /// Runs that are made again because what they saw has changed.
     pub outdated: u64,
-    /// Another version of gvg, if some of those are outdated only because it made them.
+    /// What made some of those, if the plan still asks the same of them.
     pub made_by: Option<String>,
 }
 
@@ -48,15 +48,16 @@ impl<'a> Batch<'a> {
                     continue;
                 }
                 let briefing = briefings.of(run);
+                let finished_by = history.finished_as(&run.setup());
                 let is_done = match briefings.lack_cli(run.model) {
-                    true => history.has_finished_as(&run.setup()),
+                    true => finished_by.is_some(),
                     false => history.has_finished_with(&briefing.seen(run)),
                 };
                 if is_done {
                     done += 1;
                 } else {
                     outdated += u64::from(history.has_finished());
-                    made_by = made_by.or_else(|| history.finished_by_another_gvg(&run.setup()).map(String::from));
+                    made_by = made_by.or_else(|| finished_by.map(|then| what_differs(then, &briefing.versions)));
                     has_failed |= history.has_failed();
                     attempts.push(Attempt { slot, number: history.attempts.saturating_add(1), briefing });
                 }
@@ -76,5 +77,15 @@ impl<'a> Batch<'a> {
     /// The runs still to make, in the order in which they start.
     pub fn pending(&self) -> impl Iterator<Item = Run<'a>> {
         self.rounds.iter().flatten().map(|attempt| attempt.slot.run)
+    }
+}
+
+fn what_differs(then: &Versions, now: &Versions) -> String {
+    let server = then.servers.iter().find(|(name, version)| now.servers.get(*name) != Some(version));
+    match (&then.cli, server) {
+        _ if then.gvg != now.gvg => format!("gvg {}", then.gvg),
+        (Some(cli), _) if then.cli != now.cli => format!("version {cli} of the agent CLI"),
+        (_, Some((name, version))) => format!("version {version} of the server `{name}`"),
+        _ => "other files, tool descriptions or instructions".to_owned(),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use gvg_session::Usage;
-use gvg_study::{Digest, Journal, Plan, Result, Results, RunId};
+use gvg_study::{Digest, Journal, Plan, Result, Results, RunId, Versions};
 
 use crate::budget::{Experience, Spend};
 
@@ -28,8 +28,7 @@ struct Last {
     attempt: u32,
     /// Absent if it failed.
     seen: Option<Digest>,
-    /// The version of gvg that made it.
-    gvg: String,
+    versions: Versions,
 }
 
 impl Past {
@@ -48,7 +47,7 @@ impl Past {
             if seen.is_some() {
                 past.experience.learn(&record.model, spend);
             }
-            let last = Last { setup: record.setup, attempt: record.attempt, seen, gvg: record.versions.gvg };
+            let last = Last { setup: record.setup, attempt: record.attempt, seen, versions: record.versions };
             past.charge(record.run, record.attempt, spend).note(last);
         })?;
         for ((run, attempt), trace) in unrecorded {
@@ -86,14 +85,9 @@ impl RunHistory {
         self.last.iter().any(|last| last.seen.as_ref() == Some(seen))
     }
 
-    pub fn has_finished_as(&self, setup: &Digest) -> bool {
-        self.last.iter().any(|last| last.setup == *setup && last.seen.is_some())
-    }
-
-    /// The other version of gvg that finished this very `setup`, if one did.
-    pub fn finished_by_another_gvg(&self, setup: &Digest) -> Option<&str> {
-        let last = self.last.iter().find(|last| last.setup == *setup && last.seen.is_some())?;
-        (last.gvg != env!("CARGO_PKG_VERSION")).then_some(&last.gvg)
+    /// The versions that finished this very `setup`, if any did.
+    pub fn finished_as(&self, setup: &Digest) -> Option<&Versions> {
+        self.last.iter().find(|last| last.setup == *setup && last.seen.is_some()).map(|last| &last.versions)
     }
 
     pub fn has_finished(&self) -> bool {

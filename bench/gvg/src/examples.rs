@@ -10,7 +10,7 @@ const EXAMPLES: &[&str] = &[
     "gvg repo sync kubernetes --from /data/kubernetes",
     "gvg repo list",
     "gvg questions generate ripgrep",
-    "gvg questions import keys.csv --repo ripgrep",
+    "gvg questions import keys.csv --repo ripgrep --name by-hand",
     "gvg questions check sample --show",
     "gvg plan check sample --pilot results/pilot",
     "gvg plan freeze sample",
@@ -22,14 +22,30 @@ const EXAMPLES: &[&str] = &[
     "gvg show 3f2a9c",
     "gvg verify sample",
     "gvg grade sample sample-callers-1 < answer.txt",
+    "gvg graph index --repo ../my-service",
+    "gvg graph def late_fee",
     "gvg graph callers Desk.take_back",
+    "gvg graph callees Desk.take_back --depth 2",
     "gvg graph chain borrow_command late_fee",
     "gvg graph impact shed/fees.py:late_fee --depth 3",
+    "gvg graph outline shed/fees.py",
+    "gvg graph overview shed",
+    "gvg graph edges --json",
+    "gvg graph score --scip index.scip",
     "gvg declared draft --write",
+    "gvg declared lint",
     "gvg declared drift --since main",
+    "gvg declared impact late_fee",
+    "gvg declared context late_fee",
+    "gvg declared trace --log app.log",
+    "gvg declared mode post_migration",
+    "gvg declared strip ../stripped",
+    "gvg declared portability my-service --repo ../my-service > questions/overview.toml",
+    "gvg declared hooks install --drift",
+    "gvg declared hooks remove",
     "gvg mcp --repo ../my-service",
-    "gvg completions bash > ~/.local/share/bash-completion/completions/gvg",
-    "gvg completions fish > ~/.config/fish/completions/gvg.fish",
+    "gvg completions bash > ~/.gvg.bash   # and source that in ~/.bashrc",
+    "gvg completions fish > ~/.gvg.fish   # and source that in config.fish",
 ];
 
 pub fn added_to(command: Command) -> Command {
@@ -53,6 +69,19 @@ fn below(command: Command, words: &str) -> Command {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn undescribed(command: &Command) -> Vec<String> {
+        let name = command.get_name();
+        let arguments = command.get_arguments().filter(|it| it.get_help().is_none());
+        let examples = command.get_after_help().is_none().then(|| name.to_owned());
+        let below = command.get_subcommands().filter(|it| !it.is_hide_set()).flat_map(undescribed);
+        arguments.map(|it| format!("{name} {}", it.get_id())).chain(examples).chain(below).collect()
+    }
+
+    #[test]
+    fn each_command_has_some_and_says_what_its_arguments_are() {
+        assert_eq!(undescribed(&crate::interface()), [""; 0]);
+    }
 
     #[test]
     fn each_is_a_valid_command_line() {

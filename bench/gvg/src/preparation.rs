@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use gvg_driver::{Briefings, InstalledCli, Workshop};
+use gvg_questions::check::require_evidence;
 use gvg_study::{Cache, Checkouts, Model, Plan, Run, Study};
 use tokio::runtime::Runtime;
 
@@ -25,6 +26,8 @@ impl Preparation {
         for repo in plan.repos(models) {
             let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
             let checkout = checkouts.require(repo)?;
+            let asked = models.iter().flat_map(|model| plan.questions_of(model));
+            require_evidence(asked.filter(|question| question.repo == *repo), &checkout.path)?;
             let description = repo::describe(repo, &checkout);
             workshop.add(repo, checkout, &plan.arms)?;
             drop(waiting);

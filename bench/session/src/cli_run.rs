@@ -14,7 +14,7 @@ pub struct CliRun {
     pub disagreement: Option<Usage>,
     /// Whether the meter or the CLI told which tools the model was offered.
     pub offer_checked: bool,
-    /// The model was offered a tool from outside its arm, or used one, which makes the session invalid.
+    /// The session is invalid because the model was offered a tool from outside its arm, or used one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub leaked: bool,
     /// The tool of each call outside the arm that the CLI turned down.

@@ -37,6 +37,7 @@ pub enum FindingKind {
 
 #[derive(Debug, Default, Serialize)]
 pub struct Verification {
+    pub format: u32,
     pub runs: usize,
     pub findings: Vec<Finding>,
     /// What a sceptic should know, though it breaks no rule.
@@ -45,7 +46,7 @@ pub struct Verification {
 
 impl Verification {
     pub fn of(study: &Study, plan: &Plan) -> Result<Self> {
-        let mut verification = Self { runs: plan.runs().count(), ..Self::default() };
+        let mut verification = Self { format: crate::FORMAT, runs: plan.runs().count(), ..Self::default() };
         let folder = study.results_folder(plan);
         let seal = verification.check_seal(plan);
         for file in History::of(plan).shortened(&folder) {

@@ -61,9 +61,9 @@ pub(super) fn outcome(evidence: Evidence, stage: &Stage, prompt: String) -> Outc
     let dead = account.dead_servers.iter().chain(stage.unlisted_servers().filter(|_| !model_calls.is_empty())).next();
     let dead = dead.map(|server| format!("the MCP server `{server}` was not mounted"));
     let (missing, surplus) = offered.as_ref().map_or((None, None), |it| (roster.missing(it), roster.surplus(it)));
-    let leak = review.violation.or(surplus);
-    let leaked = leak.is_some();
-    let flaw = stage.mishap().or(dead).or(leak).or(missing);
+    let (breakage, leak) = (stage.mishap().or(dead), review.violation.or(surplus));
+    let leaked = breakage.is_none() && leak.is_some();
+    let flaw = breakage.or(leak).or(missing);
     let ending = match (ending, flaw) {
         // These stop the batch, which a flaw must not hide.
         (Ending::Failed(fault), _) if matches!(fault.kind, FailureKind::Credentials | FailureKind::Interrupted) => {

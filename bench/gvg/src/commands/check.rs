@@ -20,6 +20,7 @@ pub struct Args {
     /// The size of a repository whose pilot file records none
     #[arg(long = "size", value_name = "REPO=BUCKET", value_parser = super::report::repo_size, requires = "pilot")]
     sizes: Vec<(String, Size)>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -51,6 +51,7 @@ enum Command {
     },
     /// A symbol's callers by level, with their blocks, modules and verification commands, and a risk level
     Impact {
+        /// As for `gvg graph`
         symbol: String,
         /// How many levels of callers
         #[arg(long, default_value_t = impact::DEFAULT_DEPTH, value_parser = clap::value_parser!(u32).range(1..))]
@@ -76,6 +77,7 @@ enum Command {
     },
     /// Show or set which is the truth: the code (migration) or the artifacts (post_migration)
     Mode {
+        /// The mode to set
         #[arg(value_parser = one_of::<Mode>())]
         mode: Option<Mode>,
     },
@@ -90,6 +92,7 @@ enum Command {
     },
     /// Copy the files that git tracks to a new folder, without the declared layer: what a `stripped` arm sees
     Strip {
+        /// The new folder
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },

@@ -17,6 +17,7 @@ pub struct Args {
     /// strict or contains
     #[arg(long, default_value_t, value_parser = grader)]
     grader: Grader,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

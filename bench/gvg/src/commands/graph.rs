@@ -1,6 +1,6 @@
 //! `gvg graph index|def|callers|callees|chain|impact|outline|overview|edges|score`
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -51,7 +51,9 @@ enum Command {
     },
     /// The calls that lead from one symbol to another
     Chain {
+        /// The symbol at which it starts
         from: String,
+        /// The symbol at which it ends
         to: String,
         #[command(flatten)]
         scope: Scope,
@@ -66,6 +68,7 @@ enum Command {
     },
     /// The symbols of a file
     Outline {
+        /// Relative to the repository
         path: String,
         #[command(flatten)]
         scope: Scope,
@@ -85,6 +88,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Subject {
+    /// name, Type.name, path/to/file.py:name or path/to/file.py:LINE
     symbol: String,
     #[command(flatten)]
     scope: Scope,
@@ -125,12 +129,11 @@ pub fn index(repository: &Path, pinned: bool) -> anyhow::Result<Index> {
     Ok(Index::new(repository, &Cache::locate()?.indexes(), freshness)?)
 }
 
-/// The index's graph, with progress on stderr if making it takes a while.
+/// The index's graph, with progress on a terminal if making it takes a while.
 pub fn graph(index: &Index) -> anyhow::Result<Arc<Graph>> {
     let started = Instant::now();
     let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} files")?;
     let bar = ProgressBar::no_length().with_style(style);
-    let is_terminal = io::stderr().is_terminal();
     let graph = index.graph_with_progress(&|progress| {
         let stage = match progress {
             Progress::Waiting => return output::note("waiting for another gvg that is indexing this repository"),
@@ -143,13 +146,7 @@ pub fn graph(index: &Index) -> anyhow::Result<Arc<Graph>> {
             Progress::Resolving { language } => format!("resolving {language} calls"),
             Progress::Writing => "writing the index".into(),
         };
-        if bar.message() != stage {
-            bar.set_message(stage.clone());
-            // A log gets no bar, but a line a stage.
-            if !is_terminal {
-                output::note(stage);
-            }
-        }
+        bar.set_message(stage);
     });
     bar.finish_and_clear();
     Ok(graph?)

@@ -16,6 +16,7 @@ pub enum Command {
     Sync(Sync),
     /// Show the pinned repositories and the state of their checkouts
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -145,7 +146,7 @@ fn list(json: bool, lock: &Lock, checkouts: &Checkouts) -> anyhow::Result<ExitCo
         rows.push(Listed { name: &repo.name, source, pin: &repo.pin, size: repo.size, state, checkout, local });
     }
     if json {
-        output::json(&rows)?;
+        output::json(&serde_json::json!({ "format": gvg_study::FORMAT, "repos": rows }))?;
         return Ok(ExitCode::SUCCESS);
     }
     let width = rows.iter().map(|row| row.name.chars().count()).max().unwrap_or(0);

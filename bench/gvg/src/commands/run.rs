@@ -30,7 +30,7 @@ pub struct Args {
     /// List the runs that are still to make, and make none
     #[arg(long)]
     dry_run: bool,
-    /// Also make again the runs that another version of gvg has finished
+    /// Also make again the runs that were finished with another version of gvg, the agent or a server
     #[arg(long)]
     redo: bool,
 }
@@ -69,10 +69,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
 
-    if let Some(version) = batch.made_by.as_ref().filter(|_| !args.redo) {
-        let cause = format!("gvg {version} made runs of this plan, and this version would pay for them again");
-        let remedy = format!("go on with gvg {version}, or add --redo, which makes a frozen plan exploratory");
-        return Err(Problem::new(cause, remedy).into());
+    if let Some(earlier) = batch.made_by.as_ref().filter(|_| !args.redo) {
+        let cause = format!("runs of this plan were made with {earlier}, and this batch would pay for them again");
+        let remedy = "go on with what made them, or use `gvg run --redo`, which makes a frozen plan exploratory";
+        return Err(Problem::new(output::harmless(cause), remedy).into());
     }
     runtime.block_on(preparation::embed(&workshop, batch.pending()))?;
     let crew = Crew { agents: &agents, workshop: &workshop, recorder: Arc::new(recorder), stamp: stamp.ok(), jobs };

@@ -15,6 +15,7 @@ const SHOWN: usize = 10;
 pub struct Args {
     /// A plan's name, or the path of its file
     plan: PathBuf,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -33,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(u8::from(!verification.findings.is_empty())))
 }
 
-fn print(Verification { runs, findings, notes }: &Verification) -> std::io::Result<()> {
+fn print(Verification { runs, findings, notes, .. }: &Verification) -> std::io::Result<()> {
     for alike in findings.chunk_by(|a, b| a.kind == b.kind) {
         let kind = alike[0].kind;
         alike

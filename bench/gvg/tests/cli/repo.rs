@@ -26,7 +26,7 @@ fn pin_unreachable(context: &Context, commit: &str) {
 }
 
 fn listed(context: &Context) -> Value {
-    context.gvg(&["repo", "list", "--json"]).ok().json()[0].clone()
+    context.gvg(&["repo", "list", "--json"]).ok().json()["repos"][0].clone()
 }
 
 fn checkout(context: &Context) -> String {
@@ -80,7 +80,7 @@ fn a_lock_with_inline_tables_takes_another_repository() {
         format!("format = 1\nrepo = {{ a = {{ source = '../upstream', commit = '{commit}', size = 'small' }} }}\n");
     context.write("repos.lock", inline);
     context.gvg(&["repo", "add", "../upstream"]).ok();
-    let repos = context.gvg(&["repo", "list", "--json"]).ok().json();
+    let repos = context.gvg(&["repo", "list", "--json"]).ok().json()["repos"].take();
     assert_eq!((&repos[0]["name"], &repos[1]["name"]), (&"a".into(), &"upstream".into()));
 }
 

@@ -158,7 +158,7 @@ fn a_run_at_its_limit_is_recorded_with_its_cost_and_not_repeated() {
 fn a_checkout_that_is_not_clean_is_refused() {
     let context = short_sample(1);
     context.gvg(&["repo", "sync"]).ok();
-    let listed = context.gvg(&["repo", "list", "--json"]).ok().json();
+    let listed = context.gvg(&["repo", "list", "--json"]).ok().json()["repos"].take();
     context.write(&format!("{}/shed/fees.py", listed[0]["checkout"].as_str().unwrap()), "changed");
     context.gvg(&["run", "sample"]).exits(2).says("is not clean").says("gvg repo sync sample");
     assert!(!context.path("results").exists());
@@ -167,7 +167,7 @@ fn a_checkout_that_is_not_clean_is_refused() {
 #[test]
 fn records_name_a_local_override_and_the_tree_that_it_gave() {
     let context = short_sample(1);
-    let digest = context.gvg(&["repo", "list", "--json"]).ok().json()[0]["digest"].clone();
+    let digest = context.gvg(&["repo", "list", "--json"]).ok().json()["repos"][0]["digest"].clone();
     let commit = "1".repeat(40);
     let lock = format!("format = 1\n[repo.sample]\nsource = 'file:///absent'\ncommit = '{commit}'\nsize = 'small'\n");
     context.write("repos.lock", lock);
@@ -179,7 +179,19 @@ fn records_name_a_local_override_and_the_tree_that_it_gave() {
     assert_eq!(context.records("sample")[0]["repo"], expected);
 
     context.write("sample/shed/new.py", "");
-    context.gvg(&["run", "sample"]).ok().says("2 earlier runs saw another");
+    context.gvg(&["run", "sample"]).exits(2).says("2 earlier runs saw another").says("made with other files");
+}
+
+#[test]
+fn a_key_for_other_code_is_refused_before_anything_runs() {
+    let context = short_sample(1);
+    context.write("sample/shed/desk.py", format!("\n{}", context.read("sample/shed/desk.py")));
+    context.gvg(&["repo", "add", "sample", "--replace"]).ok();
+    for (command, code) in [(&["plan", "check", "sample"][..], 1), (&["run", "sample"], 2)] {
+        context.gvg(command).exits(code).says("questions/sample.toml:").says("rests on shed/desk.py:");
+    }
+    context.gvg(&["questions", "check", "--update"]).ok();
+    context.gvg(&["run", "sample"]).ok().says("2 runs finished");
 }
 
 #[test]

@@ -85,9 +85,9 @@ fn runs_are_confirmatory_only_under_a_committed_seal_that_the_plan_still_fits() 
 
     context.edit(PLAN, "seed = 1 ", "# A comment is no change.\nseed    = 1 ");
     assert!(standing(&context).starts_with("confirmatory"));
-    context.edit(QUESTIONS, "rules.py:11#", "rules.py:12#");
+    context.edit(QUESTIONS, "\"send_now\"", "\"send\"");
     assert!(standing(&context).starts_with("exploratory: the plan differs from its seal"));
-    context.gvg(&["plan", "amend", "sample", "--reason", "off by one"]).ok();
+    context.gvg(&["plan", "amend", "sample", "--reason", "renamed"]).ok();
     assert!(standing(&context).starts_with("exploratory: the seal is not committed"));
     context.commit("");
     assert!(standing(&context).starts_with("confirmatory"));

@@ -19,11 +19,16 @@ fn every_command_shows_an_example() {
 }
 
 #[test]
-fn bash_completes_a_flag() {
+fn bash_completes_flags_and_the_commands_that_are_for_users() {
     let context = Context::new();
     context.write("gvg.bash", context.gvg(&["completions", "bash"]).ok().stdout);
-    let script = "source gvg.bash; COMP_WORDS=(gvg run --dr); COMP_CWORD=2; _gvg gvg --dr run; echo ${COMPREPLY[@]}";
-    assert_eq!(Output::from(context.program("bash", &["-c", script]).output().unwrap()).ok().stdout, "--dry-run\n");
+    for (typed, offered) in [
+        ("COMP_WORDS=(gvg run --dr); COMP_CWORD=2; _gvg gvg --dr run", "--dry-run\n"),
+        ("COMP_WORDS=(gvg re); COMP_CWORD=1; _gvg gvg re gvg", "repo report\n"),
+    ] {
+        let script = format!("source gvg.bash; {typed}; echo ${{COMPREPLY[@]}}");
+        assert_eq!(Output::from(context.program("bash", &["-c", &script]).output().unwrap()).ok().stdout, offered);
+    }
 }
 
 #[test]

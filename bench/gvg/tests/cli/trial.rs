@@ -135,6 +135,7 @@ fn bad_flags_are_explained_and_nothing_is_overwritten() {
     context.write("bad.json", "{");
     for (flags, reason) in [
         (&["--model", "mystery"][..], "add --provider"),
+        (&["--model", "claude-haiku-4-5", "--agent", "codex"], "is a model of anthropic"),
         (&["--agent", "builtin"], "needs a model"),
         (&["--agent", "scripted", "--model", "gpt-5"], "calls no model"),
         (&["--model", "gpt-5", "--base-url", "nowhere"], "these flags make no plan"),

@@ -1,16 +1,44 @@
 //! Whether a piece of evidence still stands on its line, and where it went if not.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
-use gvg_study::{Evidence, Fact, LineDigest, Question};
+use gvg_study::{Evidence, Fact, LineDigest, Problem, Question, Result};
 
-use super::sources::Sources;
+use super::sources::{Sources, text_in};
 
 pub(super) enum Standing {
     Holds,
     Undigested(Evidence),
     Shifted(Evidence),
     Lost(String),
+}
+
+/// Refuses a key that was written for other code than `checkout`, since it would grade right answers as wrong.
+pub fn require_evidence<'a>(questions: impl IntoIterator<Item = &'a Question>, checkout: &Path) -> Result<()> {
+    let mut files = HashMap::new();
+    for question in questions {
+        for evidence in question.key.facts().iter().flat_map(Fact::places) {
+            let text = files.entry(&evidence.path).or_insert_with(|| text_in(checkout, &evidence.path));
+            let now = text.as_ref().and_then(|text| Evidence::in_file(&evidence.path, evidence.line, text));
+            if !now.is_some_and(|now| evidence.digest.is_none() || now == *evidence) {
+                return Err(misfit(question, evidence));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn misfit(Question { id, repo, place, .. }: &Question, evidence: &Evidence) -> Problem {
+    place.problem(
+        format!(
+            "the key of `{id}` rests on {}, which the checkout of `{}` does not have as it was",
+            evidence.place(),
+            repo.name
+        ),
+        "`gvg questions check` lists all such lines, and its --update follows those that moved; \
+         if repos.local names a folder for it, check that this is the pinned code",
+    )
 }
 
 /// For each question, the standing of all its evidence.

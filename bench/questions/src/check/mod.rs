@@ -16,6 +16,7 @@ use gvg_study::{Evidence, Flag, Key, Question};
 use serde::Serialize;
 
 use self::evidence::Standing;
+pub use self::evidence::require_evidence;
 use self::sources::Sources;
 
 /// What was found in one question.

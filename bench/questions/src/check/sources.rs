@@ -1,5 +1,6 @@
 //! A checkout's text, and a search of it that owes nothing to the graph's resolution.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use gvg_graph::{File, Graph, Symbol};
@@ -28,11 +29,8 @@ impl<'g> Sources<'g> {
         Self { graph, texts: OnceLock::new() }
     }
 
-    /// Any file of the checkout, source or not. A link that leaves the checkout is no file of it.
     pub fn text(&self, path: &str) -> Option<String> {
-        let root = self.graph.root().canonicalize().ok()?;
-        let file = root.join(path).canonicalize().ok().filter(|file| file.starts_with(&root))?;
-        std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        text_in(self.graph.root(), path)
     }
 
     pub fn line(&self, path: &str, line: u32) -> Option<String> {
@@ -51,6 +49,13 @@ impl<'g> Sources<'g> {
         hits.retain(|hit| !(skips_tests && is_in_test(hit.file, hit.line)));
         hits
     }
+}
+
+/// Any file of the checkout, source or not. A link that leaves the checkout is no file of it.
+pub(super) fn text_in(checkout: &Path, path: &str) -> Option<String> {
+    let root = checkout.canonicalize().ok()?;
+    let file = root.join(path).canonicalize().ok().filter(|file| file.starts_with(&root))?;
+    std::fs::read(file).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// A prompt speaks of tests to leave them out, unless it includes them.

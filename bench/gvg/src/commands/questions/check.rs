@@ -25,6 +25,7 @@ pub struct Args {
     /// Move evidence that only shifted and fill in missing digests, in the set's file
     #[arg(long)]
     update: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -117,8 +117,10 @@ impl Choices {
         let usual_login = (agent == AgentKind::Copilot && !is_routed).then_some("COPILOT_GITHUB_TOKEN");
         match self.login_env.as_deref().or(usual_login) {
             Some(variable) => lines.push(setting("cli.env", Value::from_iter([variable]))),
-            None => lines
-                .push(setting("provider", self.provider.as_deref().map_or_else(|| usual_provider(agent, model), Ok)?)),
+            None => lines.push(setting(
+                "provider",
+                self.provider.as_deref().map_or_else(|| usual_provider(agent, model, self.base_url.is_some()), Ok)?,
+            )),
         }
         lines.extend(self.base_url.as_ref().map(|url| setting("base_url", url)));
         lines.extend(self.api_key_env.as_ref().map(|variable| setting("api_key_env", variable)));
@@ -145,16 +147,28 @@ fn setting(key: &str, value: impl Into<Value>) -> String {
     format!("{key} = {}", value.into())
 }
 
-fn usual_provider(agent: AgentKind, model: &str) -> Result<&'static str> {
-    let is_openai = model.starts_with("gpt-") || ["o1", "o3", "o4"].contains(&model.split('-').next().unwrap_or(model));
-    match agent {
-        AgentKind::ClaudeCode => Ok("anthropic"),
-        AgentKind::Codex => Ok("openai"),
-        AgentKind::Gemini => Ok("google"),
-        _ if model.starts_with("claude-") => Ok("anthropic"),
+/// Behind a `gateway`, an agent CLI can reach another vendor's model.
+fn usual_provider(agent: AgentKind, model: &str, gateway: bool) -> Result<&'static str> {
+    let by_name = match model.split('-').next().unwrap_or(model) {
+        "claude" => Some("anthropic"),
         // These are open weights, which OpenAI does not serve.
-        _ if is_openai && !model.starts_with("gpt-oss") => Ok("openai"),
-        _ => Err(Problem::new(
+        "gpt" if model.starts_with("gpt-oss") => None,
+        "gpt" | "o1" | "o3" | "o4" => Some("openai"),
+        _ => None,
+    };
+    let by_agent = match agent {
+        AgentKind::ClaudeCode => Some("anthropic"),
+        AgentKind::Codex => Some("openai"),
+        AgentKind::Gemini => Some("google"),
+        _ => None,
+    };
+    match (by_agent, by_name) {
+        (Some(own), Some(other)) if own != other && !gateway => Err(Problem::new(
+            format!("`{agent}` calls {own}, and `{model}` is a model of {other}"),
+            "name one of its vendor's models, or a gateway with --base-url",
+        )),
+        (Some(provider), _) | (None, Some(provider)) => Ok(provider),
+        (None, None) => Err(Problem::new(
             format!("the name `{model}` does not say who serves it"),
             "add --provider: anthropic, openai, openrouter, vllm, ollama or llama.cpp",
         )),

@@ -143,6 +143,12 @@ fn a_run_whose_cli_never_mounted_its_server_is_invalid() {
     context.edit("bin/cli", &mount(), "");
     run(&context).exits(1);
     assert_eq!(record_of(&context, "graph")["reason"], "the MCP server `graph` was not mounted");
+
+    // That is its one reason, whatever the model then reaches for.
+    let context = study(&print(&[tool_call("a", "Bash", false), answer(1)].concat()));
+    context.edit("bin/cli", &mount(), "");
+    run(&context).exits(2);
+    assert_eq!(["grep", "graph"].map(|arm| record_of(&context, arm)["cli"]["leaked"] == true), [true, false]);
 }
 
 #[test]
@@ -265,13 +271,14 @@ fn a_dry_run_without_the_cli_lists_no_finished_run() {
 }
 
 #[test]
-fn another_version_of_the_cli_makes_the_runs_again() {
+fn another_version_of_the_cli_pays_for_no_finished_run_unasked() {
     let script = print(&answer(0));
     let context = study(&script);
     run(&context).ok();
     run(&context).ok().says("0 runs to make, 2 done");
     install(&context, "1.3.0", &script);
-    run(&context).ok().says("2 runs to make, 0 done");
+    run(&context).exits(2).says("2 runs to make, 0 done").says("version 1.2.3 of the agent CLI").says("--redo");
+    assert_eq!(context.records("sample").len(), 2);
 }
 
 #[test]

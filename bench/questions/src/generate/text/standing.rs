@@ -23,17 +23,21 @@ fn test_pattern() -> &'static Regex {
 
 fn doubtful_pattern() -> &'static Regex {
     re!(concat!(
-        r"(?i)(^|[/_.-])(test(s|ing|utils?|helpers?)?|mocks?|fakes?|fixtures?|e2e|playwright|cypress)[/_.-]",
+        r"(?i)(^|[/_.-])(test(s|ing|utils?|helpers?)?|mocks?|fakes?|fixtures?|fuzzers?|e2e|playwright|cypress)[/_.-]",
         r"|(^|/)(benches|vendor|third_party)/|-spec\.\w+$"
     ))
 }
 
 fn incidental_pattern() -> &'static Regex {
-    re!(r"(^|/)(examples?|docs?)/|\.(d\.ts|pyi|pb\.go)$|[._](gen|generated|stories)\.")
+    re!(r"(^|/)(examples?[/_]|docs?/)|\.(d\.ts|pyi|pb\.go)$|[._](gen|generated|stories)\.")
 }
 
 fn generated_pattern() -> &'static Regex {
     re!(r"(?i)@generated|code generated|auto-?generated|do not edit")
+}
+
+fn imports_go_testing(path: &str, text: &str) -> bool {
+    path.ends_with(".go") && re!(r#"(?m)^(?:import |\t)"testing"\r?$"#).is_match(text)
 }
 
 /// A notice that a file is generated stands within so many bytes of its start, after a licence.
@@ -48,7 +52,7 @@ impl Standing {
     pub fn of(path: &str, text: &str, is_marked: bool) -> Self {
         if Self::is_test_path(path) || (is_marked && path.ends_with(".rs") && !path.contains("benches/")) {
             Self::Test
-        } else if is_marked || doubtful_pattern().is_match(path) {
+        } else if is_marked || doubtful_pattern().is_match(path) || imports_go_testing(path, text) {
             Self::Doubtful
         } else if incidental_pattern().is_match(path)
             || generated_pattern().is_match(&text[..text.floor_char_boundary(HEAD)])
@@ -56,6 +60,24 @@ impl Standing {
             Self::Incidental
         } else {
             Self::Written
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn support_for_tests_is_doubtful_whatever_it_is_called() {
+        for (path, text, standing) in [
+            ("rest/resttest/rest.go", "import (\n\t\"fmt\"\n\t\"testing\"\n)", Standing::Doubtful),
+            ("rest/check.go", "import \"testing\"", Standing::Doubtful),
+            ("api/fuzzer/funcs.go", "", Standing::Doubtful),
+            ("watcher/example_handler.go", "", Standing::Incidental),
+            ("latest/stage.go", "var stage = \"testing\"", Standing::Written),
+        ] {
+            assert_eq!(Standing::of(path, text, false), standing, "{path}");
         }
     }
 }
