@@ -12,9 +12,13 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// The name that `word` misses by no more than a slip of the fingers, for where other words are allowed too.
-/// A name of under four letters is a slip away from too many words.
 pub fn mistyped<'a>(word: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
-    let slips = |name: &str| strsim::osa_distance(&letters(word), &letters(name));
-    names.into_iter().find(|name| name.len() >= 4 && slips(name) <= 1 + name.len() / 10)
+    let word = letters(word);
+    names.into_iter().find(|name| {
+        let name = letters(name);
+        // A short name with one letter changed is another word, as `ref` is to `rep`.
+        let keeps_enough = name.len() > 3 || name.chars().all(|letter| word.contains(letter));
+        keeps_enough && strsim::osa_distance(&word, &name) <= 1
+    })
 }

@@ -109,6 +109,13 @@ fn a_pilot_may_name_a_model_by_its_id() {
         assert_eq!(forecast["cells"][0]["power"]["pilot_source"], source);
         assert_eq!(forecast["models"][0]["basis"][0], basis);
     }
+
+    // The exact spelling comes first.
+    write_pilot(&context, "Mock-4.5", [[2500; 2]; 4]);
+    let other = context.read("pilot.csv");
+    write_pilot(&context, "mock-4-5", [[5000; 2]; 4]);
+    context.write("pilot.csv", other + &context.read("pilot.csv"));
+    assert!(near(&forecast(&context, &["--pilot", "pilot.csv"])["cells"][0]["power"]["pilot_ratio"], 0.5, 1e-9));
 }
 
 #[test]

@@ -168,14 +168,17 @@ fn an_amendment_that_could_steer_a_result_makes_its_cell_exploratory() {
 }
 
 #[test]
-fn runs_of_two_versions_are_not_confirmatory() {
+fn runs_of_two_versions_or_trees_are_not_confirmatory() {
     let context = frozen();
     context.gvg(&["run", "sample"]).ok();
-    let records = context.results_file(".jsonl");
-    context.write(&records, context.read(&records).replacen("\"gvg\":\"", "\"gvg\":\"old ", 1));
-    let report = context.gvg(&["report", "sample", "--format", "json"]).ok().json();
-    assert_eq!(report["cells"][0]["exploratory"], "mixed");
-    assert!(context.gvg(&["verify", "sample"]).exits(1).stdout.contains("different versions"));
+    let file = context.results_file(".jsonl");
+    let records = context.read(&file);
+    for start in ["\"gvg\":\"", "\"tree\":\""] {
+        context.write(&file, records.replacen(start, &format!("{start}0"), 1));
+        let report = context.gvg(&["report", "sample", "--format", "json"]).ok().json();
+        assert_eq!(report["cells"][0]["exploratory"], "mixed");
+        assert!(context.gvg(&["verify", "sample"]).exits(1).stdout.contains("different versions"));
+    }
 }
 
 #[test]

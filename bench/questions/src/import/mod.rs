@@ -112,8 +112,7 @@ impl Entry {
     }
 
     fn question_type(&self) -> Result<QuestionType> {
-        let written = self.question_type.to_lowercase();
-        let question_type = QuestionType::deserialize(StrDeserializer::<Error>::new(&written)).map_err(|error| {
+        let question_type = type_named(&self.question_type).map_err(|error| {
             // The message lists the types, each in backticks.
             let message = error.to_string();
             let known = message.rsplit("expected").next().unwrap_or_default().split('`').skip(1).step_by(2);
@@ -129,4 +128,8 @@ impl Entry {
     fn locate(&self, problem: Problem) -> Problem {
         self.place.problem(problem.cause, problem.remedy)
     }
+}
+
+fn type_named(name: &str) -> std::result::Result<QuestionType, Error> {
+    QuestionType::deserialize(StrDeserializer::new(&name.to_lowercase()))
 }

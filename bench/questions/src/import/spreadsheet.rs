@@ -22,6 +22,7 @@ enum Column {
 }
 
 const OPTIONAL: [&str; 6] = ["repo", "repository", "kind", "subject", "from", "depth"];
+const KEYS: [&str; 4] = ["key", "must", "answer", "expected"];
 
 impl Column {
     fn named(heading: &str) -> Option<Self> {
@@ -42,7 +43,8 @@ impl Column {
 
 pub(super) fn entries(text: &Text, imported: &mut Imported) -> Result<Vec<Entry>> {
     const REMEDY: &str = "head the columns `type`, `prompt` and `key`; `id`, `repo` and `subject` may be added";
-    let sheet = Sheet::parse(text, |heading| Column::named(heading).is_some())?;
+    let sheet =
+        Sheet::parse(text, |heading| Column::named(heading).is_some(), |field| super::type_named(field).is_ok())?;
     let Sheet { header, rows } = sheet.ok_or_else(|| text.line(1).problem("no header was found", REMEDY))?;
     let columns = Vec::from_iter(header.fields.iter().map(Column::named));
     let name = |column: Column| format!("{column:?}").to_lowercase();
@@ -57,7 +59,7 @@ pub(super) fn entries(text: &Text, imported: &mut Imported) -> Result<Vec<Entry>
             }
             None if !heading.is_empty() => {
                 let absent = OPTIONAL.into_iter().filter(|name| !columns.contains(&Column::named(name)));
-                header.refuse_slip(heading, absent)?;
+                header.refuse_slip(heading.trim_end_matches(|c: char| !c.is_alphabetic()), absent.chain(KEYS))?;
                 imported.notes.push(format!("the column \"{heading}\" was not read"));
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! What earlier runs say about the runs that a plan will make.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use gvg_session::{Kind, Usage};
 use gvg_stats::mean;
@@ -47,10 +47,8 @@ pub(crate) enum Likeness {
 impl<'a> Pilot<'a> {
     pub fn new(runs: &'a [Run], plan: &'a Plan) -> Self {
         let pairs = pairs(runs, &plan.baseline).into_iter().filter(|pair| pair.costs().is_some()).collect();
-        // Vendors write one model as `haiku-4.5` and as `haiku-4-5`.
-        let plain = |name: &str| name.to_lowercase().replace('.', "-");
-        let find = |name: &str| runs.iter().map(|run| &*run.actor.model).find(|its| plain(its) == plain(name));
-        let name = |model: &'a Model| Some((&*model.name, find(&model.name).or_else(|| find(model.id()?))?));
+        let known = BTreeSet::from_iter(runs.iter().map(|run| &*run.actor.model));
+        let name = |model: &'a Model| Some((&*model.name, name_among(&known, model)?));
         Self { runs, pairs, names: plan.models.iter().filter_map(name).collect() }
     }
 
@@ -103,6 +101,14 @@ impl<'a> Pilot<'a> {
                 Problem::new(format!("the pilot has nothing like the cell {cell}"), remedy)
             })
     }
+}
+
+/// The model's name or id. Failing those, the only other spelling of them, as `haiku-4.5` is of `haiku-4-5`.
+fn name_among<'a>(known: &BTreeSet<&'a str>, model: &Model) -> Option<&'a str> {
+    let mut own = [Some(&*model.name), model.id()].into_iter().flatten();
+    let plain = |name: &str| name.to_lowercase().replace('.', "-");
+    let alike = Vec::from_iter(known.iter().filter(|name| own.clone().any(|own| plain(own) == plain(name))));
+    own.find_map(|name| known.get(name)).or_else(|| (alike.len() == 1).then(|| alike[0])).copied()
 }
 
 impl Evidence {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use gvg_session::closest;
+use gvg_session::{Kind, closest};
 use gvg_study::Problem;
 use gvg_study::sheet::{Row, Sheet, Text};
 use strum::VariantNames;
@@ -77,14 +77,19 @@ enum Status {
 }
 
 pub(super) fn read(text: &Text, sizes: &Sizes) -> Result<Reading, Problem> {
-    let sheet = Sheet::parse(text, |name| Column::named(name).is_some())?.ok_or_else(|| {
-        text.line(1).problem(
-            "this is neither JSON nor a CSV file of runs: no line names its columns",
-            format!("start with a header that has {} and token_equiv", REQUIRED.map(|it| it.to_string()).join(", ")),
-        )
-    })?;
+    let sheet = Sheet::parse(text, |name| Column::named(name).is_some(), |field| field.parse::<Kind>().is_ok())?
+        .ok_or_else(|| {
+            text.line(1).problem(
+                "this is neither JSON nor a CSV file of runs: no line names its columns",
+                format!(
+                    "start with a header that has {} and token_equiv",
+                    REQUIRED.map(|it| it.to_string()).join(", ")
+                ),
+            )
+        })?;
     let (columns, strange) = columns(&sheet.header)?;
-    let is_absent = |column| column < Column::PremiumRequests && !columns.contains_key(&column);
+    // A near miss of `wall_ms` is likely to be another unit.
+    let is_absent = |it| it < Column::PremiumRequests && it != Column::WallMs && !columns.contains_key(&it);
     let names = <Column as VariantNames>::VARIANTS.iter().copied();
     let absent = names.filter(|name| Column::named(name).is_some_and(is_absent));
     strange.iter().try_for_each(|name| sheet.header.refuse_slip(name, absent.clone()))?;

@@ -26,6 +26,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         clean.replace(HEADER, "Model,Repository,SIZE,Kind,Question,Arm,Repetition,tokenEquiv,Correct,Status\n"),
         clean.replace('\n', "\n\n  \n,,,\n"),
         format!("Results, by model; \"draft\n\n{clean}"),
+        format!("Results by model, repo, question, arm\n# Dec 1, 2026, by us, seed 1, 3 reps, v2\n{clean}"),
         clean.replace("600,true,ok\n", &format!("600,true,ok\n{HEADER}")),
         each_line(|line| format!("{line},")),
         each_line(|line| format!("\"{}\"", line.replace(',', "\",\""))),
@@ -82,7 +83,9 @@ fn a_bad_header_is_refused_and_a_strange_column_is_named() {
         assert_refused(csv(clean().replace("status", slip)), 1, "did you mean `status`?");
     }
     assert_notes(&json(csv(clean().replace("status", "state"))), "Did you mean status?");
-    assert_notes(&json(csv(clean().replace("status", "user"))), "\"user\" of");
+    for other in ["user", "ref", "wall_s", "cache_write_5m"] {
+        assert_notes(&json(csv(clean().replace("status", other))), &format!("\"{other}\" of"));
+    }
     for empty in ["", HEADER] {
         assert_eq!(csv(empty).unwrap_err().cause, "there are no runs here");
     }
@@ -122,7 +125,12 @@ fn several_files_are_one_experiment() {
 fn rows_above_the_header_are_not_taken_for_a_title() {
     let narrower = clean().replace(",status", "").replace(",ok", "").replace("m,shop", "other,shop");
     let rows = narrower.split_once('\n').unwrap().1;
-    for (above, header) in [(narrower.clone(), 7), (narrower.replace(',', ";"), 7), (rows.to_owned(), 6)] {
-        assert_refused(csv(format!("A title\n{above}{}", clean())), 2, &format!("above the header on line {header}"));
+    for (above, line, header) in [(narrower.clone(), 3, 7), (narrower.replace(',', ";"), 3, 7), (rows.to_owned(), 2, 6)]
+    {
+        assert_refused(
+            csv(format!("A title\n{above}{}", clean())),
+            line,
+            &format!("above the header on line {header}"),
+        );
     }
 }

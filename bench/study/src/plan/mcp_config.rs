@@ -12,8 +12,9 @@ use crate::document::Document;
 use crate::{Problem, Result};
 
 /// To pass over one of these would make another server of it.
-const UNSUPPORTED: [&str; 4] = ["cwd", "envFile", "headersHelper", "oauth"];
-const READ: [&str; 8] = ["type", "command", "args", "env", "url", "headers", "tools", "disabled"];
+const UNSUPPORTED: [&str; 8] =
+    ["cwd", "envFile", "environment", "headersHelper", "oauth", "includeTools", "excludeTools", "disabledTools"];
+const READ: [&str; 9] = ["type", "command", "args", "env", "url", "headers", "tools", "disabled", "enabled"];
 
 #[derive(Deserialize)]
 struct File {
@@ -33,7 +34,8 @@ pub(super) struct Entry {
     headers: Settings,
     /// Copilot's list of allowed tools, in which `*` is all.
     tools: Option<Vec<String>>,
-    pub disabled: bool,
+    disabled: bool,
+    enabled: Option<bool>,
     #[serde(flatten)]
     others: serde_json::Map<String, serde_json::Value>,
 }
@@ -53,6 +55,10 @@ pub(super) fn read(path: &Path) -> Result<BTreeMap<String, Entry>> {
 }
 
 impl Entry {
+    pub fn is_enabled(&self) -> bool {
+        !self.disabled && self.enabled != Some(false)
+    }
+
     pub fn tools(&self) -> Option<Vec<String>> {
         self.tools.clone().filter(|tools| !tools.iter().any(|tool| tool == "*"))
     }
@@ -62,13 +68,12 @@ impl Entry {
         if self.transport.as_deref().is_some_and(|transport| ["sse", "ws"].contains(&transport)) {
             return Err("is neither on stdio nor on streamable HTTP".into());
         }
-        if let Some(key) = UNSUPPORTED.into_iter().find(|key| self.others.contains_key(*key)) {
-            return Err(format!("has `{key}`, which gvg does not support"));
-        }
-        // Other keys are other clients'. No client reads a key in another case.
-        for key in self.others.keys() {
-            let in_another_case = READ.into_iter().find(|name| name.eq_ignore_ascii_case(key));
-            if let Some(meant) = in_another_case.or_else(|| mistyped(key, READ)) {
+        // Other keys are other clients', or commented out with `_`.
+        for key in self.others.keys().filter(|key| !key.starts_with('_')) {
+            if mistyped(key, UNSUPPORTED).is_some() {
+                return Err(format!("has `{key}`, which gvg does not support"));
+            }
+            if let Some(meant) = mistyped(key, READ) {
                 return Err(format!("has `{key}`: did you mean `{meant}`?"));
             }
         }

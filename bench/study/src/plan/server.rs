@@ -105,7 +105,7 @@ impl ServerSettings<'_> {
             }
             entries.retain(|name, _| chosen.iter().any(|chosen| chosen.get_ref() == name));
         } else {
-            entries.retain(|_, entry| !entry.disabled);
+            entries.retain(|_, entry| entry.is_enabled());
         }
         let (folder, place) = (folder_of(&path)?, document.place_of(config.span()));
         if entries.is_empty() {

@@ -34,7 +34,8 @@ impl<'a> History<'a> {
 
     /// Whether the first commit that held `version` lacked the digest of this `page`.
     pub fn brought_without(&self, version: &Digest, page: &Digest) -> bool {
-        let commits = self.git(&["log", "--format=%H", "--no-textconv", "-S", version.as_str(), "--", SEALS]);
+        let commits =
+            self.git(&["log", "--format=%H", "--no-textconv", "-m", "--no-patch", "-S", version.as_str(), "--", SEALS]);
         commits.unwrap_or_default().lines().last().is_some_and(|first| !self.holds(first, page))
     }
 

@@ -30,7 +30,7 @@ pub enum Doubt {
     Unstamped,
     #[strum(to_string = "the questions, the setup or the analysis changed after there were results")]
     Reshaped,
-    #[strum(to_string = "runs were made with different versions of gvg, the agent or a server")]
+    #[strum(to_string = "runs were made with different versions of gvg, the agent, a server or a repository's files")]
     Mixed,
 }
 
@@ -63,14 +63,16 @@ impl Standing {
     }
 }
 
-/// No seal holds versions, so an upgrade would otherwise blend two treatments, or draw every run again,
-/// without an amendment. Replaced runs count too, for that reason.
+/// No seal holds versions or a local folder's files, so a change to those would otherwise blend two treatments, or draw
+/// every run again, without an amendment. Replaced runs count too, for that reason.
 pub(crate) fn mixed_cells(plan: &Plan, records: &[StoredRecord]) -> BTreeSet<Cell> {
     let sealed = records.iter().map(|stored| &stored.record).filter(|it| it.seal.is_some() && it.failure().is_none());
-    let (mut first, mut mixed) = (BTreeMap::new(), BTreeSet::new());
+    let (mut versions, mut trees, mut mixed) = (BTreeMap::new(), BTreeMap::new(), BTreeSet::new());
     for record in sealed {
         let side = (&record.model, record.repo.size, record.kind, &record.arm);
-        if *first.entry(side).or_insert(&record.versions) != &record.versions {
+        let first_versions = *versions.entry(side).or_insert(&record.versions);
+        let first_tree = *trees.entry((&record.model, record.kind, &record.repo.name)).or_insert(&record.repo.tree);
+        if (first_versions, first_tree) != (&record.versions, &record.repo.tree) {
             mixed.insert(side);
         }
     }

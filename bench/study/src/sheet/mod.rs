@@ -28,14 +28,19 @@ pub struct Sheet {
 
 impl Sheet {
     /// The header is the line, and the separator the one, that gives the most names for which `is_column` holds.
-    pub fn parse(text: &Text, is_column: impl Fn(&str) -> bool) -> Result<Option<Self>, Problem> {
-        let Some((start, separator)) = find_header(&text.content, &is_column) else { return Ok(None) };
+    /// Every row has a field for which `is_keyword` holds, which tells one that strayed above the header from a title.
+    pub fn parse(
+        text: &Text,
+        is_column: impl Fn(&str) -> bool,
+        is_keyword: impl Fn(&str) -> bool,
+    ) -> Result<Option<Self>, Problem> {
+        let Some((start, separator)) = find_header(&text.content, is_column) else { return Ok(None) };
         let mut rows = rows_from(text, start, separator)?.into_iter();
         let Some(header) = rows.next() else { return Ok(None) };
         let named = filled(&header.fields);
-        if let Some(line) = text.content[..start].lines().position(|it| is_tabular(it, separator, named, &is_column)) {
+        if let Some(line) = text.content[..start].lines().position(|line| is_row(line, &is_keyword)) {
             return Err(text.line(line + 1).problem(
-                format!("this looks like part of a table, but lies above the header on line {}", header.place.line),
+                format!("this looks like a row, but lies above the header on line {}", header.place.line),
                 "put the header first and delete any title; keep tables with other columns in files of their own",
             ));
         }
@@ -95,10 +100,9 @@ fn find_header(content: &str, is_column: impl Fn(&str) -> bool) -> Option<(usize
     best
 }
 
-/// Whether `line` is another header, or a row of a table with that many `columns`, rather than a title.
-fn is_tabular(line: &str, separator: u8, columns: usize, is_column: impl Fn(&str) -> bool) -> bool {
-    SEPARATORS.iter().any(|&separator| count_fields(line, separator, &is_column) > 2)
-        || count_fields(line, separator, |field| !field.is_empty()) > (columns / 2).max(2)
+fn is_row(line: &str, is_keyword: impl Fn(&str) -> bool) -> bool {
+    let count = |separator, is_such: &dyn Fn(&str) -> bool| count_fields(line, separator, is_such);
+    SEPARATORS.into_iter().any(|it| count(it, &is_keyword) > 0 && count(it, &|field| !field.is_empty()) > 2)
 }
 
 fn count_fields(line: &str, separator: u8, is_such: impl Fn(&str) -> bool) -> usize {

@@ -43,9 +43,16 @@ fn a_wrong_server_is_refused_with_its_cause() {
     }
 
     context.write(PLAN, format!("{plan}{}", imported("")));
-    for (slip, meant) in [("toolss", "tools"), ("ARGS", "args"), ("Env", "env")] {
-        context.write("plans/.mcp.json", format!(r#"{{"servers": {{"a": {{"command": "sh", "{slip}": []}}}}}}"#));
-        run(&context).exits(2).says(&format!("has `{slip}`: did you mean `{meant}`?"));
+    for (setting, says) in [
+        (r#""toolss": []"#, "has `toolss`: did you mean `tools`?"),
+        (r#""_args": [], "ARGS": []"#, "has `ARGS`: did you mean `args`?"),
+        (r#""timeout": 5, "evn": {}"#, "has `evn`: did you mean `env`?"),
+        (r#""env_file": "x""#, "has `env_file`, which gvg does not support"),
+        (r#""excludeTools": []"#, "has `excludeTools`, which gvg does not support"),
+        (r#""enabled": false"#, "gives the arm no server"),
+    ] {
+        context.write("plans/.mcp.json", format!(r#"{{"servers": {{"a": {{"command": "sh", {setting}}}}}}}"#));
+        run(&context).exits(2).says(says);
     }
     for broken in [format!("{{\"mcpServers\":\n{{\"a\": {{\"env\": \"{TOKEN}\"}}}}}}"), format!("{{\n{TOKEN}")] {
         context.write("plans/.mcp.json", broken);

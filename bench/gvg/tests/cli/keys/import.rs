@@ -43,6 +43,8 @@ fn a_bad_row_is_named_and_nothing_is_written() {
         ("", "no header"),
         ("id,prompt\n", "no column `type`"),
         ("type,prompt,key,subjet\n", "did you mean `subject`?"),
+        ("type,prompt,key 1,kye 2\n", "did you mean `key`?"),
+        (",,env,Where?,,x\nid,repo,type,prompt,subject,key\n", "above the header on line 2"),
         ("type,prompt,key\nenv,Where?,x\nid,type,prompt,key\nb,env,Who?,x\n", "above the header on line 3"),
         ("{\"runs\": []}", "`questions`"),
     ] {
