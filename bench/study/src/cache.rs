@@ -20,6 +20,11 @@ impl Cache {
         std::path::absolute(&folder).map(Self).or_problem("locate", &folder)
     }
 
+    #[cfg(test)]
+    pub(crate) fn at(folder: &std::path::Path) -> Self {
+        Self(folder.to_owned())
+    }
+
     pub fn folder(&self) -> &std::path::Path {
         &self.0
     }

@@ -93,15 +93,10 @@ impl<'a> Export<'a> {
         }
         let path = self.cache.trees().join(tree.digest.as_str());
         let is_there = || Tree::read(&path).is_ok_and(|cached| cached == tree);
-        if !is_there() {
-            if path.exists() {
-                fs::rename(&path, self.scratch.path().join("changed")).or_problem("replace", &path)?;
-            }
-            // Another gvg may have put the same tree there meanwhile.
-            fs::rename(&self.root, &path)
-                .or_else(|error| if is_there() { Ok(()) } else { Err(error) })
-                .or_problem("write", &path)?;
-        }
+        // Another gvg may put the same tree there at any time, and use it. So only one that was read as changed is moved.
+        let put = || fs::rename(&self.root, &path).or_else(|error| if is_there() { Ok(()) } else { Err(error) });
+        let replace = || fs::rename(&path, self.scratch.path().join("changed")).and_then(|()| put());
+        put().or_else(|error| if path.exists() { replace() } else { Err(error) }).or_problem("write", &path)?;
         Ok((path, tree))
     }
 
@@ -164,4 +159,30 @@ fn study_of(file: &Path) -> Option<&Path> {
     let is_set = folder.ends_with(Study::QUESTIONS) && file.extension().is_some_and(|it| it == "toml");
     let study = if is_set { folder.parent()? } else { file.ends_with(Lock::FILE).then_some(folder)? };
     Document::read(file).is_ok_and(Document::names_a_format).then_some(study)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn a_tree_that_is_exported_twice_at_once_stays_where_it_was_first_put() {
+        let folder = TempDir::new().unwrap();
+        let (cache, start) = (Cache::at(folder.path()), Barrier::new(2));
+        let export = |round: u32| {
+            let mut export = Export::begin(&cache).unwrap();
+            export.add_file(Path::new("file"), &mut round.to_string().as_bytes()).unwrap();
+            start.wait();
+            export.finish().ok().and_then(|(path, _)| Some(fs::metadata(path).ok()?.ino()))
+        };
+        let exports = || Vec::from_iter((0..2000).map(export));
+        let (ours, theirs) = std::thread::scope(|scope| {
+            let theirs = scope.spawn(exports);
+            (exports(), theirs.join().unwrap())
+        });
+        assert_eq!(ours.iter().zip(&theirs).filter(|(ours, theirs)| ours.is_none() || ours != theirs).count(), 0);
+    }
 }
