@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use content::{Content, MAX_FILE_BYTES, Text, read};
 pub use git::ignored;
-use stamp::Stamp;
+pub(crate) use stamp::Stamp;
 pub use texts::{TextContent, TextInput};
 
 use crate::checksummed::checksum;

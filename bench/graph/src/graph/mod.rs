@@ -23,6 +23,7 @@ pub(crate) use writer::{AnalysedFile, Analysis, TextFile, write};
 
 use crate::Gap;
 use crate::checksummed::ChecksummedFile;
+use crate::query::Searched;
 use crate::source::Lookup;
 
 pub struct Graph {
@@ -33,12 +34,21 @@ pub struct Graph {
     directory: Directory,
     gaps: OnceLock<Vec<Gap>>,
     lookups: OnceLock<Vec<(u32, Lookup)>>,
+    pub(crate) searched: Searched,
 }
 
 impl Graph {
     pub(crate) fn new(stored: ChecksummedFile, root: PathBuf) -> Self {
         let directory = *bytemuck::from_bytes(&stored.body()[..size_of::<Directory>()]);
-        Self { ignore_rule: None, root, stored, directory, gaps: OnceLock::new(), lookups: OnceLock::new() }
+        Self {
+            ignore_rule: None,
+            root,
+            stored,
+            directory,
+            gaps: OnceLock::new(),
+            lookups: OnceLock::new(),
+            searched: Searched::default(),
+        }
     }
 
     /// The repository's folder, to which all paths are relative.

@@ -18,4 +18,5 @@ pub use overview::{Overview, Part, Ranked};
 pub use reach::{Direction, Reach};
 pub use run_time::BuiltName;
 pub use step::Step;
+pub(crate) use unread::Searched;
 pub use unread::Unread;

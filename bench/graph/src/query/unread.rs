@@ -1,12 +1,17 @@
 //! Of the files that the index lacks, those that matter to one answer. They are searched when it is given.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
+use gvg_lang::is_word;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::source::Language;
-use crate::source::words::{holds_word, may_name_symbols};
+use crate::discovery::Stamp;
+use crate::source::words::may_name_symbols;
+use crate::source::{Language, Name, NameSet};
 use crate::{Graph, Reason, Symbol};
 
 /// What is not searched within so many bytes is taken to matter.
@@ -35,7 +40,8 @@ impl Graph {
             self.unread_texts().filter(|_| unused.is_some()).map(|path| Unread { path, reason: Reason::Oversized });
         let all = gaps.map(|gap| Unread { path: &gap.path, reason: gap.reason }).chain(data);
         let mut left = MAX_SEARCHED_BYTES;
-        let mut matters = |unread: &Unread| holds(&self.root().join(unread.path), names, &mut left).unwrap_or(true);
+        let mut matters =
+            |unread: &Unread| self.searched.holds(&self.root().join(unread.path), names, &mut left).unwrap_or(true);
         all.filter(|unread| !names.is_empty() && matters(unread)).collect()
     }
 
@@ -47,22 +53,47 @@ impl Graph {
     }
 }
 
-/// `None` if the file or folder at `path` cannot be searched within the bytes that are `left`. No link is followed.
-fn holds(path: &Path, names: &[&str], left: &mut u64) -> Option<bool> {
-    let metadata = path.symlink_metadata().ok()?;
-    *left = left.checked_sub(metadata.len().max(BYTES_PER_FILE))?;
-    if metadata.is_file() {
-        let text = gvg_base::text::decode(&fs::read(path).ok()?).replace('\0', "");
-        return Some(names.iter().any(|name| holds_word(&text, name)));
-    }
-    if !metadata.is_dir() {
-        return Some(false);
-    }
-    for entry in fs::read_dir(path).ok()? {
-        let name = entry.ok()?.file_name();
-        if name != ".git" && may_name_symbols(&name.to_string_lossy()) && holds(&path.join(name), names, left)? {
-            return Some(true);
+/// The words of the files that were searched, so that a large one is read once and not for every answer.
+#[derive(Default)]
+pub(crate) struct Searched(Mutex<FxHashMap<PathBuf, (Stamp, NameSet)>>);
+
+impl Searched {
+    /// `None` if the file or folder at `path` cannot be searched within the bytes that are `left`. No link is followed.
+    fn holds(&self, path: &Path, names: &[&str], left: &mut u64) -> Option<bool> {
+        let metadata = path.symlink_metadata().ok()?;
+        *left = left.checked_sub(metadata.len().max(BYTES_PER_FILE))?;
+        if metadata.is_file() {
+            return self.file_holds(path, Stamp::of(&metadata), names);
         }
+        if !metadata.is_dir() {
+            return Some(false);
+        }
+        for entry in fs::read_dir(path).ok()? {
+            let name = entry.ok()?.file_name();
+            let may_matter = name != ".git" && may_name_symbols(&name.to_string_lossy());
+            if may_matter && self.holds(&path.join(name), names, left)? {
+                return Some(true);
+            }
+        }
+        Some(false)
     }
-    Some(false)
+
+    fn file_holds(&self, path: &Path, stamp: Stamp, names: &[&str]) -> Option<bool> {
+        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_settled = stamp.is_settled(SystemTime::now());
+        let found = match files.remove(path) {
+            Some((known, found)) if known == stamp => found,
+            _ => words(&gvg_base::text::decode(&fs::read(path).ok()?).replace('\0', "")).collect(),
+        };
+        let holds = names.iter().any(|name| words(name).all(|word| found.contains(&word)));
+        if is_settled {
+            files.insert(path.into(), (stamp, found));
+        }
+        Some(holds)
+    }
+}
+
+/// A `$` parts words, since templates put it before a name.
+fn words(text: &str) -> impl Iterator<Item = Name> {
+    text.split(|c| !is_word(c) || c == '$').filter(|word| !word.is_empty()).map(Name::new)
 }
