@@ -77,6 +77,14 @@ async fn a_match_names_its_function_and_its_meaning_where_that_is_sure() {
 }
 
 #[tokio::test]
+async fn a_match_after_the_end_of_a_function_is_not_in_it() {
+    let repository = Repository::new();
+    repository.write("a.js", "function outer() {\n  function inner() {\n    early(); } late();\n}\n");
+    assert!(repository.grep("early").await.ends_with("«in inner from line 2; in outer from line 1»"));
+    assert!(repository.grep("late").await.ends_with("late();"));
+}
+
+#[tokio::test]
 async fn a_symbol_comes_unchanged_and_with_its_callees() {
     let repository = Repository::new();
     let view = async |arguments| repository.call("view", arguments).await;

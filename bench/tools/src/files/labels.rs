@@ -31,7 +31,10 @@ impl<'g> Labels<'g> {
         around.sort_by_key(|symbol| (symbol.line(), std::cmp::Reverse(last(*symbol))));
         let is_inline_test = !self.file.is_test() && around.iter().any(|symbol| symbol.is_test());
         let mut parts = Vec::from_iter(is_inline_test.then(|| "test".to_owned()));
-        parts.extend(enclosing(&around, number, text));
+        let may_have_ended = around.iter().any(|symbol| last(*symbol) == number) && follows_last_brace(text, matched);
+        if !may_have_ended {
+            parts.extend(enclosing(&around, number, text));
+        }
         parts.extend(self.meanings(number, text, matched));
         (!parts.is_empty()).then(|| format::label(parts.join("; ")))
     }
@@ -74,6 +77,13 @@ fn enclosing(around: &[Symbol], number: u32, text: &[u8]) -> Vec<String> {
         (None, Some(owner)) if text.first().is_some_and(u8::is_ascii_alphabetic) && has_word(text, owner) => Vec::new(),
         (None, owner) => Vec::from_iter(owner.map(|owner| format!("in {owner}"))),
     }
+}
+
+/// Whether a match stands after a `}` that closes an earlier line's block, and is the last one, as in `}, [key()]);`.
+fn follows_last_brace(text: &[u8], matched: &[Range<usize>]) -> bool {
+    let count = |brace| text.iter().filter(|byte| **byte == brace).count();
+    let last = text.iter().rposition(|byte| *byte == b'}');
+    count(b'}') > count(b'{') && last.is_some_and(|at| matched.iter().any(|range| range.start > at))
 }
 
 /// In a file that did not parse, as happens in the middle of an edit, symbols may end in the wrong place.
