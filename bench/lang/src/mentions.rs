@@ -1,5 +1,7 @@
 //! What the graph needs to know to find every place that names a symbol, and not only the calls.
 
+use gvg_base::re;
+
 use crate::{Node, is_word};
 
 pub struct MentionRules {
@@ -61,6 +63,12 @@ pub(crate) fn annotation<'l>(line: &'l str, opener: &str, inert: &str) -> Option
     let path = &rest[..rest.find(|c| !is_word(c) && !matches!(c, '.' | ':')).unwrap_or(rest.len())];
     let name = path.rsplit(['.', ':']).next();
     inert.split(' ').all(|inert| Some(inert) != name).then(|| &line[..opener.len() + path.len()])
+}
+
+/// The lookup that running the text `code` amounts to.
+pub(crate) fn evaluated(code: Node) -> Special {
+    let selects_member = re!(r#"^\w?["'`][^"'`]*\."#).is_match(code.text());
+    Special::Lookup { holder: if selects_member { Holder::Unknown } else { Holder::File }, key: code, is_called: true }
 }
 
 /// Whether `node` is what a call calls.

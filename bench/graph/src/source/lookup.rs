@@ -7,6 +7,8 @@ use super::{Name, Node};
 
 /// How many nodes of the function around a key are searched for the assignment that builds it.
 const MAX_SEARCHED: usize = 2000;
+/// How far after a lookup a call of its result is sought.
+const MAX_SEARCHED_BYTES: usize = 4 << 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lookup {
@@ -15,7 +17,7 @@ pub struct Lookup {
     /// What the name is known to start and to end with.
     pub prefix: Box<str>,
     pub suffix: Box<str>,
-    /// What is found is called on the spot.
+    /// What is found is called, on the spot or through a variable.
     pub is_called: bool,
 }
 
@@ -26,7 +28,7 @@ pub enum Holder {
     Own,
     /// The top level of the file.
     File,
-    /// Something that the file imports, by its name.
+    /// Something that the file imports, by the name that it has where it comes from.
     Imported(Name),
     /// Something else, by its last name.
     Named(Name),
@@ -39,7 +41,7 @@ impl Lookup {
         holder: mentions::Holder,
         key: Node,
         is_called: bool,
-        is_imported: impl Fn(Name) -> bool,
+        imported_as: impl Fn(Name) -> Option<Name>,
         is_local: impl Fn(Name) -> bool,
     ) -> Option<Self> {
         let (holder, is_known) = match holder {
@@ -48,10 +50,13 @@ impl Lookup {
             mentions::Holder::Unknown => (Holder::Unknown, false),
             mentions::Holder::Other(node) => {
                 let name = Name::new(node.text().rsplit(|c| !is_word(c)).next()?);
-                let holder = if is_imported(node.name()) { Holder::Imported(name) } else { Holder::Named(name) };
-                (holder, node.kind() == "identifier" && !is_local(node.name()))
+                match imported_as(node.name()) {
+                    Some(original) => (Holder::Imported(original), true),
+                    None => (Holder::Named(name), node.kind() == "identifier" && !is_local(node.name())),
+                }
             }
         };
+        let is_called = is_called || is_called_later(key).unwrap_or(false);
         // Most indexes are no names, so the assignment of a key is only sought where it may well be one.
         let may_be_name = is_called || matches!(holder, Holder::Own | Holder::File) || key.field_name().is_empty();
         let built = (key.kind() == "identifier" && may_be_name).then(|| assigned(key)).flatten().unwrap_or(key);
@@ -76,6 +81,19 @@ pub(super) fn is_literal(expression: &str) -> bool {
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
+/// Whether the lookup with this `key` is given to a variable that the rest of its function calls.
+fn is_called_later(key: Node) -> Option<bool> {
+    let lookup = key.ancestors().take(2).find(|node| matches!(node.field_name(), "right" | "value"))?;
+    let statement = lookup.parent()?;
+    let variable =
+        statement.field("left").or_else(|| statement.field("name")).filter(|it| it.kind() == "identifier")?;
+    let block = statement.ancestors().find(|node| node.field("parameters").is_some() || node.parent().is_none())?;
+    let rest = block.text().get((statement.end() - block.start()) as usize..)?;
+    let rest = &rest[..rest.floor_char_boundary(MAX_SEARCHED_BYTES)];
+    let call = format!("{}(", variable.text());
+    Some(rest.match_indices(&call).any(|(at, _)| !rest[..at].ends_with(|c| is_word(c) || c == '.')))
+}
+
 /// The value that the function around `variable` last gave it.
 fn assigned(variable: Node) -> Option<Node> {
     let body = variable.ancestors().find(|node| node.field("parameters").is_some())?;
@@ -96,7 +114,9 @@ fn affixes(expression: &str) -> (&str, &str) {
         let (rest, after) = expression.rsplit_once(QUOTES)?;
         (after.is_empty() || [" %", "%", ".format", ","].iter().any(|it| after.starts_with(it))).then_some(rest)
     });
-    let prefix = start.map_or("", |rest| rest.trim_start().split(|c| !is_plain(c)).next().unwrap_or_default());
+    // Of a path such as `self.visit_`, only the last name is built.
+    let path = start.and_then(|rest| rest.trim_start().split(|c| !is_plain(c) && c != '.').next());
+    let prefix = path.and_then(|path| path.rsplit('.').next()).unwrap_or_default();
     let suffix = end.map_or("", |rest| {
         let before = rest.trim_end().trim_end_matches(is_plain);
         let suffix = &rest.trim_end()[before.len()..];
@@ -120,6 +140,8 @@ mod tests {
             ("'%s_handler' % kind", "", "_handler"),
             (r#""do_{}".format(kind)"#, "do_", ""),
             ("`on${kind}`", "on", ""),
+            (r#""self.do_" + kind + "()""#, "do_", ""),
+            (r#""self." + kind"#, "", ""),
             ("kind + 'Handler'", "", "Handler"),
             (r#"fmt.Sprintf("Visit%s", kind)"#, "Visit", ""),
             ("[<read_ $name>]", "read_", ""),

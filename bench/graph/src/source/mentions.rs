@@ -59,6 +59,8 @@ struct Reader<'t> {
     locals: NameSet,
     /// The words of the file's imports.
     imported: NameMap<Origin>,
+    /// What the names that imports have changed were before.
+    originals: NameMap<Name>,
     /// Where the last leaf ended, and what it was.
     end: u32,
     previous: &'t str,
@@ -67,6 +69,7 @@ struct Reader<'t> {
     path_root: &'t str,
     /// The end of the import being read.
     import: (u32, Origin),
+    module: &'t str,
     mentions: Vec<Mention>,
     lookups: Vec<Lookup>,
 }
@@ -88,11 +91,13 @@ impl<'t> Reader<'t> {
             accounted: Vec::new(),
             locals,
             imported: NameMap::default(),
+            originals: NameMap::default(),
             end: 0,
             previous: "",
             qualifier: Name::default(),
             path_root: "",
             import: (0, Origin::Project),
+            module: "",
             mentions: Vec::new(),
             lookups: Vec::new(),
         }
@@ -137,14 +142,16 @@ impl<'t> Reader<'t> {
     fn is_inert(&mut self, node: Node<'t>) -> bool {
         match (self.language.mentions.special)(node) {
             Some(Special::Inert) => return true,
-            Some(Special::Import(module)) => self.import = (node.end(), self.origin(module)),
+            Some(Special::Import(module)) => {
+                self.import = (node.end(), self.origin(module));
+                self.module = module;
+            }
             Some(Special::Lookup { key, .. }) if is_literal(key.text()) => {
                 self.add(key.text().trim_matches(|c| !is_word(c)), key.line(), Form::Text)
             }
             Some(Special::Lookup { holder, key, is_called }) => {
-                let (is_imported, is_local) =
-                    (|name| self.imported.contains_key(&name), |name| self.locals.contains(&name));
-                let lookup = Lookup::new(holder, key, is_called, is_imported, is_local);
+                let imported_as = |name| self.imported.get(&name).map(|_| *self.originals.get(&name).unwrap_or(&name));
+                let lookup = Lookup::new(holder, key, is_called, imported_as, |name| self.locals.contains(&name));
                 self.lookups.extend(lookup);
             }
             None => {}
@@ -166,6 +173,11 @@ impl<'t> Reader<'t> {
         let origin = match self.previous {
             _ if node.start() < self.import.0 => {
                 self.imported.insert(name, self.import.1);
+                if node.parent().is_some_and(|it| matches!(it.kind(), "namespace_import" | "variable_declarator")) {
+                    self.originals.insert(name, Name::new(paths::file_name(self.language.module_path(self.module))));
+                } else if self.previous == "as" {
+                    self.originals.insert(name, qualifier);
+                }
                 return Form::Import;
             }
             "." | "?." | "optional_chain" => self.imported.get(&qualifier).copied(),

@@ -1,5 +1,5 @@
 use crate::Node;
-use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, is_callee};
+use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, evaluated, is_callee};
 
 pub static RULES: MentionRules = MentionRules {
     special,
@@ -33,7 +33,11 @@ fn special(node: Node) -> Option<Special> {
                 }
                 "dir" | "getmembers" | "inspect.getmembers" => (holder(argument(0)?), node.children().next()?),
                 "globals().items" | "globals().values" => (Holder::File, node.children().next()?),
-                "globals().get" | "locals().get" | "eval" => (Holder::File, argument(0)?),
+                "globals().get" | "locals().get" => (Holder::File, argument(0)?),
+                "eval" | "exec" => return Some(evaluated(argument(0)?)),
+                // These offer all that they are given to a command line or a network.
+                "Fire" | "fire.Fire" => return Some(exposed(argument(0).map_or(Holder::File, holder), node)),
+                callee if callee.ends_with(".register_instance") => return Some(exposed(holder(argument(0)?), node)),
                 _ => return None,
             };
             Some(Special::Lookup { holder, key, is_called: is_callee(node) || key.text().ends_with("getmembers") })
@@ -50,6 +54,10 @@ fn special(node: Node) -> Option<Special> {
         }
         _ => None,
     }
+}
+
+fn exposed<'t>(holder: Holder<'t>, call: Node<'t>) -> Special<'t> {
+    Special::Lookup { holder, key: call, is_called: true }
 }
 
 fn holder(object: Node) -> Holder {

@@ -4,7 +4,10 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation};
 pub static RULES: MentionRules = MentionRules {
     special,
     code_in_comment: |_| None,
-    handover: |line| annotation(line, "#[", INERT_ATTRIBUTES).map(|attribute| &attribute[2..]),
+    handover: |line| {
+        let opener = if line.starts_with("#[unsafe(") { "#[unsafe(" } else { "#[" };
+        annotation(line, opener, INERT_ATTRIBUTES).map(|attribute| &attribute[opener.len()..])
+    },
     conventions: Conventions::NONE,
     is_dynamic: false,
 };

@@ -1,5 +1,5 @@
 use crate::Node;
-use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, is_callee};
+use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, evaluated, is_callee};
 
 pub static RULES: MentionRules = MentionRules {
     special,
@@ -30,6 +30,9 @@ fn special(node: Node) -> Option<Special> {
         "variable_declarator" => {
             let call = node.field("value").filter(|value| value.text().starts_with("require("))?;
             Some(import(call.field("arguments")?.children().next()))
+        }
+        "call_expression" if node.text().starts_with("eval(") => {
+            Some(evaluated(node.field("arguments")?.children().next()?))
         }
         "call_expression" => {
             let key = node.field("function").filter(|it| matches!(it.text(), "Object.values" | "Object.entries"))?;

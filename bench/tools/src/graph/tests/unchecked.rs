@@ -147,6 +147,20 @@ fn a_name_that_is_built_at_run_time_is_told_of_where_it_fits() {
         ("//- a.py\ndef go(): ...\nfor name, it in globals().items(): it()\n", "go"),
         ("//- a.py\nimport inspect\nclass A:\n    def go(self): ...\ndef run(it): inspect.getmembers(it)\n", "go"),
         ("//- h.ts\nexport function go() {}\n//- a.ts\nimport * as h from './h';\nObject.values(h)\n", "go"),
+        ("//- hooks.ts\nexport function go() {}\n//- a.ts\nimport * as h from './hooks';\nObject.values(h)\n", "go"),
+        (
+            "//- hooks.js\nexports.go = function () {}\n//- a.js\nconst h = require('./hooks.js');\nObject.values(h)\n",
+            "go",
+        ),
+        ("//- cmds.py\ndef go(): ...\n//- a.py\nimport cmds as c\ndef run(name): return getattr(c, name)\n", "go"),
+        ("//- a.py\nclass A:\n    def x_go(self): ...\n    def run(self, k): eval('self.x_' + k)\n", "x_go"),
+        ("//- a.py\nclass A:\n    def go(self): ...\n    def run(self, k): exec(f'self.{k}()')\n", "go"),
+        ("//- a.js\nfunction go() {}\nfunction run(k) { eval(k + '()') }\n", "go"),
+        ("//- a.py\nimport fire\nclass Cli:\n    def go(self): ...\nfire.Fire(Cli())\n", "go"),
+        ("//- a.py\nimport fire\ndef go(): ...\nfire.Fire()\n", "go"),
+        ("//- a.py\nclass Api:\n    def go(self): ...\ndef serve(server, it): server.register_instance(it)\n", "go"),
+        ("//- a.py\nclass A:\n    def go(self): ...\ndef run(it, k):\n    f = getattr(it, k, None)\n    f()\n", "go"),
+        ("//- a.js\nclass A { go() {} }\nfunction run(it, k) { const f = it[k]; return f(1) }\n", "go"),
         ("//- a.ts\nclass A {\nonOpen() {}\nfire(kind) { this[`on${kind}`]() } }\n", "onOpen"),
         ("//- a.js\nconst table = { open() {} };\nfunction fire(kind) { const it = table[kind]; it() }\n", "open"),
         (
@@ -168,6 +182,7 @@ fn what_a_library_may_use_is_never_called_unused() {
             "`@app.task` may get send used",
         ),
         ("//- lib.rs\n#[inline]\n#[no_mangle]\nfn add() {}\n", "add", "`no_mangle` may get add used"),
+        ("//- lib.rs\n#[unsafe(no_mangle)]\nfn add() {}\n", "add", "`no_mangle` may get add used"),
         ("//- pages/a.ts\nexport function getServerSideProps() {}\n", "getServerSideProps", "a library may find"),
         ("//- db/versions/a.py\ndef upgrade(): ...\n", "upgrade", "a library may find"),
         ("//- plugin.py\ndef pytest_configure(config): ...\n", "pytest_configure", "a library may find"),
@@ -202,6 +217,17 @@ fn only_the_unread_files_that_hold_the_name_are_named() {
         "not fully indexed: broken.py (indexed around",
     );
     assert_holds(&repository.ask(json!({"op": "overview"})), "broken.py [indexed around syntax");
+}
+
+#[test]
+fn an_unread_file_is_searched_again_once_it_has_changed() {
+    let repository = Repository::new("//- a.py\ndef price(): ...\n//- tax/.git/HEAD\n//- tax/vat.py\nother()\n");
+    let ask = || repository.ask(json!({"op": "callers", "symbol": "price"}));
+    // The words of a file that was just written are not kept.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    assert_holds(&ask(), COMPLETE);
+    fs::write(repository.folder.path().join("repo/tax/vat.py"), "price()\n").unwrap();
+    assert_holds(&ask(), "tax (left out, another repository)");
 }
 
 #[test]
