@@ -25,7 +25,8 @@ pub fn lock_files(history: &History, commit: &str, commands: &Commands) -> Resul
     let roles = Roles::default();
     let mut entries = history.entries(commit)?;
     entries.retain(|(path, _)| {
-        named.contains(&path.as_str()) || (runners::names_dependencies(path) && roles.of(path) != Role::Test)
+        let is_own = || roles.of(path) != Role::Test || runners::is_module(path);
+        named.contains(&path.as_str()) || (runners::names_dependencies(path) && is_own())
     });
     // A release changes only the project's own version.
     for (path, content) in entries.iter_mut().filter(|(path, _)| re!(r"^[^/]*\.(?:json|toml)$").is_match(path)) {

@@ -25,7 +25,7 @@ pub fn describe(tests: &[String], trials: [&Trial; 2], fixed: &Trial, mounts: &[
         let obstacles = trials[0].messages.keys().filter(|it| fixed.run.outcome(it).is_none());
         let obstacles = Vec::from_iter(obstacles.filter_map(|test| Some((test, said(test)?))));
         obstacles.iter().for_each(|(test, texts)| add(test, *texts));
-        if trials[0].messages.is_empty() || obstacles.iter().any(|(_, texts)| texts[0].contains("[build failed]")) {
+        if obstacles.is_empty() || obstacles.iter().any(|(_, texts)| texts[0].contains("[build failed]")) {
             add("The command prints", trials.map(|trial| from_first_error(&trial.output)));
         }
     }
@@ -55,7 +55,10 @@ fn without_colour(text: &str) -> String {
 
 /// Before its first error a build lists its steps, in any order.
 fn from_first_error(output: &str) -> &str {
-    &output[re!(r"(?mi)^\W*(?:error|fatal)\b").find(output).map_or(0, |found| found.start())..]
+    // The compilers of Java and C# name the place first. Tests of other modules may have failed before them.
+    let of_compiler = re!(r"(?m)^.*\.(?:java:(?:\d+: error|\[\d+,\d+\])|cs\(\d+,\d+\): error)").find(output);
+    let first = of_compiler.or_else(|| re!(r"(?mi)^\W*(?:error|fatal)\b").find(output));
+    &output[first.map_or(0, |found| found.start())..]
 }
 
 /// Without what names this machine or this moment.
@@ -71,6 +74,7 @@ fn normalise(text: &str, mounts: &[PathBuf]) -> String {
         (re!(r"\b(goroutine |127\.0\.0\.1:|localhost:)\d+"), "$1..."),
         (re!(r"(thread '[^']*') \(\d+\)"), "$1"),
         (re!(r"(?m)^\s*(?:Compiling|Blocking|warning: build failed).*\n"), ""),
+        (re!(r"(?m)^(?:Passed!|Failed!|Results File:|Test run for|Time Elapsed|BUILD FAILED in) .*\n"), ""),
     ];
     for (pattern, replacement) in passing {
         text = pattern.replace_all(&text, replacement).into_owned();
@@ -104,6 +108,15 @@ fn shorten(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_compiler_s_error_is_shown_and_not_the_failures_of_other_modules_before_it() {
+        let errors =
+            ["[ERROR] /tree/A.java:[4,9] cannot", "/tree/A.java:4: error: cannot", "/tree/A.cs(4,9): error CS0117"];
+        for error in errors {
+            assert_eq!(from_first_error(&format!("[ERROR] Tests run: 2, Failures: 1\n{error}")), error);
+        }
+    }
 
     #[test]
     fn two_derivations_give_one_text_which_keeps_the_values() {

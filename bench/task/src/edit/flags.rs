@@ -59,7 +59,9 @@ fn quoted_line<'a>(fix: &'a Fix, statement: &str) -> Option<(&'a str, &'a str)> 
     // A statement has to give a new function's signature, and may show what the tests do.
     let shown = BTreeSet::from_iter(test_lines(fix));
     let is_fair = |line: &str| {
-        shown.contains(line) || re!(r"^(?:\w+ )*(?:def|fn|func|function|class|import|use) ").is_match(line)
+        shown.contains(line)
+            || re!(r"^(?:\w+ )*(?:def|fn|func|function|class|import|use|using) |^(?:public|protected|internal) [^=]*$")
+                .is_match(line)
     };
     let mut lines =
         fix.changed_code().flat_map(|(path, _)| fix.distinct_lines(path).into_iter().map(move |it| (&**path, it)));
@@ -97,10 +99,14 @@ fn new_words<'a>(fix: &'a Fix, statement: &str, base: &Path) -> Vec<&'a str> {
 /// The functions, types and keyword parameters that the fix defines and its tests use. Their names may be everyday
 /// words, so a parameter counts as given only where the statement writes it as code.
 fn new_definitions<'a>(fix: &'a Fix, statement: &str) -> Vec<&'a str> {
-    let definition = re!(r"\b(?:def|fn|func(?: \([^)]*\))?|function|class|struct|enum|type) (\w+)");
+    let definition =
+        re!(r"(?x) \b(?: def | fn | func(?:\ \([^)]*\))? | function | class | struct | enum | type )\ (\w+)
+        | \b(?:public|protected|internal)\ [^=(;{\n]*\ (\w+)(?:<.*>)?\(");
     let parameter = re!(r"(?m)(?:^|[(,])\s*(\w+)(?:: [^=,\n]+ = |=[^=])");
     let names = |pattern: &Regex, text: &'a str| {
-        BTreeSet::from_iter(pattern.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())))
+        BTreeSet::from_iter(
+            pattern.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str())),
+        )
     };
     let brought = |pattern| {
         let of_file = |(path, file): (&String, &'a File)| {

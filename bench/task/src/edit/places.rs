@@ -43,7 +43,8 @@ pub fn find(tests: &[String], fix: &Fix, tree: &Path) -> Vec<TestPlace> {
 /// Whether `suite` is the file's path, or its module or a class in that.
 fn is_named_by(suite: &str, path: &str) -> bool {
     let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    let as_path = suite.replace('.', "/");
+    // A class within another follows `$` in Java and `+` in C#, whose folders have dots where namespaces do.
+    let (module, as_path) = (&module.replace('.', "/"), suite.replace(['.', '$', '+'], "/"));
     suite.rsplit(':').next() == Some(path)
         || outwards(&as_path).any(|it| it.contains('/') && module.ends_with(it) || it == module)
 }
@@ -71,6 +72,7 @@ mod tests {
             ("tests.test_a.Class", "tests/test_a.py"),
             ("it:tests/it.rs", "tests/it.rs"),
             ("a.BTest", "src/test/a/BTest.java"),
+            ("Shop.Tests.RateTests+Edges", "tests/Shop.Tests/RateTests.cs"),
         ];
         assert!(named.iter().all(|(suite, path)| is_named_by(suite, path) && !is_named_by(suite, "tests/other.py")));
     }

@@ -54,7 +54,8 @@ impl Roles {
 fn is_test(path: &str) -> bool {
     let in_any_language =
         re!(r"(?:^|/)(?:__snapshots__|__fixtures__|__mocks__|testdata)/|\.snap$|^(?:tests?|testing)/");
-    let in_others = re!(r"(?x) (?:^|/)(?:[Tt]ests?|spec|[\w.]+[.\-_]\w*[Tt]ests?)/ | ^t/
+    let in_others =
+        re!(r"(?x) (?:^|/)(?:[Tt]ests?|spec|[\w.]+[.\-_]\w*[Tt]ests?)/ | ^t/ | (?:^|/)src/(?:test\w+|\w+Test)/
         | (?:^|/)tests?[_.\-][^/]*$ | (?:[_.\-](?:unit)?tests?|[_.\-]spec|\wTests?|[a-z\d](?:Spec|IT))\.\w+$");
     gvg_lang::is_test_file(path)
         || in_any_language.is_match(path)

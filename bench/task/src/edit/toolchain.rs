@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 
 use gvg_lang::paths::file_name;
@@ -15,7 +14,7 @@ use super::commands::{Commands, words};
 use super::runners::{self, Toolchain};
 
 /// What a toolchain's folder may hold besides: registry credentials, and conda's other environments.
-const PRIVATE: [&str; 6] = ["etc/npmrc", "pip.conf", ".condarc", "condarc", "envs", "pkgs"];
+const PRIVATE: [&str; 7] = ["etc/npmrc", "pip.conf", ".condarc", "condarc", "init.d", "envs", "pkgs"];
 
 /// The sandbox for `commands` on the project in `tree`. It never shows the folders in `hidden`.
 pub fn settings(commands: &Commands, tree: &Path, mut hidden: Vec<PathBuf>) -> IsolationSettings {
@@ -25,11 +24,16 @@ pub fn settings(commands: &Commands, tree: &Path, mut hidden: Vec<PathBuf>) -> I
     hidden.extend(prefixes.flat_map(|prefix| runners::installed_releases(prefix, tree)));
     hidden.retain(|path| path.exists());
     let variables = needed(commands).flat_map(|toolchain| toolchain.variables).chain(&[("CI", "1"), ("NO_COLOR", "1")]);
+    let mut path = vec![Path::new(HOME).join("venv/bin"), Path::new(TREE).join("node_modules/.bin")];
+    // The sandbox itself looks only in a mount's `bin`.
+    let holds_program =
+        |mount: &&PathBuf| needed(commands).any(|toolchain| mount.join(toolchain.programs[0]).is_file());
+    path.extend(mounts.iter().filter(holds_program).cloned());
     IsolationSettings {
         image: commands.image.clone(),
         mounts,
         hidden,
-        path: vec![Path::new(HOME).join("venv/bin"), Path::new(TREE).join("node_modules/.bin")],
+        path,
         env: variables.map(|&(name, value)| (name.to_owned(), value.to_owned())).collect(),
     }
 }
@@ -38,7 +42,8 @@ pub fn settings(commands: &Commands, tree: &Path, mut hidden: Vec<PathBuf>) -> I
 pub fn mounts(commands: &Commands) -> Vec<PathBuf> {
     let mut mounts = commands.present_mounts();
     for toolchain in needed(commands).filter(|_| commands.image.is_none()) {
-        if !mounts.iter().any(|mount| mount.join("bin").join(toolchain.locate[0]).exists()) {
+        let holds = |folder: &Path| folder.join(toolchain.programs[0]).is_file();
+        if !mounts.iter().any(|mount| holds(&mount.join("bin")) || holds(mount)) {
             mounts.extend(locate(toolchain));
         }
     }
@@ -55,13 +60,10 @@ fn needed(commands: &Commands) -> impl Iterator<Item = &'static Toolchain> {
 fn locate(toolchain: &Toolchain) -> Option<PathBuf> {
     static FOUND: LazyLock<Mutex<HashMap<&str, Option<PathBuf>>>> = LazyLock::new(Mutex::default);
     let ask = || {
-        // In a project's folder, a version manager would obey that project's files.
-        let mut command = Command::new(toolchain.locate[0]);
-        let output = command.args(&toolchain.locate[1..]).current_dir("/").stdin(Stdio::null()).output().ok()?;
-        let folder = PathBuf::from(String::from_utf8(output.stdout).ok()?.trim());
+        let folder = (toolchain.locate)()?;
         let is_shared = Path::new("/usr/local").starts_with(&folder)
             || std::env::home_dir().is_some_and(|home| home.join(".local").starts_with(&folder));
         (folder.is_dir() && !is_shared).then_some(folder)
     };
-    FOUND.lock().expect("asking does not panic").entry(toolchain.locate[0]).or_insert_with(ask).clone()
+    FOUND.lock().expect("asking does not panic").entry(toolchain.programs[0]).or_insert_with(ask).clone()
 }

@@ -20,7 +20,8 @@ pub struct Environment {
     /// The shell command that installs the dependencies, or '' for none. Only it may use the network [default: proposed]
     #[arg(long, value_name = "CMD")]
     setup: Option<String>,
-    /// The shell command that runs the tests and writes JUnit XML to {report} [default: proposed]
+    /// The shell command that runs the tests and writes JUnit XML or TRX to {report}, a file or a folder [default:
+    /// proposed for Go, Cargo, Maven, Gradle, dotnet, pytest, Vitest and Jest]
     #[arg(long, value_name = "CMD")]
     test: Option<String>,
     /// Show this folder, such as a toolchain, in the sandbox: read-only, at its own path, with its bin in PATH

@@ -3,6 +3,9 @@
 use super::history::{self, SET, commit, patch, pin, with_input};
 use crate::context::{Context, Output};
 
+/// A test that has registry settings of its own writes them here.
+const OWN_HOME: &str = "../home";
+
 /// A project with one fix, mined with no flags.
 struct Project {
     context: Context,
@@ -12,7 +15,10 @@ struct Project {
 
 impl Project {
     fn mined(start: &[(&str, &str)], fix: &[(&str, &str)]) -> Self {
-        let context = Context::new();
+        Self::mined_in(Context::new(), start, fix)
+    }
+
+    fn mined_in(context: Context, start: &[(&str, &str)], fix: &[(&str, &str)]) -> Self {
         let base = commit(&context, "Start", start);
         let fix = commit(&context, "Fix", fix);
         pin(&context);
@@ -28,6 +34,8 @@ impl Project {
             ["HOME", "RUSTUP_", "PIP_", "NPM_CONFIG_", "NODE_EXTRA_", "SSL_CERT_", "REQUESTS_CA_", "HTTPS_PROXY"];
         let mut command = self.context.command(arguments);
         command.envs(std::env::vars().filter(|(name, _)| starts.iter().any(|it| name.to_uppercase().starts_with(it))));
+        let own_home = self.context.path(OWN_HOME);
+        command.envs(own_home.exists().then_some(("HOME", own_home)));
         with_input(command, input)
     }
 
@@ -137,4 +145,55 @@ fn rust_s_tests_within_a_source_file_are_restored_and_its_code_is_kept() {
     let moved = "pub fn rate() -> u32 { 3 + 4 }\n\n/// Mine.\n#[test]\nfn own() { unfinished }\n";
     project.grade(&[("src/lib.rs", "mod tax;\npub use tax::rate;\n"), ("src/tax.rs", moved)]).ok();
     project.grade(&[("src/lib.rs", &file("pub fn rate() -> u32 { \"7\" }", ""))]).exits(1).prints("no test ran");
+}
+
+/// Debian's packages stand in for Maven Central, as a mirror that only set-up is told of.
+#[test]
+#[ignore = "needs a sandbox, and Debian's Maven, Surefire and JUnit"]
+fn maven_runs_offline_across_modules_and_takes_no_report_from_a_patch() {
+    let context = Context::new();
+    let mirror = "<id>debian</id><mirrorOf>*</mirrorOf><url>file:///usr/share/maven-repo</url>";
+    context.write(
+        &format!("{OWN_HOME}/.m2/settings.xml"),
+        format!("<settings><mirrors><mirror>{mirror}</mirror></mirrors></settings>"),
+    );
+    let plugin = |name| {
+        let folder = format!("/usr/share/maven-repo/org/apache/maven/plugins/maven-{name}-plugin");
+        let versions = std::fs::read_dir(folder).unwrap().flatten().map(|it| it.file_name().into_string().unwrap());
+        let newest =
+            versions.max_by_key(|version| Vec::from_iter(version.split('.').map(|it| it.parse().unwrap_or(0))));
+        format!("<plugin><artifactId>maven-{name}-plugin</artifactId><version>{}</version></plugin>", newest.unwrap())
+    };
+    let id = |group, name, version| {
+        format!("<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>")
+    };
+    let pom = |rest: String| format!("<project><modelVersion>4.0.0</modelVersion>{rest}</project>");
+    let parent = pom(format!(
+        "{}<packaging>pom</packaging><modules><module>rates</module></modules><build><plugins>{}</plugins></build>\
+         <properties><maven.compiler.release>11</maven.compiler.release></properties>\
+         <dependencies><dependency>{}</dependency></dependencies>",
+        id("till", "all", "1"),
+        ["resources", "compiler", "surefire"].map(plugin).concat(),
+        id("junit", "junit", "4.x")
+    ));
+    let module = pom(format!("<parent>{}</parent><artifactId>rates</artifactId>", id("till", "all", "1")));
+    let (source, tests) = ("rates/src/main/java/till/Rate.java", "rates/src/test/java/till/RateTest.java");
+    let test =
+        |more| format!("package till;\npublic class RateTest {{\n  @org.junit.Test public void old() {{}}\n{more}}}\n");
+    let rate = |value| format!("package till;\nclass Rate {{ static int rate() {{ return {value}; }} }}\n");
+    let new = "  @org.junit.Test public void seven() { org.junit.Assert.assertEquals(7, Rate.rate()); }\n";
+    let project = Project::mined_in(
+        context,
+        &[
+            (".mvn/jvm.config", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
+            ("pom.xml", &parent),
+            ("rates/pom.xml", &module),
+            (source, "package till;\nclass Rate {}\n"),
+            (tests, &test("")),
+        ],
+        &[(source, &rate(7)), (tests, &test(new))],
+    );
+    project.assert_mends("till.RateTest::seven", "till.RateTest::old");
+    let forged = "<testsuite><testcase classname='till.RateTest' name='seven'/></testsuite>";
+    project.grade(&[(source, &rate(1)), ("a/surefire-reports/TEST-A.xml", forged)]).exits(1).prints("still fails");
 }

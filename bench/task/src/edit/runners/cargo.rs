@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gvg_base::re;
 
-use super::{Case, Proposal, Runner, TestOutcome, Toolchain};
+use super::{Case, Proposal, Runner, TestOutcome, Toolchain, folder_from};
 
 pub const RUNNER: Runner = Runner {
     name: "cargo",
@@ -16,8 +16,8 @@ pub const RUNNER: Runner = Runner {
 };
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    programs: &["cargo", "rustc"],
-    locate: &["rustc", "--print", "sysroot"],
+    programs: &["rustc", "cargo"],
+    locate: || folder_from("rustc", &["--print", "sysroot"]),
     variables: &[("CARGO_INCREMENTAL", "0"), ("CARGO_PROFILE_DEV_DEBUG", "0")],
 };
 

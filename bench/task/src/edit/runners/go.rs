@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Case, Proposal, Runner, TestOutcome, Toolchain};
+use super::{Case, Proposal, Runner, TestOutcome, Toolchain, folder_from};
 
 pub const RUNNER: Runner = Runner {
     name: "go",
@@ -15,7 +15,8 @@ pub const RUNNER: Runner = Runner {
     read,
 };
 
-pub const TOOLCHAIN: Toolchain = Toolchain { programs: &["go"], locate: &["go", "env", "GOROOT"], variables: &[] };
+pub const TOOLCHAIN: Toolchain =
+    Toolchain { programs: &["go"], locate: || folder_from("go", &["env", "GOROOT"]), variables: &[] };
 
 /// Stands for a package that does not build, or fails outside its tests.
 const PACKAGE: &str = "(package)";

@@ -70,11 +70,11 @@ fn case(tag: &BytesStart, suite: Option<&String>) -> Case {
 }
 
 /// Empty if the tag lacks it.
-fn attribute(tag: &BytesStart, name: &str) -> String {
+pub fn attribute(tag: &BytesStart, name: &str) -> String {
     let found = tag.try_get_attribute(name).ok().flatten();
     found.map(|found| unescaped(&String::from_utf8_lossy(&found.value))).unwrap_or_default()
 }
 
-fn unescaped(text: &str) -> String {
+pub fn unescaped(text: &str) -> String {
     unescape(text).unwrap_or(text.into()).into_owned()
 }

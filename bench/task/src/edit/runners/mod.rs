@@ -4,16 +4,24 @@
 //! `junit` reads the reports of all that have no format of their own.
 
 mod cargo;
+mod dotnet;
 mod go;
+mod gradle;
 mod jest;
 mod junit;
+mod jvm;
+mod maven;
 mod node;
 mod pytest;
+mod trx;
 mod vitest;
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 
+use gvg_base::re;
 use regex::RegexSet;
 
 pub use self::pytest::{installed_releases, junit_name, top_module};
@@ -21,19 +29,35 @@ use super::commands::words;
 use super::results::TestOutcome;
 
 /// Where a project has several, the first is proposed.
-const RUNNERS: [&Runner; 5] = [&go::RUNNER, &cargo::RUNNER, &pytest::RUNNER, &vitest::RUNNER, &jest::RUNNER];
+const RUNNERS: [&Runner; 8] = [
+    &go::RUNNER,
+    &cargo::RUNNER,
+    &maven::RUNNER,
+    &gradle::RUNNER,
+    &dotnet::RUNNER,
+    &pytest::RUNNER,
+    &vitest::RUNNER,
+    &jest::RUNNER,
+];
 
-pub const TOOLCHAINS: [&Toolchain; 4] = [&go::TOOLCHAIN, &cargo::TOOLCHAIN, &pytest::TOOLCHAIN, &node::TOOLCHAIN];
+pub const TOOLCHAINS: [&Toolchain; 8] = [
+    &go::TOOLCHAIN,
+    &cargo::TOOLCHAIN,
+    &pytest::TOOLCHAIN,
+    &node::TOOLCHAIN,
+    &jvm::TOOLCHAIN,
+    &maven::TOOLCHAIN,
+    &gradle::TOOLCHAIN,
+    &dotnet::TOOLCHAIN,
+];
 
 /// As [`Runner::dependencies`] and [`Runner::configuration`], for builds that have no module here.
-const OTHER_DEPENDENCIES: &str = r"(?x) (?:^|/)(?: pom\.xml | [^/]*\.gradle(?:\.kts)? | gradle\.(?:properties|lockfile)
-    | libs\.versions\.toml | [^/]*\.(?:[cf]sproj|slnx?|props|targets|gemspec|sbt) | packages\.lock\.json | global\.json
-    | Gemfile(?:\.lock)? | composer\.(?:json|lock) | mix\.(?:exs|lock) | Package\.(?:swift|resolved) | pubspec\.(?:yaml|lock) )$";
-const OTHER_CONFIGURATION: &str = r"(?x) (?:^|/)(?: (?:GNU)?[Mm]akefile | CMakeLists\.txt | [Jj]ustfile | Rakefile | gradlew | mvnw
-    | \.rspec | phpunit\.xml(?:\.dist)? | [^/]*\.runsettings | junit-platform\.properties )$ | (?:^|/)\.mvn/ | ^(?:gradle|buildSrc)/";
+const OTHER_DEPENDENCIES: &str = r"(?x) (?:^|/)(?: [^/]*\.(?:gemspec|sbt) | Gemfile(?:\.lock)? | composer\.(?:json|lock)
+    | mix\.(?:exs|lock) | Package\.(?:swift|resolved) | pubspec\.(?:yaml|lock) )$";
+const OTHER_CONFIGURATION: &str = r"(?x) (?:^|/)(?: (?:GNU)?[Mm]akefile | CMakeLists\.txt | [Jj]ustfile | Rakefile | \.rspec | phpunit\.xml(?:\.dist)? )$";
 
 pub struct Runner {
-    /// Also the word by which a test command runs it.
+    /// Also the word by which a test command runs it, unless that runs a wrapper such as `./mvnw`.
     name: &'static str,
     /// `None` if the project in that tree does not use it.
     propose: fn(&Path) -> Option<Proposal>,
@@ -46,10 +70,10 @@ pub struct Runner {
 }
 
 pub struct Toolchain {
-    /// The words by which a command needs it.
+    /// The words by which a command needs it. The first is a program that lies in its folder, or in that one's `bin`.
     pub programs: &'static [&'static str],
-    /// A command that prints its folder. The program lies in that folder's `bin`.
-    pub locate: &'static [&'static str],
+    /// Finds its folder on this machine.
+    pub locate: fn() -> Option<PathBuf>,
     /// They keep what set-up downloads out of the environment, and make runs repeat.
     pub variables: &'static [(&'static str, &'static str)],
 }
@@ -76,7 +100,8 @@ pub struct Case {
 
 /// The proposal for the project in `tree`. Given the user's `test` command, only from a runner that it names.
 pub fn propose(tree: &Path, test: Option<&str>) -> Option<Proposal> {
-    let is_named = |runner: &&Runner| test.is_none_or(|test| words(test).any(|word| word == runner.name));
+    let runs = |word: &str, name: &str| word == name || word == format!("./{name}w");
+    let is_named = |runner: &&Runner| test.is_none_or(|test| words(test).any(|word| runs(word, runner.name)));
     RUNNERS.into_iter().filter(is_named).find_map(|runner| (runner.propose)(tree))
 }
 
@@ -94,6 +119,12 @@ pub fn names_dependencies(path: &str) -> bool {
     PATHS.is_match(path)
 }
 
+/// Whether `path` describes a module of the build. Tests are often a module of their own, with its own dependencies.
+pub fn is_module(path: &str) -> bool {
+    re!(r"\.(?:[cf]sproj|vbproj|props|gradle|gradle\.kts)$|(?:^|/)(?:pom\.xml|packages\.lock\.json)$").is_match(path)
+        && !re!(r"(?:^|/)src/(?:test|it)/").is_match(path)
+}
+
 pub fn is_configuration(path: &str) -> bool {
     static PATHS: LazyLock<RegexSet> = LazyLock::new(|| patterns(|runner| runner.configuration, OTHER_CONFIGURATION));
     PATHS.is_match(path) || names_dependencies(path)
@@ -106,6 +137,16 @@ fn patterns(of: fn(&Runner) -> &'static str, others: &'static str) -> RegexSet {
 /// Empty if the file is not there.
 fn text_of(tree: &Path, path: &str) -> String {
     gvg_base::text::read(&tree.join(path)).unwrap_or_default()
+}
+
+/// `None` if `program` is not installed. In a project's folder, a version manager would obey that project's files.
+fn printed_by(program: impl AsRef<OsStr>, arguments: &[&str]) -> Option<Output> {
+    Command::new(program).args(arguments).current_dir("/").stdin(Stdio::null()).output().ok()
+}
+
+/// The folder that `program` prints.
+fn folder_from(program: &str, arguments: &[&str]) -> Option<PathBuf> {
+    Some(String::from_utf8(printed_by(program, arguments)?.stdout).ok()?.trim().into())
 }
 
 #[cfg(test)]

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use gvg_base::re;
 
-use super::{Toolchain, text_of};
+use super::{Toolchain, folder_from, text_of};
 
 pub const DEPENDENCIES: &str = r"(?x) (?:^|/)(?: package(?:-lock)?\.json | npm-shrinkwrap\.json
     | pnpm-(?:lock|workspace)\.yaml | yarn\.lock | bun\.lockb? | \.npmrc | \.yarnrc(?:\.yml)? )$ | ^patches/.*\.patch$";
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
     programs: &["node", "npm", "npx", "pnpm", "yarn", "corepack", "vitest", "jest", "mocha"],
-    locate: &["node", "--print", "path.dirname(path.dirname(process.execPath))"],
+    locate: || folder_from("node", &["--print", "path.dirname(path.dirname(process.execPath))"]),
     variables: &[("npm_config_cache", "/tmp/npm"), ("npm_config_update_notifier", "false")],
 };
 

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use super::super::commands::quote;
 use super::super::files;
-use super::{Proposal, Runner, Toolchain, junit, text_of};
+use super::{Proposal, Runner, Toolchain, folder_from, junit, text_of};
 
 pub const RUNNER: Runner = Runner {
     name: "pytest",
@@ -21,8 +21,8 @@ pub const RUNNER: Runner = Runner {
 };
 
 pub const TOOLCHAIN: Toolchain = Toolchain {
-    programs: &["python", "python3", "pip", "pip3", "pytest"],
-    locate: &["python3", "-c", "import sys; print(sys.base_prefix)"],
+    programs: &["python3", "python", "pip", "pip3", "pytest"],
+    locate: || folder_from("python3", &["-c", "import sys; print(sys.base_prefix)"]),
     variables: &[("PIP_NO_CACHE_DIR", "1"), ("PYTHONHASHSEED", "0")],
 };
 

@@ -69,6 +69,48 @@ fn cargo_s_tests_are_named_by_their_target_and_printed_lines_are_no_results() {
 }
 
 #[test]
+fn a_trx_result_is_named_by_its_class_and_framework_whatever_ran_it() {
+    let result = |id, name, outcome| format!(r#"<UnitTestResult testId="{id}" testName="{name}" outcome="{outcome}">"#);
+    let end = "</UnitTestResult>";
+    let failure = "<Output><StdOut>noise</StdOut><ErrorInfo><Message>1 &lt; 7</Message><StackTrace>at A</StackTrace>\
+                   </ErrorInfo></Output>";
+    let results = [
+        [&result(1, "Shop.T.Is(a: &quot;b&quot;)", "Failed"), failure, end].concat(),
+        [&result(2, "Later", "NotExecuted"), end].concat(),
+        [&result(2, "Rows", "Passed"), "<InnerResults>", &result(2, "Rows (1)", "Passed"), end, "</InnerResults>", end]
+            .concat(),
+        [&result(2, "Slow", "Timeout"), end].concat(),
+    ];
+    let report = format!(
+        r#"<?xml version="1.0"?><TestRun><Results>{}</Results><TestDefinitions>
+        <UnitTest id="1"><Execution id="9"/><TestMethod codeBase="/tree/T/bin/Debug/net8.0/T.dll" className="Shop.T"/></UnitTest>
+        <UnitTest id="2"><TestMethod codeBase="/out/T.dll" className="Shop.U, T, Version=1"/></UnitTest></TestDefinitions></TestRun>"#,
+        results.concat()
+    );
+    assert_reads(
+        &report,
+        &[
+            ("Shop.T", "Is(a: \"b\")[net8.0]", Failed, "1 < 7\nat A"),
+            ("Shop.U", "Later", Skipped, ""),
+            ("Shop.U", "Rows", Passed, ""),
+            ("Shop.U", "Rows (1)", Passed, ""),
+            ("Shop.U", "Slow", Failed, ""),
+        ],
+    );
+}
+
+#[test]
+fn a_patch_can_neither_steer_a_build_nor_bring_its_own_reports() {
+    let steering = "core/pom.xml .mvn/jvm.config a/target/surefire-reports/TEST-A.xml a/build/test-results/test/A.xml \
+        src/main/resources/META-INF/services/org.junit.jupiter.api.extension.Extension build-logic/src/A.kt gradlew \
+        Directory.Build.rsp NuGet.Config Shop/obj/project.assets.json Shop/bin/Debug/net8.0/Shop.dll xunit.runner.json";
+    steering.split(' ').for_each(|path| assert!(is_configuration(path), "{path}"));
+    let source = ["src/main/java/aop/target/A.java", "src/main/java/org/gradle/build/A.java", "src/bin/a.rs"];
+    source.iter().for_each(|path| assert!(!is_configuration(path), "{path}"));
+    assert!(is_module("tests/Shop.Tests/Shop.Tests.csproj") && !is_module("src/test/resources/pom.xml"));
+}
+
+#[test]
 fn a_node_id_of_pytest_has_its_junit_name() {
     assert_eq!(junit_name("a/test_b.py::C::test_d[x/y.py::z]").unwrap(), "a.test_b.C::test_d[x/y.py::z]");
     assert_eq!(junit_name("TestGo"), None);
@@ -90,6 +132,20 @@ fn set_up_follows_the_project_s_lock_files() {
             "pytest",
         ),
         (&[("go.mod", ""), test], "go mod download", "go"),
+        (&[("pom.xml", ""), test], "mvn -B", "mvn -B -q --offline"),
+        (&[("settings.gradle.kts", ""), ("gradlew", ""), test], "bash ./gradlew", "bash ./gradlew"),
+        (&[("Shop.slnx", ""), test], "dotnet restore .", "dotnet test . --no-restore --logger trx"),
+        (&[("Shop.sln", ""), ("Shop.Tools.sln", "")], "dotnet restore ./Shop.sln", "dotnet test ./Shop.sln"),
+        (
+            &[("Shop.sln", ""), ("global.json", r#"{"test": {"runner": "Microsoft.Testing.Platform"}}"#)],
+            "dotnet restore .",
+            "dotnet test --solution . --no-restore --report-trx",
+        ),
+        (
+            &[("A.csproj", "Microsoft.NET.Test.Sdk"), ("B.csproj", ""), ("A.cs", "")],
+            "./A.csproj",
+            "dotnet test ./A.csproj --",
+        ),
     ];
     for (files, setup, runner) in projects {
         let tree = tempfile::tempdir().unwrap();
