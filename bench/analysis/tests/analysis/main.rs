@@ -1,4 +1,4 @@
-//! Seeded studies with a known truth, judged by the real rule. `--nocapture` prints the rates that docs/method.md gives.
+//! Seeded studies with a known truth, judged by the real rule. `--nocapture` prints the rates that docs/reference/method.md gives.
 
 mod published;
 mod rates;

@@ -1,6 +1,6 @@
 //! Measures the code graph beside the cost of only parsing, and beside codegraph and rg if they are installed.
 //!
-//! `cargo bench -p gvg --bench graph -- REPOSITORY...` prints the table of docs/performance.md.
+//! `cargo bench -p gvg --bench graph -- REPOSITORY...` prints the table of docs/reference/performance.md.
 
 mod floor;
 mod indexing;

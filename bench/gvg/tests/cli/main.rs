@@ -14,6 +14,7 @@ mod counting_model;
 mod declared;
 mod diagnosis;
 mod disturbances;
+mod docs;
 mod editing;
 #[cfg(target_os = "linux")]
 mod family;

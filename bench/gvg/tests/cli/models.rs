@@ -4,7 +4,7 @@ use gvg_base::Digest;
 use gvg_session::Catalog;
 use serde_json::{Value, json};
 
-use crate::context::{Context, project};
+use crate::context::Context;
 use crate::counting_model::report;
 use crate::provider::{Provider, claude_reply, redo, run, study, turn};
 use crate::seals::SEAL;
@@ -129,9 +129,4 @@ fn a_frozen_plan_keeps_the_table_that_it_was_frozen_with() {
     context.edit(PLAN, "claude-sonnet-5", "claude-opus-5");
     context.gvg(&["plan", "amend", "sample", "--reason", "another model"]).ok();
     assert!(!context.read("plans/sample.PLAN.md").contains("table of 2001-01-01"));
-}
-
-#[test]
-fn the_docs_name_the_date_of_the_table() {
-    assert!(std::fs::read_to_string(project().join("docs/models.md")).unwrap().contains(&Catalog::get().date));
 }

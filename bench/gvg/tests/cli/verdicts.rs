@@ -1,4 +1,4 @@
-//! One study of each truth in docs/method.md, from a file to its verdict. `gvg-analysis` has their rates.
+//! One study of each truth in docs/reference/method.md, from a file to its verdict. `gvg-analysis` has their rates.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

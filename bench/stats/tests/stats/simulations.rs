@@ -1,4 +1,4 @@
-//! Seeded studies with a known truth. `--nocapture` prints the figures that docs/method.md gives.
+//! Seeded studies with a known truth. `--nocapture` prints the figures that docs/reference/method.md gives.
 
 use gvg_stats::{Scale, holm, mean_bounds, median, median_interval, signed_rank};
 use rand::{RngExt, SeedableRng};

@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gvg_sandbox::Workspace;
-use gvg_session::Tool;
+use gvg_session::{Tool, ToolSpec};
 
 pub(crate) use self::shell::parse_exit_note;
 use crate::files::{FileTool, RepoRoot};
@@ -24,6 +24,11 @@ pub const EDIT: &str = "edit";
 pub const WRITE: &str = "write";
 pub const SHELL: &str = "shell";
 pub const NAMES: [&str; 3] = [EDIT, WRITE, SHELL];
+
+/// What a model is told of the three tools.
+pub fn specs() -> [ToolSpec; 3] {
+    [edit::spec(), write::spec(), shell::spec()]
+}
 
 /// The three tools, on the tree of `workspace`.
 pub fn tools(workspace: &Arc<Workspace>) -> io::Result<Vec<Arc<dyn Tool>>> {

@@ -7,7 +7,7 @@ mod copilot;
 mod editing;
 mod fake_cli;
 mod gemini;
-mod namespace;
+pub mod namespace;
 mod opencode;
 mod relay;
 #[cfg(target_os = "linux")]

@@ -20,6 +20,7 @@ pub fn in_network_namespace(test: impl FnOnce()) {
     let name = std::thread::current().name().unwrap().to_owned();
     let mut command = Command::new(find("unshare"));
     command.arg("--net").env_clear().envs(engine_settings());
+    command.envs(std::env::vars().filter(|(name, _)| name == "GVG_UPDATE_DOCS"));
     match image() {
         // podman needs the machine's own users and process ids, so this takes root.
         Some(image) => command.env("GVG_TEST_IMAGE", image),

@@ -64,7 +64,16 @@ pub struct ModelServer {
 
 impl ModelServer {
     pub fn start(script: impl Fn(&Asked) -> Turn + Send + Sync + 'static) -> Self {
-        let (log, script) = (Arc::new(Mutex::new(Log::default())), Arc::new(script));
+        Self::counting(script, distinct_usage)
+    }
+
+    /// `count` gives the usage of each reply.
+    pub fn counting(
+        script: impl Fn(&Asked) -> Turn + Send + Sync + 'static,
+        count: impl Fn(&Asked) -> Usage + Send + Sync + 'static,
+    ) -> Self {
+        let log = Arc::new(Mutex::new(Log::default()));
+        let script = Arc::new(move |asked: &Asked| (script(asked), count(asked)));
         let shared = Arc::clone(&log);
         let handle =
             move |uri: Uri, headers, body: Bytes| std::future::ready(respond(&shared, &*script, &uri, headers, &body));
@@ -87,7 +96,20 @@ impl ModelServer {
     }
 }
 
-fn respond(log: &Mutex<Log>, script: &dyn Fn(&Asked) -> Turn, uri: &Uri, headers: HeaderMap, body: &[u8]) -> Response {
+/// No two calls and no two fields have the same count, so a mix-up shows.
+fn distinct_usage(asked: &Asked) -> Usage {
+    let n = asked.number as u64;
+    let cache_write_5m = if asked.wire == Wire::Gemini { 0 } else { 2000 + 10 * n };
+    Usage { input: 100 + n, cache_write_5m, cache_write_1h: 0, cache_read: 30_000 + 100 * n, output: 40 + n }
+}
+
+fn respond(
+    log: &Mutex<Log>,
+    script: &dyn Fn(&Asked) -> (Turn, Usage),
+    uri: &Uri,
+    headers: HeaderMap,
+    body: &[u8],
+) -> Response {
     let wire = match uri.path() {
         path if path.ends_with("/messages") || path.ends_with("awPredict") => Wire::Anthropic,
         path if path.ends_with("/chat/completions") => Wire::OpenAiChat,
@@ -105,7 +127,7 @@ fn respond(log: &Mutex<Log>, script: &dyn Fn(&Asked) -> Turn, uri: &Uri, headers
         all.push(Asked { number: all.len(), wire, uri: uri.clone(), headers, body });
         all[all.len() - 1].clone()
     };
-    let turn = script(&asked);
+    let (turn, usage) = script(&asked);
     let (text, calls) = match &turn {
         Turn::Status(status) => return error(*status, &asked.headers),
         Turn::Calls(calls) => ("", calls.as_slice()),
@@ -113,11 +135,6 @@ fn respond(log: &Mutex<Log>, script: &dyn Fn(&Asked) -> Turn, uri: &Uri, headers
         Turn::Cut | Turn::EndEarly | Turn::Hang => ("Half of", &[][..]),
     };
 
-    // No two calls and no two fields have the same count, so a mix-up shows.
-    let n = asked.number as u64;
-    let cache_write_5m = if wire == Wire::Gemini { 0 } else { 2000 + 10 * n };
-    let usage =
-        Usage { input: 100 + n, cache_write_5m, cache_write_1h: 0, cache_read: 30_000 + 100 * n, output: 40 + n };
     let (events, document) = replies::Reply { asked: &asked, text, calls, usage }.in_both_forms();
     let mut pieces = if is_streamed { replies::framed(wire, &events) } else { vec![document.to_string()] };
     log.lock().unwrap().replies.push((events, document));

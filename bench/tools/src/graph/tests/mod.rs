@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::*;
 
-/// The repository of the examples in docs/graph.md.
+/// The repository of the examples in docs/reference/graph.md.
 const SHOP: &str = r#"
 //- shop/__init__.py
 //- shop/api.py
@@ -134,7 +134,10 @@ fn the_manual_shows_real_answers() {
         json!({"op": "overview"}),
     ] {
         let answer = format!("```\n{}\n```", shop.ask(arguments));
-        assert!(include_str!("../../../../../docs/graph.md").contains(&answer), "docs/graph.md lacks:\n{answer}");
+        assert!(
+            include_str!("../../../../../docs/reference/graph.md").contains(&answer),
+            "docs/reference/graph.md lacks:\n{answer}"
+        );
     }
 }
 
