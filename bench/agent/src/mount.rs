@@ -16,6 +16,8 @@ pub struct ServerConfig {
     pub is_builtin: bool,
     /// `None` allows all of the server's tools.
     pub allowed: Option<BTreeSet<String>>,
+    /// Tools that are not allowed all the same. In these patterns `*` is any text.
+    pub excluded: BTreeSet<String>,
 }
 
 /// A running server, with those of its tools that the arm allows.
@@ -33,7 +35,7 @@ impl MountedServer {
     }
 
     async fn start_with(config: &ServerConfig, launcher: &Launcher, first: Handshake) -> Result<Self> {
-        let ServerConfig { name, transport, is_builtin, allowed } = config;
+        let ServerConfig { name, transport, is_builtin, allowed, excluded } = config;
         let client = Client::start(transport, (!is_builtin).then_some(launcher), first).await;
         let client = client.map_err(|error| {
             let remedy = if *is_builtin { "`gvg repo sync` restores the checkouts" } else { error.remedy() };
@@ -50,8 +52,14 @@ impl MountedServer {
         if known.is_empty() {
             return Err(Problem::new(format!("server `{name}` offers no tool"), "check whether it needs an `index`"));
         }
-        let is_allowed = |tool: &Arc<dyn Tool>| allowed.as_ref().is_none_or(|it| it.contains(&tool.spec().name));
+        let is_allowed = |tool: &Arc<dyn Tool>| {
+            let name = &tool.spec().name;
+            allowed.as_ref().is_none_or(|it| it.contains(name)) && !excluded.iter().any(|it| matches(it, name))
+        };
         let (allowed, withheld): (Vec<_>, Vec<_>) = offered.into_iter().partition(is_allowed);
+        if allowed.is_empty() {
+            return Err(Problem::new(format!("all tools of server `{name}` are excluded"), "leave it one"));
+        }
         let specs = Vec::from_iter(allowed.iter().map(|tool| tool.spec()));
         let server = Server {
             name: name.clone(),
@@ -71,7 +79,8 @@ impl MountedServer {
     /// Starts a server that the preflight has listed, and checks that its tools are unchanged.
     pub(crate) async fn start_again(server: &Server, launcher: &Launcher) -> std::result::Result<Self, String> {
         let Server { name, transport, is_builtin, tools, .. } = server.clone();
-        let config = ServerConfig { name, transport, is_builtin, allowed: Some(tools.into_iter().collect()) };
+        let allowed = Some(tools.into_iter().collect());
+        let config = ServerConfig { name, transport, is_builtin, allowed, excluded: BTreeSet::new() };
         let mounted = Self::start_with(&config, launcher, server.handshake).await.map_err(|problem| problem.cause)?;
         if mounted.server.listing != server.listing || mounted.server.withheld != server.withheld {
             return Err("the arm's tools changed during the batch; was a server or gvg replaced?".to_owned());
@@ -87,6 +96,12 @@ impl MountedServer {
         futures::future::join_all(all.into_iter().map(|mounted| mounted.client.shutdown())).await;
         fault
     }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let endings = |text: &str| (0..=text.len()).filter_map(|at| text.get(at..)).any(|ending| matches(rest, ending));
+    name.strip_prefix(start).is_some_and(endings)
 }
 
 fn names(tools: &[Arc<dyn Tool>]) -> Vec<String> {

@@ -44,6 +44,8 @@ pub struct ArmSpec {
     /// Each session starts its own instance of these, as in real use.
     pub servers: Vec<Server>,
     pub launcher: Launcher,
+    /// The copy of `root` in which the plan's servers work, unless that is the session's own.
+    pub servers_tree: Option<PathBuf>,
     /// The session's own sandbox. A CLI runs inside it, with all its usual tools.
     pub workspace: Option<Arc<Workspace>>,
     /// Only the built-in loop has a policy.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gvg_base::Result;
 use gvg_study::{
     Analysis, Attempts, Cell, Decision, Design, Exclusion, ExploratoryReason, Journal, Mix, Payment, Plan, Run,
-    SealEntry, SealStatus, StoredRecord, Test,
+    SealEntry, SealStatus, ServerFault, StoppedArms, StoredRecord, Test,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -24,6 +24,7 @@ pub struct Experiment<'a> {
     pub sealed_verdicts: Vec<SealedVerdict>,
     /// Present in a sequential design.
     pub sequence: Option<Sequence>,
+    pub(crate) stopped_arms: StoppedArms,
     /// The method's mix was chosen after the runs.
     pub explores_mix: bool,
     /// The actor and arm of each record that the plan no longer asks for.
@@ -63,10 +64,10 @@ impl Method {
 impl<'a> Experiment<'a> {
     /// Every run that `plan` schedules, graded by today's keys.
     pub fn of_plan(plan: &'a Plan, attempts: Attempts, journal: Journal, seal: &SealStatus) -> Self {
-        let payments = attempts.payments(journal);
+        let (payments, stopped_arms) = (attempts.payments(journal), attempts.stopped_arms());
         let planned = attempts.planned.into_iter().map(|planned| (planned.run, planned.attempts));
         let (mut runs, spending) = Self::planned_runs(plan, planned.collect(), &payments);
-        let sequence = plan.is_sequential().then(|| Sequence::of_runs(plan, &runs));
+        let sequence = plan.is_sequential().then(|| Sequence::of_runs(plan, &runs, &stopped_arms));
         if let Some(due) = sequence.as_ref().map(|sequence| sequence.due_runs(plan)) {
             runs.retain(|run| run.record().is_some() || due.has_named(&run.actor.model, &run.question, &run.arm));
         }
@@ -76,6 +77,7 @@ impl<'a> Experiment<'a> {
             method: Method::of(plan),
             spending,
             sequence,
+            stopped_arms,
             explores_mix: false,
             sealed_verdicts: Vec::new(),
             amendments: seal.versions().iter().skip(1).map(|version| version.entry.clone()).collect(),
@@ -110,6 +112,7 @@ impl<'a> Experiment<'a> {
         let (decision, design) = (Decision::default(), Design::Fixed);
         Self {
             plan: None,
+            stopped_arms: ServerFault::stopped_arms(runs.iter().flat_map(|run| &run.attempts)),
             method: Method { test, confidence, baseline, alpha, decision, design, mix: None },
             runs,
             spending,

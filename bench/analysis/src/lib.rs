@@ -16,6 +16,7 @@ pub mod forecast;
 mod group;
 mod hypothesis;
 mod pairs;
+mod ranking;
 mod run;
 mod run_counts;
 mod sample;
@@ -38,6 +39,7 @@ pub use experiment::{Experiment, Method};
 pub use group::group_by;
 pub use hypothesis::{HypothesisResult, HypothesisStatus};
 pub use pairs::{ArmRuns, Pair, pairs};
+pub use ranking::{Contender, RankedArm, Ranking, RivalComparison, Rivalry, Standing};
 pub use run::{Actor, Answer, CachingByModel, Cause, GradedAnswer, LeftOutReason, Measures, RunResult};
 pub use run_counts::RunCounts;
 pub use sample::{OUTPUT_WEIGHT, Scenario};
@@ -73,6 +75,10 @@ impl<'a> PairedAnalysis<'a> {
         let compared = finished.flat_map(Pair::runs).map(pairs::question_in_arm).collect();
         let grounds = verdict::grounds(&cells, &pairs, experiment);
         Self { experiment, verdicts: verdict::verdicts(&grounds, &cells, experiment), grounds, cells, pairs, compared }
+    }
+
+    pub fn rankings(&self) -> Vec<Ranking> {
+        verdict::rankings(&self.grounds, &self.verdicts, self.experiment)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = &Pair<'a>> {

@@ -58,23 +58,51 @@ impl InstalledCli {
     }
 }
 
-/// The sandbox for a CLI that has its other tools on questions. An editing task brings its own.
+/// What a model's CLI has on questions. An editing task brings its own sandbox, and with it the usual tools.
+pub enum CliTools {
+    /// Its shell and all else, in this sandbox.
+    Usual(Box<Isolation>),
+    /// Only those that read and search files. There is a `reason` unless the plan calls for that.
+    FilesOnly { reason: Option<Problem> },
+}
+
+impl CliTools {
+    pub fn of(study: &Study, plan: &Plan, model: &Model) -> Result<Self> {
+        let as_planned = Ok(Self::FilesOnly { reason: None });
+        let Some(cli) = &model.cli else { return as_planned };
+        let in_plan =
+            |Problem { cause, remedy, .. }| model.place.problem(format!("model `{}` {cause}", model.name), remedy);
+        if cli.other_tools == Some(true) || plan.tasks_of(model).any(|task| task.as_edit().is_some()) {
+            cli.check_for_sandbox().map_err(in_plan)?;
+        }
+        // A shell would give an arm the file tools that it is meant to lack.
+        let may_have_shell = plan.arms.iter().all(|arm| arm.has_all_file_tools() || arm.is_closed_book());
+        let has_questions = plan.tasks_of(model).any(|task| task.as_edit().is_none());
+        if !cli.other_tools.unwrap_or(may_have_shell && has_questions) {
+            return as_planned;
+        }
+        let checkouts = study.checkouts()?;
+        let hidden = checkouts.users_folders(plan.repos(&plan.models));
+        let settings = IsolationSettings { image: cli.image.clone(), hidden, ..IsolationSettings::default() };
+        let setting = if cli.other_tools.is_some() { "has `cli.other_tools`" } else { "cannot have its usual tools" };
+        let isolate = |()| {
+            Isolation::new(settings, &checkouts.cache).map_err(|problem| {
+                let cause = format!("{setting}: {}", problem.cause);
+                Problem::new(cause, problem.remedy.replace("--image", "cli.image"))
+            })
+        };
+        match cli.check_for_sandbox().and_then(isolate).map_err(in_plan) {
+            Ok(isolation) => Ok(Self::Usual(Box::new(isolation))),
+            Err(problem) if cli.other_tools.is_some() => Err(problem),
+            Err(problem) => Ok(Self::FilesOnly { reason: Some(problem) }),
+        }
+    }
+}
+
 fn isolation(study: &Study, plan: &Plan, model: &Model) -> Result<Option<Isolation>> {
-    let Some(cli) = &model.cli else { return Ok(None) };
-    let in_plan =
-        |Problem { cause, remedy, .. }| model.place.problem(format!("model `{}` {cause}", model.name), remedy);
-    if cli.other_tools || plan.tasks_of(model).any(|task| task.as_edit().is_some()) {
-        cli.check_for_sandbox().map_err(in_plan)?;
-    }
-    if !cli.other_tools {
-        return Ok(None);
-    }
-    let checkouts = study.checkouts()?;
-    let hidden = checkouts.users_folders(plan.repos(&plan.models));
-    let settings = IsolationSettings { image: cli.image.clone(), hidden, ..IsolationSettings::default() };
-    Isolation::new(settings, &checkouts.cache).map(Some).map_err(|problem| {
-        let cause = format!("has `cli.other_tools`: {}", problem.cause);
-        in_plan(Problem::new(cause, problem.remedy.replace("--image", "cli.image")))
+    Ok(match CliTools::of(study, plan, model)? {
+        CliTools::Usual(isolation) => Some(*isolation),
+        CliTools::FilesOnly { .. } => None,
     })
 }
 

@@ -1,5 +1,6 @@
 //! One attempt at a run, from its session to its record.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -174,6 +175,8 @@ impl Attempt<'_> {
             wall_ms: wall_time.as_millis() as u64,
             index_ms: index_time.or(arm.servers.index_time).map(|time| time.as_millis() as u64),
             changed_files: arm.servers.changed_files(&redactor).await,
+            servers: BTreeMap::new(),
+            server_fault: None,
             versions: self.preview.versions.clone(),
         };
         record.token_equiv = record.counted_token_equiv();

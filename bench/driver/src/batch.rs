@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use gvg_analysis::Sequence;
-use gvg_study::{AttemptState, Attempts, Model, Plan, Recorded, Run, Shard};
+use gvg_study::{ArmOnRepo, AttemptState, Attempts, Model, Plan, Recorded, Run, Shard, StoppedArms};
+use jiff::Timestamp;
 
 use crate::attempt::Attempt;
 use crate::budget::{self, CostHistory, Ledger, Spend};
 use crate::first_round::FirstRounds;
 use crate::repeats::{FinishedWork, Repeats};
+use crate::server_check::ServerCheck;
 use crate::{Preflight, schedule};
 
 pub struct Batch<'a> {
@@ -16,6 +18,7 @@ pub struct Batch<'a> {
     pub(crate) rounds: Vec<Vec<Attempt<'a>>>,
     pub(crate) ledger: Ledger,
     pub(crate) first_rounds: FirstRounds,
+    pub(crate) server_check: ServerCheck,
     /// Runs that already have a usable record.
     pub done: u64,
     /// The runs of this batch that were finished once before.
@@ -25,12 +28,25 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Selects the runs of `models` in `shard` that have no usable record in `recorded`.
-    pub fn select(plan: &'a Plan, models: &[Model], shard: Shard, preflight: &Preflight, recorded: Recorded) -> Self {
+    /// Selects the runs of `models` in `shard` that have no usable record in `recorded`. An arm that was stopped for its
+    /// server has none, unless that was before the time when the user asked to `redo` it.
+    pub fn select(
+        plan: &'a Plan,
+        models: &[Model],
+        shard: Shard,
+        preflight: &Preflight,
+        recorded: Recorded,
+        redo: Option<Timestamp>,
+    ) -> Self {
         let attempts = Attempts::of(plan, recorded.records);
         let payments = attempts.payments(recorded.journal);
         let finished_work = FinishedWork::of(plan, &attempts, &payments);
-        let sequence = Sequence::of_records(plan, &attempts, &payments);
+        let mut stopped = attempts.stopped_arms();
+        stopped.retain(|arm, fault| {
+            redo.is_none_or(|asked| fault.until > asked) && models.iter().any(|it| it.name == arm.model)
+        });
+        let sequence = Sequence::of_records(plan, &attempts, &payments, &stopped);
+        let mut earlier = Vec::new();
         let due = sequence.as_ref().map(|sequence| sequence.due_runs(plan));
         let indexes: HashMap<_, _> = attempts.planned.iter().zip(0..).map(|(run, index)| (&run.id, index)).collect();
 
@@ -70,9 +86,15 @@ impl<'a> Batch<'a> {
                     planned.finished().filter(|it| !is_known || preview.seen(&it.setup, planned.run.task) == it.seen);
                 if let Some(record) = usable {
                     first_rounds.note_earlier(&slot.run, record);
+                    earlier.push(record);
                     done += u64::from(owner == shard.index);
                 }
-                if usable.is_some() || owner != shard.index || due.as_ref().is_some_and(|due| !due.has(&slot.run)) {
+                let is_due = due.as_ref().is_none_or(|due| due.has(&slot.run));
+                if usable.is_some()
+                    || owner != shard.index
+                    || !is_due
+                    || stopped.contains_key(&ArmOnRepo::of_run(&slot.run))
+                {
                     continue;
                 }
                 repeats.extend(finished_work.repeated_by(planned, index, &preview.versions));
@@ -89,7 +111,11 @@ impl<'a> Batch<'a> {
         failed_before.sort_by_key(|round: &Vec<Attempt>| round.iter().map(|attempt| attempt.number).max());
         rounds.append(&mut failed_before);
         let ledger = Ledger::new(budget::room(&plan.ceiling(), &runs, &spent, shard.index), history);
-        Self { rounds, ledger, first_rounds, done, repeats, sequence }
+        Self { rounds, ledger, first_rounds, server_check: ServerCheck::new(earlier, stopped), done, repeats, sequence }
+    }
+
+    pub fn stopped_arms(&self) -> &StoppedArms {
+        &self.server_check.stopped
     }
 
     /// The runs still to make, in the order in which they start.

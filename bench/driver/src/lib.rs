@@ -4,7 +4,8 @@
 //! `schedule` orders the runs, a `batch` selects those still to make, which in a sequential design are one step's,
 //! and `repeats` finds any that were finished before.
 //! The `runner` makes them within the `budget`, and goes on only if the `first_round` and the `cache_check`
-//! find nothing wrong. Each `attempt` runs one of the `agents`, passes the outcome through `redaction`, and returns a
+//! find nothing wrong. The `server_check` stops a single arm.
+//! Each `attempt` runs one of the `agents`, passes the outcome through `redaction`, and returns a
 //! record. `editing` holds what an editing task adds to that.
 
 mod agents;
@@ -20,10 +21,11 @@ mod redaction;
 mod repeats;
 mod runner;
 mod schedule;
+mod server_check;
 #[cfg(test)]
 mod tests;
 
-pub use agents::{Agents, InstalledCli};
+pub use agents::{Agents, CliTools, InstalledCli};
 pub use arms::PreparedArms;
 pub use batch::Batch;
 pub use budget::Spend;

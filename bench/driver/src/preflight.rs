@@ -7,13 +7,13 @@ use std::sync::Arc;
 use gvg_agent::{ArmSpec, Cli, MountedServer, context};
 use gvg_base::{Digest, Problem, Result};
 use gvg_sandbox::Workspace;
-use gvg_session::{NoBudget, Policy, Server, ToolSpec, provider_name};
-use gvg_study::{Model, Plan, Run, SealedPrompt, Versions};
+use gvg_session::{CliDeviation, NoBudget, Policy, Server, ToolSpec, provider_name};
+use gvg_study::{Model, Plan, Run, SealedPrompt, Study, Versions};
 use gvg_task::Task;
 use gvg_task::question::block_request;
 
 use crate::editing::SessionWorkspace;
-use crate::{InstalledCli, PreparedArms};
+use crate::{CliTools, InstalledCli, PreparedArms};
 
 pub struct Preflight {
     /// One for each model, arm and repository, and another for that repository's editing tasks.
@@ -34,20 +34,29 @@ pub(crate) struct SessionPreview {
 }
 
 impl Preflight {
-    pub async fn run(plan: &Plan, models: &[Model], arms: &PreparedArms) -> Result<Self> {
+    pub async fn run(study: &Study, plan: &Plan, models: &[Model], arms: &PreparedArms) -> Result<Self> {
         let (mut previews, mut clis) = (BTreeMap::new(), Vec::new());
+        let mut with_usual_tools = Vec::new();
         for model in models {
+            // Where the plan asks for them, they are part of the setup.
+            let is_default = model.cli.as_ref().is_some_and(|cli| cli.other_tools.is_none());
+            if is_default && matches!(CliTools::of(study, plan, model), Ok(CliTools::Usual(_))) {
+                with_usual_tools.push(&model.name);
+            }
             clis.extend(InstalledCli::of(model, &arms.redactor).await?);
         }
         for run in plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)) {
             arms.of(&run).view.check(run.task, run.arm)?;
             if let Entry::Vacant(new) = previews.entry(key(&run)) {
                 let cli = clis.iter().find(|cli| cli.model == run.model.name).map(|cli| cli.version.clone());
-                let preview = SessionPreview::of_first(arms, &run, cli).await.map_err(|problem| {
+                let mut preview = SessionPreview::of_first(arms, &run, cli).await.map_err(|problem| {
                     let (arm, repo) = (&run.arm.name, &run.task.repo().name);
                     let cause = format!("arm `{arm}` does not work on `{repo}`: {}", problem.cause);
                     Problem { cause: arms.redactor.text(&cause), ..problem }
                 })?;
+                if with_usual_tools.contains(&&run.model.name) && run.task.as_edit().is_none() {
+                    preview.digest = Digest::of(&(&preview.digest, CliDeviation::OtherTools));
+                }
                 new.insert(Arc::new(preview));
             }
             previews[&key(&run)].check_window(arms, &run)?;

@@ -16,7 +16,7 @@ pub struct Redactor {
 #[derive(Clone)]
 struct Rule {
     text: String,
-    label: &'static str,
+    label: String,
     is_path: bool,
 }
 
@@ -33,7 +33,7 @@ impl Redactor {
     pub(crate) fn hide_path(&mut self, path: &Path, label: &'static str) {
         for path in [path.components().collect()].into_iter().chain(path.canonicalize()) {
             if path.is_absolute() && path.parent().is_some() {
-                self.add(Rule { text: path.to_string_lossy().into_owned(), label, is_path: true });
+                self.add(Rule { text: path.to_string_lossy().into_owned(), label: label.to_owned(), is_path: true });
             }
         }
     }
@@ -48,11 +48,19 @@ impl Redactor {
         // A tool's arguments are JSON, and a variable may hold a whole header, with a scheme such as `Bearer`.
         let quoted = Value::from(secret).to_string();
         for text in [secret, &quoted[1..quoted.len() - 1]] {
-            self.add(Rule { text: text.to_owned(), label: "[secret]", is_path: false });
+            self.add(Rule { text: text.to_owned(), label: "[secret]".to_owned(), is_path: false });
         }
         if let Some(("Bearer" | "Basic" | "Token", token)) = secret.split_once(' ') {
             self.hide_secret(token);
         }
+    }
+
+    /// `text` with `new` wherever it names the folder `old`.
+    pub(crate) fn replace_path(text: &str, old: &Path, new: &Path) -> String {
+        let (old, new) = (old.display().to_string(), new.display().to_string());
+        // The copy may lie below the folder, and is then named rightly already.
+        let rule = Rule { text: old, label: new.clone(), is_path: true };
+        Vec::from_iter(text.split(&new).map(|part| rule.apply(part.to_owned()))).join(&new)
     }
 
     fn add(&mut self, rule: Rule) {
@@ -87,7 +95,7 @@ impl Rule {
         for (start, found) in text.match_indices(&self.text) {
             let end = start + found.len();
             if !self.is_path || self.is_whole_path(&text[..start], &text[end..]) {
-                clean.extend([&text[copied..start], self.label]);
+                clean.extend([&text[copied..start], &self.label]);
                 copied = end;
             }
         }

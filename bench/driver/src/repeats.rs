@@ -164,6 +164,7 @@ fn what_differs(then: &Versions, now: &Versions) -> String {
         _ if then.gvg != now.gvg => format!("gvg {}", then.gvg),
         (Some(cli), _) if then.cli != now.cli => format!("version {cli} of the agent CLI"),
         (_, Some((name, version))) => format!("version {version} of the server `{name}`"),
+        (Some(_), None) => "other files, instructions or tools of the agent CLI (see `cli.other_tools`)".to_owned(),
         _ => "other files, tool descriptions or instructions".to_owned(),
     }
 }

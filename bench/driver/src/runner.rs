@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
+use futures::future::OptionFuture;
 use gvg_base::Problem;
 use gvg_session::{Failure, FailureKind};
-use gvg_study::{Budget, Measure, Record, Recorder, Run, SealRef, Status};
+use gvg_study::{Budget, Measure, Record, Recorder, Run, SealRef, Status, StoppedArms};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 
@@ -16,6 +17,7 @@ use crate::attempt::Attempt;
 use crate::budget::{Admission, AttemptPayer, SharedLedger, Spend};
 use crate::cache_check::CacheCheck;
 use crate::first_round::{Clearance, FirstRounds};
+use crate::server_check::ServerCheck;
 use crate::{Agents, ArmFailure, Batch, PreparedArms};
 
 /// This many failures in a row mean that something is down, and the rest would fail too.
@@ -42,6 +44,8 @@ pub struct Summary {
     pub failed: u64,
     /// Runs whose session the budget, Ctrl-C or a cleared cache stopped.
     pub stopped: u64,
+    /// The arms whose server is not working, including those that an earlier batch stopped.
+    pub stopped_arms: StoppedArms,
     pub last_failure: Option<Failure>,
     /// What this batch spent.
     pub spent: Spend,
@@ -74,6 +78,9 @@ pub trait Observer: Sync {
     /// Called once the record `last` is on disk.
     fn recorded(&self, last: &Record, summary: &Summary);
 
+    /// Called when the record `last` has shown that a server is not working.
+    fn stopped_arm(&self, last: &Record);
+
     /// Called while the repository of `run` is embedded, with `done` of `all` fragments finished.
     fn embedding(&self, run: &Run, done: usize, all: usize);
 }
@@ -93,6 +100,7 @@ struct State {
     summary: Summary,
     first_rounds: FirstRounds,
     cache_check: CacheCheck,
+    server_check: ServerCheck,
     failures_in_a_row: u32,
     /// After a provider has failed a whole attempt, no session starts until then.
     paused_until: Instant,
@@ -105,13 +113,15 @@ impl BatchRunner<'_> {
             summary: Summary::default(),
             first_rounds: batch.first_rounds,
             cache_check: CacheCheck::default(),
+            server_check: batch.server_check,
             failures_in_a_row: 0,
             paused_until: Instant::now(),
         };
         let ledger = Arc::new(SharedLedger::new(batch.ledger));
         let running =
             RunningBatch { runner: self, state: RefCell::new(state), ledger, embedded: Mutex::default(), observer };
-        let admitted = futures::stream::iter(batch.rounds)
+        let rounds = batch.rounds.into_iter().map(|round| running.without_stopped_arms(round));
+        let admitted = futures::stream::iter(rounds.filter(|round| !round.is_empty()))
             .take_while(|round| running.admit(round.iter().map(|it| it.slot.run).collect()));
         let listen = async {
             interrupt.await;
@@ -125,7 +135,8 @@ impl BatchRunner<'_> {
             () = admitted.for_each_concurrent(self.jobs, |round| running.round(round)) => {}
         }
         let ledger = running.ledger.lock();
-        Summary { excess: ledger.excess(), spent: ledger.spent, ..running.state.into_inner().summary }
+        let State { summary, server_check, .. } = running.state.into_inner();
+        Summary { excess: ledger.excess(), spent: ledger.spent, stopped_arms: server_check.stopped, ..summary }
     }
 
     /// Rewrites the backups if they are removed. The sessions may all be waiting, and so writing nothing.
@@ -142,6 +153,11 @@ impl BatchRunner<'_> {
 }
 
 impl RunningBatch<'_> {
+    fn without_stopped_arms<'r>(&self, mut round: Vec<Attempt<'r>>) -> Vec<Attempt<'r>> {
+        round.retain(|attempt| !self.state.borrow().server_check.has_stopped(&attempt.slot.run));
+        round
+    }
+
     /// Waits until the first rounds are over and the budget has room for a whole round. Returns false if the batch is
     /// over instead.
     async fn admit(&self, runs: Vec<Run<'_>>) -> bool {
@@ -238,11 +254,17 @@ impl RunningBatch<'_> {
         }
     }
 
-    /// Makes the attempt and stores its record. Returns `None` if the batch has halted.
+    /// Makes the attempt and stores its record. Returns `None` if the batch has halted, or the arm was stopped.
     async fn attempt(&self, attempt: &Attempt<'_>) -> Option<Record> {
         let paused_until = self.state.borrow().paused_until;
         sleep_until(paused_until).await;
         let run = &attempt.slot.run;
+        let _turn = OptionFuture::from(self.runner.arms.of(run).servers.turn.as_ref().map(Mutex::lock)).await;
+        if self.state.borrow().server_check.has_stopped(run) {
+            self.ledger.lock().settle(run, None);
+            self.ledger.changed.notify_waiters();
+            return None;
+        }
         if !self.is_halted() && !self.runner.arms.of(run).files_are_intact().await {
             self.halt(Halt::FilesChanged);
         }
@@ -256,7 +278,10 @@ impl RunningBatch<'_> {
         if self.is_halted() {
             return None;
         }
-        let (record, transcript) = attempt.make(self.runner, &payer).await;
+        let (mut record, transcript) = attempt.make(self.runner, &payer).await;
+        if self.state.borrow_mut().server_check.examine(&mut record, &transcript, &attempt.preview.servers) {
+            self.observer.stopped_arm(&record);
+        }
         payer.refusal().inspect(|&measure| self.halt(Halt::Budget(measure)));
         let store = move || recorder.end(&record, &transcript).map(|()| record);
         let stored = tokio::task::spawn_blocking(store).await.expect("storing does not panic");

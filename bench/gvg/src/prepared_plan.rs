@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use gvg_base::Problem;
-use gvg_driver::{InstalledCli, Preflight, PreparedArms};
+use gvg_driver::{CliTools, InstalledCli, Preflight, PreparedArms};
 use gvg_sandbox::Checkouts;
 use gvg_study::{Model, Plan, Study};
 use gvg_task::Task;
@@ -36,7 +36,7 @@ impl PreparedPlan {
     pub fn of(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Self> {
         refuse_repeated_tasks(plan)?;
         let checkouts = study.checkouts()?;
-        let mut arms = PreparedArms::new(std::env::current_exe()?, checkouts.cache.clone());
+        let mut arms = PreparedArms::new(std::env::current_exe()?, checkouts.clone());
         let (edits, questions): (Vec<_>, Vec<_>) = given_tasks(plan, models).partition(|task| task.as_edit().is_some());
         prepare_edits(&edits, &checkouts, plan, &mut arms)?;
         for repo in plan.repos(models).into_iter().filter(|repo| questions.iter().any(|task| task.repo() == *repo)) {
@@ -55,10 +55,17 @@ impl PreparedPlan {
             }
         }
         let runtime = Runtime::new()?;
-        let preflight = runtime.block_on(Preflight::run(plan, models, &arms))?;
+        let preflight = runtime.block_on(Preflight::run(study, plan, models, &arms))?;
         for InstalledCli { model, package, version } in &preflight.clis {
             let warning = (version != package.tested).then(|| format!(", but gvg was tested with {}", package.tested));
             output::note(format_args!("model {model}: {} {version}{}", package.name, warning.unwrap_or_default()));
+        }
+        for model in models {
+            if let Ok(CliTools::FilesOnly { reason: Some(Problem { cause, remedy, .. }) }) =
+                CliTools::of(study, plan, model)
+            {
+                output::note(format_args!("{cause}. So it has only its tools that read and search files ({remedy})"));
+            }
         }
         Ok(Self { arms, preflight, runtime })
     }

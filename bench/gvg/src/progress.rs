@@ -67,6 +67,14 @@ impl Observer for Progress {
         self.0.set_message(spent(summary.spent));
     }
 
+    fn stopped_arm(&self, last: &Record) {
+        let Record { model, arm, repo, .. } = last;
+        self.note(&output::sanitize(format_args!(
+            "stopping arm {arm} for {model} on {}: its server is not working",
+            repo.name
+        )));
+    }
+
     fn embedding(&self, run: &Run, done: usize, all: usize) {
         let (arm, repo) = (&run.arm.name, &run.task.repo().name);
         if let Some(model) = run.arm.embeddings().filter(|_| done == 0) {

@@ -20,4 +20,5 @@ pub use predictions::Predictions;
 pub use read::FileOptions;
 pub use report::Report;
 pub use show::{Attempt, RunAttempts};
+pub use wording::not_working::sentence as not_working;
 pub use wording::stopping::progress as sequence_progress;

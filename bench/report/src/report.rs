@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gvg_analysis::{
     CellResult, DueRuns, Editing, Experiment, HypothesisResult, LeftOutReason, Method, Overhead, PairedAnalysis,
-    RepoComparison, RunCounts, RunResult, SensitivityResult, Spending, WrongAnswers,
+    Ranking, RepoComparison, RunCounts, RunResult, SensitivityResult, Spending, WrongAnswers,
 };
 use gvg_base::{FORMAT, Result};
 use gvg_study::{ExploratoryReason, Mix, Plan, Run, SealEntry, Study};
@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::read::{self, FileOptions};
 use crate::run_table::RunTable;
 use crate::wording::audit::{self, ThreatReport};
+use crate::wording::ranking;
 use crate::wording::verdict::VerdictReport;
 use crate::{notes, render};
 
@@ -32,6 +33,8 @@ pub struct Report {
     pub(crate) left_out: BTreeMap<LeftOutReason, usize>,
     pub(crate) notes: Vec<String>,
     pub(crate) verdicts: Vec<VerdictReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) rankings: Vec<Ranking>,
     pub(crate) cells: Vec<CellResult>,
     pub(crate) hypotheses: Vec<HypothesisResult>,
     pub(crate) sensitivity: Vec<SensitivityResult>,
@@ -81,6 +84,8 @@ impl Report {
         for (reason, count) in runs.iter().flat_map(|counts| &counts.left_out) {
             *left_out.entry(*reason).or_default() += count;
         }
+        let rankings = analysis.rankings();
+        let on_rankings = rankings.iter().flat_map(|it| [ranking::sentence(it)].into_iter().chain(ranking::detail(it)));
         Self {
             format: FORMAT,
             plan: plan.map(|plan| plan.name.clone()),
@@ -91,7 +96,8 @@ impl Report {
             runs_used: runs.iter().map(|counts| counts.used).sum(),
             is_used: experiment.runs.iter().map(|run| analysis.used(run).is_ok()).collect(),
             left_out,
-            notes: [notes::runs::notes(&analysis, &runs), notes_on_input].concat(),
+            notes: [notes::runs::notes(&analysis, &runs), notes_on_input, on_rankings.collect()].concat(),
+            rankings,
             runs,
             hypotheses: plan.iter().flat_map(|plan| &plan.hypotheses).map(|it| analysis.test_hypothesis(it)).collect(),
             sensitivity: analysis.sensitivity(),

@@ -15,7 +15,7 @@ pub struct Job {
     pub args: Vec<String>,
     /// The whole of its environment.
     pub env: BTreeMap<String, String>,
-    /// The working directory, which is a private copy of a checkout.
+    /// The working directory, which is in a private copy of a checkout.
     pub tree: PathBuf,
 }
 
@@ -33,6 +33,10 @@ impl Job {
 pub struct Launcher {
     site: Option<Arc<Site>>,
     daemons: Daemons,
+    /// Programs of the host that a workspace shows as well.
+    pub(crate) helpers: Vec<PathBuf>,
+    /// Whether a workspace has the host's network.
+    pub(crate) has_network: bool,
 }
 
 impl Launcher {
@@ -40,10 +44,18 @@ impl Launcher {
         Self { site: Some(site), ..Self::default() }
     }
 
+    pub fn with_helpers(self, helpers: &[String]) -> Self {
+        Self { helpers: helpers.iter().map(PathBuf::from).collect(), ..self }
+    }
+
+    pub fn with_network(self) -> Self {
+        Self { has_network: true, ..self }
+    }
+
     pub fn command(&self, job: &Job, input: Input) -> io::Result<Command> {
         let options = Options { input, ..Options::default() };
         match &self.site {
-            Some(site) => site.server_command(job, options),
+            Some(site) => site.server_command(job, self, options),
             None => job.on_host(Options { daemons: Some(self.daemons.clone()), ..options }),
         }
     }

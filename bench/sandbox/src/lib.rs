@@ -29,4 +29,5 @@ pub use repo::{Pin, Repo, Size, Source};
 pub use snapshot::Snapshot;
 pub use workspace::{
     AgentJob, Diff, Environment, Exit, Finished, Folder, IgnoreRules, Network, Ports, Script, Workspace,
+    registry_variables,
 };

@@ -21,13 +21,14 @@ pub use format::RESULTS_FORMAT;
 pub use lock::Lock;
 pub use overrides::Overrides;
 pub use plan::{ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ContextConfig, Delivery, EmbeddingModel, Rates, Retrieval};
-pub use plan::{Address, Layer, McpServer, Template, View};
+pub use plan::{Address, ConfigServer, EnvFile, Layer, McpConfig, McpServer, Recipe, Template, View};
 pub use plan::{
     Analysis, Arm, Budget, CacheMode, Cell, Cli, Connection, Decision, Direction, Exclusion, Hypothesis, Measure,
     Metric, Model, Plan, Provider, ProviderEndpoint, Run, Test, ToolName,
 };
 pub use plan::{Design, Mix, PREDEFINED_ARMS};
 pub use record::{Record, RepoState, RunId, Status, Transcript, Versions};
+pub use results::{ArmOnRepo, ServerFault, ServerReplies, ServerSymptom, StoppedArms};
 pub use results::{AttemptState, Attempts, Charges, Event, Journal, Paid, Payment, PlannedRun};
 pub use results::{Recorded, Recorder, Results, StoredRecord, UnscoredSession};
 pub use seal::{

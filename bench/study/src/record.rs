@@ -14,7 +14,7 @@ use gvg_task::{Grade, Grader, Observation, Shifts, Submission, Task, ViewState};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{CacheFacts, Cell, SealRef};
+use crate::{CacheFacts, Cell, SealRef, ServerFault, ServerReplies};
 
 /// Derived from the plan's name, agent, model, question, arm and repetition.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -100,6 +100,12 @@ pub struct Record {
     /// The first few of the files that the arm's servers had changed between the batch's start and this session's end.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed_files: Vec<String>,
+    /// How each server replied that a model called.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub servers: BTreeMap<String, ServerReplies>,
+    /// Present if this session showed that a server is not working, or was under way then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server_fault: Option<ServerFault>,
     pub versions: Versions,
 }
 
@@ -182,6 +188,8 @@ impl RepoState {
 impl Status {
     /// The reason of an attempt that is invalid through no fault of its arm.
     pub const FILES_CHANGED: &str = "the repository's files in the cache were removed or changed during the session";
+    /// The same for one that is set aside when it is read: see [`ServerFault::set_aside`].
+    pub const SERVER_NOT_WORKING: &str = "a server of the arm was not working";
 
     /// Panics for a session that answered, since that has always handed something in.
     pub fn without_submission(ending: Ending) -> Self {
@@ -200,11 +208,12 @@ impl Record {
         matches!(self.status, Status::Ok { .. } | Status::Limit { .. })
     }
 
-    /// Whether it did not finish for a reason outside the session: the budget, Ctrl-C, or a cleared cache.
+    /// Whether it did not finish for a reason outside the session: the budget, Ctrl-C, a cleared cache, or a server
+    /// that was not set up.
     pub fn was_stopped(&self) -> bool {
         match &self.status {
             Status::Error { error } => error.kind.is_stop(),
-            Status::Invalid { reason } => reason == Status::FILES_CHANGED,
+            Status::Invalid { reason } => [Status::FILES_CHANGED, Status::SERVER_NOT_WORKING].contains(&&**reason),
             Status::Ok { .. } | Status::Limit { .. } => false,
         }
     }

@@ -21,7 +21,7 @@ pub(super) struct Inside {
 }
 
 impl Inside {
-    /// An editing task brings its workspace. A question gets one if the plan asks for the CLI's other tools, but not
+    /// An editing task brings its workspace. A question gets one if the CLI has its usual tools there, but not
     /// in a closed-book arm, which has no tools at all.
     pub fn of(arm: &ArmSpec, settings: &CliSettings) -> io::Result<Option<Self>> {
         let has_tools = !(arm.tools.is_empty() && arm.servers.is_empty());

@@ -4,6 +4,7 @@
 //! `prepared` in a `scratch` folder, the CLI runs as a supervised `process` with its MCP servers behind a `relay`, and
 //! a `monitor` stops it at a limit. `outcome` then checks the report against the meter and the `allowed_tools`.
 //! A CLI that has a shell runs `inside` the sandbox, and reaches a server at a URL through a `url_proxy`.
+//! The relay translates `tree_paths`.
 
 mod adapter;
 mod allowed_tools;
@@ -24,6 +25,7 @@ mod relay;
 mod report;
 mod scratch;
 mod settings;
+mod tree_paths;
 mod url_proxy;
 
 use async_trait::async_trait;

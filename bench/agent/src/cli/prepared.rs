@@ -16,6 +16,7 @@ use super::relay::{self, Relays};
 use super::report::CliReport;
 use super::scratch::{self, Scratch};
 use super::settings::CliSettings;
+use super::tree_paths::TreePaths;
 use crate::SessionSpec;
 
 pub(super) struct PreparedSession {
@@ -61,7 +62,12 @@ impl PreparedSession {
             servers.insert(0, (file_tools::server(&arm, &tree, served, workspace.is_some())?, launcher));
         }
         let mut relays = Relays::new(gvg, adapter.initialize_timeout());
-        let wrap = |(number, (server, launcher))| relays.wrap(&server, launcher, &relay_config(&scratch, number));
+        let wrap = |(number, (server, launcher)): (usize, (Server, Launcher))| {
+            let servers_tree =
+                arm.servers_tree.as_ref().filter(|_| !server.is_builtin && arm.servers.contains(&server));
+            let paths = servers_tree.map(|servers_tree| TreePaths::new(&tree, servers_tree));
+            relays.wrap(&server, launcher, paths, &relay_config(&scratch, number))
+        };
         let mut servers = servers.into_iter().enumerate().map(wrap).collect::<io::Result<Vec<_>>>()?;
         if let Some(inside) = &mut inside {
             servers.iter_mut().try_for_each(|server| inside.wrap(server))?;

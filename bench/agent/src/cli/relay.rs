@@ -27,6 +27,7 @@ use tokio::task::JoinSet;
 use super::bridge::{Bridge, Route};
 use super::early_reply::EarlyReply;
 use super::scratch::text_of;
+use super::tree_paths::TreePaths;
 
 /// Marks a server that died during a tool call, or reported a broken tool.
 const BROKE: &str = "broke";
@@ -61,6 +62,7 @@ struct RelayedServer {
     handshake: Handshake,
     early_reply: Option<EarlyReply>,
     launcher: Launcher,
+    paths: Option<TreePaths>,
     secret: [u8; 16],
     /// The marker files have this path with other extensions.
     config: PathBuf,
@@ -72,7 +74,13 @@ impl Relays {
     }
 
     /// Makes a stdio server reachable through `gvg relay`, and writes the relay's `config` file.
-    pub fn wrap(&mut self, server: &Server, launcher: Launcher, config: &Path) -> io::Result<Server> {
+    pub fn wrap(
+        &mut self,
+        server: &Server,
+        launcher: Launcher,
+        paths: Option<TreePaths>,
+        config: &Path,
+    ) -> io::Result<Server> {
         let Transport::Stdio { command, args, env, cwd } = server.transport.clone() else { return Ok(server.clone()) };
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
@@ -87,6 +95,7 @@ impl Relays {
             handshake: server.handshake,
             early_reply,
             launcher,
+            paths,
             secret,
             config: config.to_owned(),
         };
@@ -162,7 +171,7 @@ impl RelayedServer {
         let (server, pipes) = command.spawn_piped()?;
         fs::write(self.config.with_extension(STARTED), "")?;
         let bridge = (self.handshake == Handshake::Discover).then(Bridge::default);
-        match pass_messages(cli, pipes, bridge, self.early_reply.clone(), &self.config).await? {
+        match pass_messages(cli, pipes, bridge, self.early_reply.clone(), self.paths.as_ref(), &self.config).await? {
             Some(CALL) => Ok(Some(CALL)),
             Some(request) => server.finish().await.map(|_| Some(request)),
             None => {
@@ -180,6 +189,7 @@ async fn pass_messages(
     (from_server, mut to_server): (ChildStdout, OwnedWriteHalf),
     mut bridge: Option<Bridge>,
     mut early_reply: Option<EarlyReply>,
+    paths: Option<&TreePaths>,
     markers: &Path,
 ) -> io::Result<Option<&'static str>> {
     let (from_cli, mut to_cli) = cli.split();
@@ -195,7 +205,10 @@ async fn pass_messages(
             }
             line = requests.next_segment(), if !is_cli_ahead => {
                 let Ok(Some(mut line)) = line else { return Ok(None) };
-                let request: Value = serde_json::from_slice(&line).unwrap_or_default();
+                let mut request: Value = serde_json::from_slice(&line).unwrap_or_default();
+                if paths.is_some_and(|paths| paths.for_server(&mut request)) {
+                    line = request.to_string().into_bytes();
+                }
                 track_request(&request, &mut pending);
                 early_reply.iter_mut().for_each(|early| early.see_request(&request));
                 match bridge.as_mut().filter(|_| request.is_object()).map(|bridge| bridge.request(request)) {
@@ -211,11 +224,14 @@ async fn pass_messages(
                 let _ = to_server.write_all(&[&line[..], b"\n"].concat()).await;
             }
             line = replies.next_segment(), if is_alive => {
-                let Ok(Some(line)) = line else {
+                let Ok(Some(mut line)) = line else {
                     is_alive = false;
                     continue;
                 };
-                let reply: Value = serde_json::from_slice(&line).unwrap_or_default();
+                let mut reply: Value = serde_json::from_slice(&line).unwrap_or_default();
+                if paths.is_some_and(|paths| paths.for_cli(&mut reply)) {
+                    line = reply.to_string().into_bytes();
+                }
                 if track_reply(&reply, &mut pending) == Some(LIST) {
                     fs::write(markers.with_extension(LISTED), "")?;
                 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gvg_session::{AgentKind, Usage};
-use gvg_study::{Attempts, Mix, Model, Payment, Plan, Run};
+use gvg_study::{Attempts, Mix, Model, Payment, Plan, Run, StoppedArms};
 
-use super::{Sequence, Track};
+use super::{End, Sequence, Track};
 use crate::verdict::CountedRun;
 use crate::{CachingByModel, Experiment, Measures, Method, Observations, Pair, RunResult, group_by, pairs};
 
@@ -39,15 +39,15 @@ impl Track {
 
 impl Sequence {
     /// `None` for a fixed design.
-    pub fn of_records(plan: &Plan, attempts: &Attempts, payments: &[Payment]) -> Option<Self> {
+    pub fn of_records(plan: &Plan, attempts: &Attempts, payments: &[Payment], stopped: &StoppedArms) -> Option<Self> {
         plan.is_sequential().then(|| {
             let planned = attempts.planned.iter().map(|planned| (planned.run, planned.attempts.clone()));
-            Self::of_runs(plan, &Experiment::planned_runs(plan, planned.collect(), payments).0)
+            Self::of_runs(plan, &Experiment::planned_runs(plan, planned.collect(), payments).0, stopped)
         })
     }
 
     /// `runs` are all that the plan has, made or not.
-    pub(crate) fn of_runs(plan: &Plan, runs: &[RunResult]) -> Self {
+    pub(crate) fn of_runs(plan: &Plan, runs: &[RunResult], stopped: &StoppedArms) -> Self {
         let pairs = pairs(runs, &plan.baseline);
         let by_name =
             pairs.iter().map(|pair| ([&pair.any_run.actor.model, &pair.any_run.question, pair.arm_name], pair));
@@ -57,7 +57,14 @@ impl Sequence {
             let due = Vec::from_iter(questions.map(|question| by_name[&[&*track.model, question, &track.arm]]));
             observations(&due, plan.model(&track.model)?)
         };
-        Self::follow(Track::all_of(plan), Method::of(plan).rule(), |open| open.iter().map(observe).collect())
+        let mut tracks = Track::all_of(plan);
+        for arm in stopped.keys() {
+            let size = plan.repos(&plan.models).into_iter().find(|repo| repo.name == arm.repo).map(|repo| repo.size);
+            let own =
+                tracks.iter_mut().filter(|it| (&it.model, &it.arm, Some(it.size)) == (&arm.model, &arm.arm, size));
+            own.for_each(|track| track.end = Some(End::Withheld));
+        }
+        Self::follow(tracks, Method::of(plan).rule(), |open| open.iter().map(observe).collect())
     }
 
     /// An arm with a verdict of its own asks its track's questions. The baseline and a closed-book arm ask those of

@@ -8,7 +8,7 @@ use gvg_study::Mix;
 use serde::Serialize;
 
 use crate::verdict::{KindEvidence, Scope};
-use crate::{Evidence, Observations, Recommendation, Rule, RunResult, Support};
+use crate::{Contender, Evidence, Observations, Recommendation, Rule, RunResult, Support};
 
 /// A step asks this many questions, or this part of those asked before if that is more.
 const SMALLEST_STEP: usize = 8;
@@ -35,12 +35,25 @@ pub struct Track {
     pub evidence: Option<Evidence>,
     pub(super) support: Support,
     pub end: Option<End>,
+    /// It has its verdict, and goes on only to be told from a rival.
+    pub is_contested: bool,
+}
+
+/// What the ranking still needs of an arm.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Need {
+    Nothing,
+    /// Not even its verdict.
+    Beaten,
+    MoreQuestions,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum End {
     Verdict,
+    /// It has no verdict of its own, but an arm that is worth mounting is shown to be better.
+    Beaten,
     /// More questions would not mend it.
     Withheld,
     RepositoriesDisagree,
@@ -63,6 +76,7 @@ impl Track {
             evidence: None,
             support: Support::NONE,
             end: None,
+            is_contested: false,
         }
     }
 
@@ -108,7 +122,8 @@ impl Track {
 
     /// Each kind's part of the questions, as the weakest claim needs them. Only complete steps bear on it.
     fn parts(&self) -> BTreeMap<Kind, f64> {
-        let Some((evidence, claim)) = self.evidence.as_ref().zip(self.support.weakest) else {
+        let Some((evidence, claim)) = self.evidence.as_ref().zip(self.support.weakest).filter(|_| !self.is_contested)
+        else {
             return self.mix.shares().collect();
         };
         let part = |kind: &KindEvidence| match claim.scope() {
@@ -124,15 +139,24 @@ impl Track {
         self.judged = self.due.clone();
         self.evidence = Evidence::of(&observations, &self.mix, rule);
         self.observations = observations;
-        let sound = self.evidence.as_ref().filter(|evidence| evidence.flaw(0).is_none());
-        self.support = sound.map_or(Support::NONE, Evidence::support);
+        self.support = self.sound_evidence().map_or(Support::NONE, Evidence::support);
     }
 
-    pub(super) fn conclude(&mut self, recommendation: Recommendation) {
+    fn sound_evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref().filter(|evidence| evidence.flaw(0).is_none())
+    }
+
+    pub fn as_contender(&self, recommendation: Recommendation) -> Contender<'_> {
+        Contender { group: (&self.model, self.size), arm: &self.arm, evidence: self.sound_evidence(), recommendation }
+    }
+
+    pub(super) fn conclude(&mut self, recommendation: Recommendation, need: Need) {
+        self.is_contested = need == Need::MoreQuestions && self.unasked() > 0;
         let evidence = self.evidence.as_ref();
         let surely_differ = evidence.and_then(|it| it.repositories.as_ref()).is_some_and(|it| it.surely_differ());
         let ends = [
-            (recommendation != Recommendation::Inconclusive, End::Verdict),
+            (recommendation != Recommendation::Inconclusive && !self.is_contested, End::Verdict),
+            (need == Need::Beaten, End::Beaten),
             (evidence.is_some_and(|it| it.flaw(QUESTIONS_FOR_A_FLAW).is_some()), End::Withheld),
             (self.support.is_disputed && surely_differ, End::RepositoriesDisagree),
             (self.unasked() == 0, End::OutOfQuestions),

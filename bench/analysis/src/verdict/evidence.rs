@@ -87,17 +87,26 @@ impl Claim {
     }
 }
 
+impl KindEvidence {
+    pub(super) fn of(kind: Kind, share: f64, questions: Vec<Observation>) -> Self {
+        let arm = Outcome::mean(questions.iter().map(|it| it.arm));
+        let baseline = Outcome::mean(questions.iter().map(|it| it.baseline));
+        Self { kind, share, questions, arm, baseline }
+    }
+}
+
 impl Evidence {
     /// There is none until each kind of the mix has a question.
     pub fn of(observations: &Observations, mix: &Mix, rule: Rule) -> Option<Self> {
         let of_kind = |(kind, share)| {
             let questions = Vec::from_iter(observations.questions.iter().filter(|it| it.kind == kind).cloned());
-            let arm = Outcome::mean(questions.iter().map(|it| it.arm));
-            let baseline = Outcome::mean(questions.iter().map(|it| it.baseline));
-            (!questions.is_empty()).then_some(KindEvidence { kind, share, questions, arm, baseline })
+            (!questions.is_empty()).then(|| KindEvidence::of(kind, share, questions))
         };
-        let kinds: Vec<KindEvidence> = mix.shares().map(of_kind).collect::<Option<_>>()?;
-        Some(Self { rule, repositories: RepoAgreement::of(&kinds, rule), kinds, unit: observations.unit })
+        Some(Self::of_kinds(mix.shares().map(of_kind).collect::<Option<_>>()?, rule, observations.unit))
+    }
+
+    pub(super) fn of_kinds(kinds: Vec<KindEvidence>, rule: Rule, unit: BillUnit) -> Self {
+        Self { rule, repositories: RepoAgreement::of(&kinds, rule), kinds, unit }
     }
 
     pub fn questions(&self) -> usize {

@@ -10,17 +10,20 @@ mod guards;
 mod new_study;
 mod observation;
 mod repositories;
+mod rivals;
 mod rule;
 
 use std::collections::BTreeMap;
 
 use gvg_sandbox::Size;
-use gvg_study::Mix;
+use gvg_study::{ArmOnRepo, Mix, ServerFault};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::sequence::{Stopping, Track};
-use crate::{AccuracyEstimate, Actor, CellResult, Experiment, LeftOutReason, Pair, RunResult, group_by};
+use crate::{
+    AccuracyEstimate, Actor, CellResult, Contender, Experiment, LeftOutReason, Pair, Ranking, RunResult, group_by,
+};
 
 pub use self::bill::{Bill, KindResult, Runaway};
 pub use self::break_even::{BreakEven, Pays};
@@ -43,6 +46,9 @@ pub struct Verdict {
     #[serde(rename = "verdict")]
     pub recommendation: Option<Recommendation>,
     pub withheld: Option<WithheldReason>,
+    /// Present if it is withheld because a server is not working.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server_fault: Option<ServerFault>,
     pub exploratory: bool,
     pub p_holm: Option<f64>,
     pub bill: Option<Bill>,
@@ -73,6 +79,7 @@ pub enum WithheldReason {
     ClosedBook,
     Descriptive,
     OutsideMix,
+    NotWorking,
     Incomplete,
     /// A file of runs names them, but not what they cost and answered.
     ExcludedRuns,
@@ -96,6 +103,7 @@ pub(crate) struct Grounds<'a> {
     track: Option<&'a Track>,
     evidence: Option<Evidence>,
     withheld: Option<WithheldReason>,
+    server_fault: Option<&'a ServerFault>,
     support: Support,
 }
 
@@ -108,6 +116,28 @@ pub(crate) fn grounds<'a>(cells: &[CellResult], pairs: &[Vec<Pair>], experiment:
 pub(crate) fn verdicts(grounds: &[Grounds], cells: &[CellResult], experiment: &Experiment) -> Vec<Verdict> {
     let rulings = rulings(grounds, grounds.iter().map(|it| it.support), experiment.method.rule());
     grounds.par_iter().zip(rulings).map(|(grounds, ruling)| Verdict::of(grounds, ruling, cells, experiment)).collect()
+}
+
+/// One for each actor and size that has several of the `verdicts`, which are those of the `grounds`.
+pub(crate) fn rankings(grounds: &[Grounds], verdicts: &[Verdict], experiment: &Experiment) -> Vec<Ranking> {
+    let family = Vec::from_iter(grounds.iter().zip(verdicts).filter(|(grounds, _)| grounds.is_in_family()));
+    let actors = Vec::from_iter(family.iter().map(|(_, verdict)| verdict.actor.to_string()));
+    let contenders = Vec::from_iter(family.iter().zip(&actors).map(|((grounds, verdict), actor)| Contender {
+        group: (grounds.track.map_or(actor, |track| &track.model), verdict.size),
+        arm: &verdict.arm,
+        evidence: grounds.evidence.as_ref().filter(|_| verdict.recommendation.is_some()),
+        recommendation: verdict.recommendation.unwrap_or(Recommendation::Inconclusive),
+    }));
+    let earlier_looks = experiment.sequence.as_ref().filter(|_| !experiment.explores_mix);
+    let mut rivalry = earlier_looks.map(|sequence| sequence.rivalry.clone()).unwrap_or_default();
+    rivalry.look(&contenders);
+    let groups = group_by(0..family.len(), |&at| (&family[at].1.actor, family[at].1.size)).into_iter();
+    let ranking = |((actor, _), own): ((&Actor, Size), Vec<usize>)| {
+        let exploratory = own.iter().any(|&at| family[at].1.exploratory);
+        let group = Vec::from_iter(own.into_iter().map(|at| contenders[at]));
+        Ranking::of(actor, exploratory, &group, &rivalry, &experiment.method.baseline)
+    };
+    groups.filter_map(ranking).collect()
 }
 
 /// The verdicts again, from what `observe` makes of the pairs of each. There is none where it makes nothing.
@@ -164,18 +194,27 @@ impl<'a> Grounds<'a> {
             (None, None) => own.iter().all(|&at| cells[at].complete),
         };
         let is_hidden = |run: &RunResult| run.reason() == Some(LeftOutReason::Excluded) && run.billed().is_none();
+        let is_stopped = |arm: &ArmOnRepo, run: &RunResult| {
+            (&arm.model, &arm.arm, &arm.repo) == (&run.actor.model, &run.arm, &run.repo)
+        };
+        let mut stopped = experiment
+            .stopped_arms
+            .iter()
+            .filter(|(arm, _)| own_pairs().flat_map(Pair::runs).any(|run| is_stopped(arm, run)));
+        let server_fault = stopped.next().map(|(_, fault)| fault);
         let reasons = [
             (name.actor.scripted, WithheldReason::Scripted),
             (experiment.is_closed_book(&name.arm), WithheldReason::ClosedBook),
             (track.is_none() && own.iter().all(|&at| cells[at].descriptive), WithheldReason::Descriptive),
             (mix.is_none(), WithheldReason::OutsideMix),
+            (server_fault.is_some(), WithheldReason::NotWorking),
             (own_pairs().flat_map(Pair::runs).any(is_hidden), WithheldReason::ExcludedRuns),
             (!is_complete || evidence.is_none(), WithheldReason::Incomplete),
         ];
         let withheld = reasons.into_iter().find_map(|(applies, why)| applies.then_some(why));
         let withheld = withheld.or_else(|| evidence.as_ref()?.flaw(0));
         let support = evidence.as_ref().filter(|_| withheld.is_none()).map_or(Support::NONE, Evidence::support);
-        Self { cells: own, mix, track, evidence, withheld, support }
+        Self { cells: own, mix, track, evidence, withheld, server_fault, support }
     }
 
     /// The plan decides this, and no result does.
@@ -204,6 +243,7 @@ impl Verdict {
             size: name.size,
             recommendation,
             withheld: grounds.withheld,
+            server_fault: grounds.server_fault.cloned(),
             exploratory: experiment.explores_mix || grounds.cells.iter().any(|&at| cells[at].exploratory.is_some()),
             p_holm: ruling.map(|ruling| crate::comparison::rounded(ruling.p_holm)),
             bill: evidence.and_then(Evidence::bill),

@@ -10,6 +10,8 @@ use crate::Redactor;
 
 const LAST_LINES: usize = 12;
 const FIX_COMMAND: &str = "mend `index`; it gets only PATH, an empty HOME and the server's `env`";
+const FIX_SET_UP: &str = "mend that, or give the server an `index` of your own; its recipe's gets only PATH, an empty \
+                          HOME and the server's `env`";
 const ALLOW_MORE: &str = "if it needs longer, raise the server's `index_seconds`; if it stays on to watch or serve, \
                           make it exit once the index is ready";
 
@@ -39,12 +41,14 @@ impl Indexers {
 pub(super) struct Indexer {
     pub job: Job,
     pub limit: Duration,
+    pub is_of_recipe: bool,
 }
 
 impl Indexer {
     /// Returns how long the command took. A problem's cause has no subject ("failed ..."), since the caller adds that.
     fn run(&self, launcher: &Launcher, redactor: &Redactor) -> Result<Duration> {
         let started = Instant::now();
+        let fix = if self.is_of_recipe { FIX_SET_UP } else { FIX_COMMAND };
         let attempt = || -> io::Result<_> {
             let (output, pipe) = Tail::of_pipe()?;
             let mut command = launcher.command(&self.job, Input::Empty)?;
@@ -52,14 +56,11 @@ impl Indexer {
             Ok((command.run(Some(self.limit))?, output))
         };
         let (status, output) = attempt().map_err(|error| {
-            Problem::new(
-                redactor.text(&format!("cannot be started: `{}`: {error}", self.job.program.display())),
-                FIX_COMMAND,
-            )
+            Problem::new(redactor.text(&format!("cannot be started: `{}`: {error}", self.job.program.display())), fix)
         })?;
         let (cause, remedy) = match status {
             Some(status) if status.success() => return Ok(started.elapsed()),
-            Some(status) => (format!("failed ({status})"), FIX_COMMAND),
+            Some(status) => (format!("failed ({status})"), fix),
             None => (format!("was stopped at its limit of {} s", self.limit.as_secs()), ALLOW_MORE),
         };
         Err(Problem::new(cause + &output_tail(&redactor.text(&output.text())), remedy))

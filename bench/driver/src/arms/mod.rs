@@ -1,9 +1,11 @@
 //! Prepares each arm on each repository and each editing task, once a batch.
 //!
 //! An arm has a `view` of the tree, a system `prompt`, `servers` with their `variables` filled in and their `index`
-//! built, and the sources for its `context` policy. `rerooted` lets the file tools accept a server's paths.
+//! built, and the sources for its `context` policy. `rerooted` lets the file tools accept a server's paths. In a
+//! sandbox, servers need their `downloads` made beforehand.
 
 mod context;
+mod downloads;
 mod index;
 mod prompt;
 mod rerooted;
@@ -17,19 +19,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use gvg_agent::{ArmSpec, ServerConfig};
+use gvg_agent::{ArmSpec, MountedServer, ServerConfig};
 use gvg_base::{Problem, Result};
 use gvg_graph::{Freshness, Graph, Index};
-use gvg_sandbox::{Cache, Checkout, Launcher, Repo, Workspace};
+use gvg_sandbox::{Cache, Checkout, Checkouts, Launcher, Repo, Workspace};
 use gvg_session::{Payer, Server, Tool};
-use gvg_study::{Arm, Run};
+use gvg_study::{Arm, McpServer, Run};
 use gvg_task::Task;
 use gvg_task::edit::PreparedTask;
 use gvg_tools::files;
 
 use self::context::ContextSources;
+use self::downloads::Downloads;
 use self::rerooted::Rerooted;
 use self::servers::ArmServers;
+use self::variables::Places;
 use self::view::TreeView;
 use crate::Redactor;
 use crate::editing::{PreparedEdit, RealFix};
@@ -39,7 +43,10 @@ pub struct PreparedArms {
     /// The program that serves the graph.
     gvg: PathBuf,
     pub(crate) cache: Cache,
+    checkouts: Checkouts,
     all: HashMap<Key, PreparedArm>,
+    /// By repository and arm.
+    downloads: HashMap<[String; 2], Downloads>,
 }
 
 /// The repository, the editing task and the arm. The questions on a repository share one tree.
@@ -50,24 +57,27 @@ pub(crate) struct PreparedArm {
     pub context: Arc<ContextSources>,
     pub servers: ArmServers,
     pub edit: Option<PreparedEdit>,
+    /// Present if the task's sandbox keeps a server from what it needs.
+    pub downloads: Option<Downloads>,
 }
 
 impl PreparedArms {
-    pub fn new(gvg: PathBuf, cache: Cache) -> Self {
-        let mut redactor = Redactor::of_home();
+    pub fn new(gvg: PathBuf, checkouts: Checkouts) -> Self {
+        let (mut redactor, cache) = (Redactor::of_home(), checkouts.cache.clone());
         redactor.hide_path(cache.folder(), "[cache]");
-        Self { redactor, gvg, cache, all: HashMap::new() }
+        Self { redactor, gvg, cache, checkouts, all: HashMap::new(), downloads: HashMap::new() }
     }
 
     /// Prepares `arms` for the questions on `repo`. It makes their indexes now, so that no session waits for that.
     pub fn add(&mut self, repo: &Repo, checkout: &Checkout, arms: &[Arm]) -> Result<()> {
+        let original = self.checkouts.original(repo);
         for (view, arms) in self.views(repo, checkout, arms)? {
             let (root, context) = (&view.checkout.path, self.context(&view, &arms)?);
+            let places = Places { repo, original: original.as_deref(), pinned: root, tree: root };
             for arm in &arms {
-                let launcher = Launcher::default();
-                let servers = ArmServers::set_up(repo, root, arm, launcher, &self.cache, &mut self.redactor)?;
-                let prepared =
-                    PreparedArm { view: Arc::clone(&view), context: Arc::clone(&context), servers, edit: None };
+                let servers = ArmServers::set_up(places, &view.languages, arm, &self.cache, &mut self.redactor)?;
+                let (view, context) = (Arc::clone(&view), Arc::clone(&context));
+                let prepared = PreparedArm { view, context, servers, edit: None, downloads: None };
                 self.all.insert((repo.name.clone(), None, arm.name.clone()), prepared);
             }
         }
@@ -77,14 +87,19 @@ impl PreparedArms {
     /// Prepares `arms` for one editing task, on the tree from which its sessions start.
     pub fn add_edit(&mut self, task: &dyn Task, prepared: PreparedTask, arms: &[Arm]) -> Result<()> {
         let (fix, prepared) = (RealFix::of(&prepared, &self.cache)?, Arc::new(prepared));
-        for (view, arms) in self.views(task.repo(), &prepared.start, arms)? {
+        let (repo, original) = (task.repo(), self.checkouts.original(task.repo()));
+        for (view, arms) in self.views(repo, &prepared.start, arms)? {
             let context = self.context(&view, &arms)?;
             let targets = fix.targets(&*graph_of(&view.checkout.path, &self.cache)?).into();
             let edit = Some(PreparedEdit { task: Arc::clone(&prepared), targets });
+            let root = &view.checkout.path;
+            let places = Places { repo, original: original.as_deref(), pinned: root, tree: root };
             for arm in &arms {
-                let servers = ArmServers::in_sandbox(task.repo(), arm, &mut self.redactor)?;
+                let servers = ArmServers::in_sandbox(places, &view.languages, arm, &mut self.redactor)?;
+                let shared = self.downloads.entry([repo.name.clone(), arm.name.clone()]).or_default();
+                let downloads = arm.servers.values().any(McpServer::downloads).then(|| shared.clone());
                 let (view, context, edit) = (Arc::clone(&view), Arc::clone(&context), edit.clone());
-                self.all.insert(key(task, arm), PreparedArm { view, context, servers, edit });
+                self.all.insert(key(task, arm), PreparedArm { view, context, servers, edit, downloads });
             }
         }
         Ok(())
@@ -112,6 +127,17 @@ impl PreparedArms {
     /// How long the indexing commands of `arm` took for the questions on `repo`, if it has any.
     pub fn index_time(&self, repo: &Repo, arm: &Arm) -> Option<Duration> {
         self.all[&(repo.name.clone(), None, arm.name.clone())].servers.index_time
+    }
+
+    /// Starts the servers of `arm` on `repo`, which it has been added for, and stops them again.
+    pub async fn check_servers(&self, repo: &Repo, arm: &Arm) -> Result<()> {
+        let servers = &self.all[&(repo.name.clone(), None, arm.name.clone())].servers;
+        for config in &servers.configs {
+            let started = MountedServer::start(config, &servers.launcher).await;
+            let mounted = started.map_err(|it| Problem { cause: self.redactor.text(&it.cause), ..it })?;
+            MountedServer::stop_all(vec![mounted]).await;
+        }
+        Ok(())
     }
 
     pub(crate) fn of(&self, run: &Run) -> &PreparedArm {
@@ -155,12 +181,13 @@ impl PreparedArms {
             opening: workspace
                 .map_or_else(|| prompt::opening(run.task.repo(), arm), |_| prompt::FOR_EDITING.to_owned())
                 + &prompt::languages(&prepared.view.languages),
-            routing: prompt::routing(arm).to_owned(),
+            routing: prompt::routing(arm),
             instruction_files: arm.instruction_files,
             graph_in_grep: arm.graph_in_grep,
             tools,
             servers,
-            launcher: workspace.map_or_else(|| prepared.servers.launcher.clone(), |it| it.launcher()),
+            launcher: workspace.map_or_else(|| prepared.servers.launcher.clone(), |it| prepared.launcher_in(it)),
+            servers_tree: prepared.servers.copy.as_ref().map(|copy| copy.tree.clone()),
             context: prepared.context.for_agent(run),
         })
     }
@@ -179,6 +206,10 @@ pub(crate) fn cannot_index(error: gvg_graph::Error) -> Problem {
 }
 
 impl PreparedArm {
+    pub fn launcher_in(&self, workspace: &Workspace) -> Launcher {
+        workspace.launcher().with_helpers(&self.servers.helpers)
+    }
+
     fn file_tools(
         &self,
         arm: &Arm,

@@ -37,13 +37,15 @@ pub(super) fn languages(main: &[&str]) -> String {
     if main.is_empty() { String::new() } else { format!(" The code is mainly {}.", main.join(", ")) }
 }
 
-pub(super) fn routing(arm: &Arm) -> &str {
-    match &arm.routing {
-        Some(own) => own,
+pub(super) fn routing(arm: &Arm) -> String {
+    let own = match &arm.routing {
+        Some(written) => return written.clone(),
         None if arm.tools.contains(&ToolName::Graph) => gvg_tools::graph::ROUTING_RULE,
         None if arm.has_retrieve_tool() => gvg_tools::retrieval::ROUTING_RULE,
         None => "",
-    }
+    };
+    let of_servers = arm.servers.values().filter_map(|server| Some(server.recipe?.routing.as_str()));
+    Vec::from_iter([own].into_iter().chain(of_servers).filter(|rule| !rule.is_empty())).join("\n\n")
 }
 
 /// A closed-book arm must show what the model has memorized, so this prompt names the repository and invites a guess.

@@ -1,18 +1,19 @@
 //! One arm on one repository: its servers ready to start, and their indexes made.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use gvg_agent::ServerConfig;
 use gvg_base::{OrProblem, Result};
-use gvg_sandbox::{Cache, Job, Launcher, PrivateCopy, Repo};
+use gvg_sandbox::{Cache, Job, Launcher, PrivateCopy};
 use gvg_session::Transport;
 use gvg_study::{Address, Arm, McpServer, ToolName};
+use tokio::sync::Mutex;
 
 use super::index::{Indexer, Indexers};
-use super::variables::Variables;
+use super::variables::{Places, Variables};
 use crate::Redactor;
 
 /// A record names no more changed files than this.
@@ -21,7 +22,11 @@ const NAMED_FILES: usize = 10;
 pub(crate) struct ArmServers {
     pub configs: Vec<ServerConfig>,
     pub indexers: Indexers,
+    /// Programs that the servers need to see in a sandbox.
+    pub helpers: Vec<String>,
     pub index_time: Option<Duration>,
+    /// Present if a server locks its index. A session holds it.
+    pub turn: Option<Mutex<()>>,
     /// Declared before `copy`, so that the daemons end before their files are removed.
     pub launcher: Launcher,
     /// Present if the arm runs a command from the plan.
@@ -29,75 +34,106 @@ pub(crate) struct ArmServers {
 }
 
 impl ArmServers {
-    /// Configures the servers that the plan describes, and runs their indexing commands.
+    /// Configures the servers that the plan describes in a copy of their own, and runs their indexing commands.
     pub(super) fn set_up(
-        repo: &Repo,
-        root: &Path,
+        places: Places,
+        languages: &[&str],
         arm: &Arm,
-        launcher: Launcher,
         cache: &Cache,
         redactor: &mut Redactor,
     ) -> Result<Self> {
-        let copy = || PrivateCopy::of(root, &repo.name, &cache.arms()).or_problem("write", &cache.arms());
+        let copy =
+            || PrivateCopy::of(places.pinned, &places.repo.name, &cache.arms()).or_problem("write", &cache.arms());
         let copy = arm.servers.values().any(runs_a_command).then(copy).transpose()?;
         if let Some(copy) = &copy {
             redactor.hide_path(&copy.tree, "[repo]");
             redactor.hide_path(&copy.home, "[home]");
         }
-        let tree = copy.as_ref().map_or(root, |copy| &copy.tree);
+        let places = Places { tree: copy.as_ref().map_or(places.pinned, |copy| &copy.tree), ..places };
         let env = copy.as_ref().map(bare_environment).unwrap_or_default();
-        let servers = Self::configure(repo, tree, &env, arm, redactor)?;
-        let index_time = servers.indexers.run(&launcher, redactor)?;
-        Ok(Self { index_time, launcher, copy: copy.map(Arc::new), ..servers })
+        let servers = Self::configure(places, languages, &env, arm, redactor)?;
+        servers.check_installed(arm)?;
+        let index_time = servers.indexers.run(&servers.launcher, redactor)?;
+        let turn = arm.servers.values().any(|server| server.locks_index).then(Mutex::default);
+        Ok(Self { index_time, turn, copy: copy.map(Arc::new), ..servers })
     }
 
     /// For an editing task, whose sessions each index their own tree and start their servers in its sandbox.
-    pub(super) fn in_sandbox(repo: &Repo, arm: &Arm, redactor: &mut Redactor) -> Result<Self> {
-        Self::configure(repo, Path::new(gvg_sandbox::TREE), &BTreeMap::new(), arm, redactor)
+    pub(super) fn in_sandbox(places: Places, languages: &[&str], arm: &Arm, redactor: &mut Redactor) -> Result<Self> {
+        Self::configure(
+            Places { tree: Path::new(gvg_sandbox::TREE), ..places },
+            languages,
+            &BTreeMap::new(),
+            arm,
+            redactor,
+        )
     }
 
     fn configure(
-        repo: &Repo,
-        tree: &Path,
+        places: Places,
+        languages: &[&str],
         env: &BTreeMap<String, String>,
         arm: &Arm,
         redactor: &mut Redactor,
     ) -> Result<Self> {
         let (mut configs, mut commands) = (Vec::new(), Vec::new());
         for (name, server) in &arm.servers {
-            let mut variables = Variables::new(name, server, repo, tree, redactor);
-            let mut env = env.clone();
-            env.extend(variables.table(&server.launch.env)?);
+            let mut variables = Variables::new(name, server, places, redactor);
+            let (mut env, cwd) = (env.clone(), variables.working_directory()?);
+            env.extend(server.downloads().then(gvg_sandbox::registry_variables).unwrap_or_default());
+            env.extend(variables.environment()?);
             if let [program, args @ ..] = server.index.as_slice() {
-                let job = Job {
-                    program: variables.program(program, &server.plan_folder)?,
-                    args: variables.list(args)?,
-                    env: env.clone(),
-                    tree: tree.to_owned(),
-                };
-                let indexer = Indexer { job, limit: server.index_limit };
+                let recipe = server.indexing_recipe();
+                let folder = if recipe.is_some() { &server.folder } else { &server.plan_folder };
+                let (program, mut args) = (variables.program(program, folder, &cwd)?, variables.arguments(args, &cwd)?);
+                args.extend(recipe.map(|recipe| recipe.index_options(languages)).unwrap_or_default());
+                // A recipe's server is told to serve the whole tree.
+                let tree = if recipe.is_some() { places.tree } else { &cwd }.to_owned();
+                let job = Job { program, args, env: env.clone(), tree };
+                let indexer = Indexer { job, limit: server.index_limit, is_of_recipe: recipe.is_some() };
                 commands.push((name.clone(), server.place.clone(), indexer));
             }
             let transport = match &server.launch.address {
                 Address::Command { command, args } => Transport::Stdio {
-                    command: variables.program(command, &server.folder)?,
-                    args: variables.list(args)?,
+                    command: variables.program(command, &server.folder, &cwd)?,
+                    args: variables.arguments(args, &cwd)?,
                     env,
-                    cwd: tree.to_owned(),
+                    cwd,
                 },
                 Address::Url { url, headers } => {
                     Transport::Http { url: variables.text(url)?, headers: variables.table(headers)? }
                 }
             };
-            configs.push(ServerConfig {
-                name: name.clone(),
-                transport,
-                is_builtin: false,
-                allowed: server.tools.clone(),
-            });
+            let (allowed, excluded) = (server.tools().cloned(), server.excluded_tools.clone());
+            configs.push(ServerConfig { name: name.clone(), transport, is_builtin: false, allowed, excluded });
         }
-        let indexers = Indexers { repo: repo.name.clone(), commands };
-        Ok(Self { configs, indexers, index_time: None, launcher: Launcher::default(), copy: None })
+        Ok(Self {
+            configs,
+            indexers: Indexers { repo: places.repo.name.clone(), commands },
+            helpers: arm.servers.values().filter_map(|it| it.recipe).flat_map(|it| it.helpers.clone()).collect(),
+            index_time: None,
+            turn: None,
+            launcher: Launcher::default(),
+            copy: None,
+        })
+    }
+
+    fn check_installed(&self, arm: &Arm) -> Result<()> {
+        for (ServerConfig { name, transport, .. }, server) in self.configs.iter().zip(arm.servers.values()) {
+            if let (Transport::Stdio { command, .. }, Some(recipe)) = (transport, server.recipe)
+                && command.ends_with(&recipe.command)
+            {
+                recipe.check_installed(name, command).map_err(|it| server.place.problem(it.cause, it.remedy))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn working_directories(&self) -> impl Iterator<Item = &PathBuf> {
+        self.configs.iter().filter_map(|config| match &config.transport {
+            Transport::Stdio { cwd, .. } => Some(cwd),
+            Transport::Http { .. } => None,
+        })
     }
 
     /// Files that the servers have changed since the preflight, through which one session may learn from another.
@@ -124,7 +160,13 @@ pub(super) fn builtin_server(gvg: &Path, root: &Path, copy: Option<&Path>, arm: 
         env: BTreeMap::from([(Cache::VARIABLE.to_owned(), cache.folder().display().to_string())]),
         cwd: root.to_owned(),
     };
-    ServerConfig { name: ToolName::Graph.to_string(), transport, is_builtin: true, allowed: None }
+    ServerConfig {
+        name: ToolName::Graph.to_string(),
+        transport,
+        is_builtin: true,
+        allowed: None,
+        excluded: BTreeSet::new(),
+    }
 }
 
 fn runs_a_command(server: &McpServer) -> bool {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::OptionFuture;
 use gvg_base::Result;
 use gvg_sandbox::Workspace;
 use gvg_study::Run;
@@ -23,9 +24,13 @@ impl SessionWorkspace {
         let (task, start) = (Arc::clone(&edit.task), prepared.view.checkout.path.clone());
         let (indexers, redactor) = (prepared.servers.indexers.clone(), arms.redactor.clone());
         let indexes = run.arm.needs_index().then(|| arms.cache.indexes());
+        let tree = start.clone();
+        let workspace = Arc::new(blocking(move || task.workspace(&tree)).await?);
+        let downloads = OptionFuture::from(prepared.downloads.as_ref().map(|it| it.get(&prepared.servers, &workspace)));
+        let (downloaded, launcher) = (downloads.await.transpose()?, prepared.launcher_in(&workspace));
         blocking(move || {
-            let workspace = Arc::new(task.workspace(&start)?);
-            let index_time = indexers.run(&workspace.launcher(), &redactor)?;
+            downloaded.iter().try_for_each(|downloaded| workspace.copy_server_home(downloaded))?;
+            let index_time = indexers.run(&launcher, &redactor)?;
             if index_time.is_some() {
                 workspace.ignore_additions()?;
             }

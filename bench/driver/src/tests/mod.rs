@@ -75,7 +75,7 @@ fn select<'a>(plan: &'a Plan, shard: Shard, gvg: &str, records: Vec<Record>) -> 
     let stored = |record| StoredRecord { digest: Digest::of(&record), record, file: PathBuf::new(), line: 1 };
     let recorded =
         Recorded { records: records.into_iter().map(stored).collect(), journal: Journal::default(), from_backup: 0 };
-    Batch::select(plan, &plan.models, shard, &Preflight { previews, clis: Vec::new() }, recorded)
+    Batch::select(plan, &plan.models, shard, &Preflight { previews, clis: Vec::new() }, recorded, None)
 }
 
 fn resume(plan: &Plan, records: Vec<Record>) -> Batch<'_> {

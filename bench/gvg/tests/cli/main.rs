@@ -36,6 +36,7 @@ mod model_server;
 mod models;
 mod policies;
 mod provider;
+mod ranking;
 mod repo;
 mod report;
 mod reuse;

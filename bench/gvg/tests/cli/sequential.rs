@@ -28,7 +28,7 @@ fn reply(request: &Value, percent: u64) -> (u16, Value) {
     (200, json!({"choices": [choice], "usage": {"prompt_tokens": (10 + number % 5) * percent, "completion_tokens": 1}}))
 }
 
-fn sequential(provider: &Provider, budget: &str) -> Context {
+pub fn sequential(provider: &Provider, budget: &str) -> Context {
     let context = study(provider, "vllm", 1);
     let question = |number: usize| {
         let question_type = ["callers", "definition"][number % 2];

@@ -148,7 +148,7 @@ fn the_users_server_is_a_third_arm() {
     try_shop(&context, &["--mcp-config", "mcp.json"]).ok();
     let records = context.files("study/results/try").into_iter().filter(|(name, _)| name.ends_with(".jsonl"));
     let records = String::from_iter(records.map(|(_, bytes)| String::from_utf8(bytes).unwrap()));
-    assert_eq!(["grep", "graph", "mcp"].map(|arm| records.matches(&format!("\"arm\":\"{arm}\"")).count()), [2; 3]);
+    assert_eq!(["grep", "graph", "own"].map(|arm| records.matches(&format!("\"arm\":\"{arm}\"")).count()), [2; 3]);
 }
 
 #[test]

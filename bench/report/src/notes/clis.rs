@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 
 use gvg_analysis::group_by;
-use gvg_session::{CliDeviation, CliRun, UsageSource};
+use gvg_session::{CliDeviation, CliRun, Kind, UsageSource};
 use gvg_study::Record;
 
 use crate::wording::numbers::{counted, joined};
+
+const FILE_TOOLS_ONLY: &str = "on questions it had only tools that read and search files. Its shell, its subagents and its \
+                               tools that edit or reach the web were removed, so the baseline is not the CLI as a team \
+                               uses it.";
 
 /// Notes on the `records` that count, model by model.
 pub(super) fn notes<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<String> {
@@ -32,6 +36,9 @@ fn remarks(runs: &[(&Record, &CliRun)]) -> Vec<String> {
         "a CLI cannot be kept from the prompt cache of earlier runs, so its costs are with a shared cache.".into(),
     );
     let departures = BTreeSet::from_iter(runs.iter().flat_map(|(_, cli)| &cli.departures));
+    if !departures.contains(&CliDeviation::OtherTools) && runs.iter().any(|(record, _)| record.kind != Kind::Edit) {
+        remarks.push(FILE_TOOLS_ONLY.to_owned());
+    }
     remarks.extend(departures.into_iter().map(|departure| explain(*departure).to_owned()));
 
     remarks.extend(such(|cli| cli.usage_source == UsageSource::Cli).map(|runs| {
@@ -65,7 +72,7 @@ fn explain(departure: CliDeviation) -> &'static str {
             "gvg served it view, grep and glob over MCP, in place of file tools of its own."
         }
         CliDeviation::OtherTools => {
-            "the plan let it use its other tools, its shell included, in every arm that has tools."
+            "it had its usual tools, its shell included, in a sandbox and in every arm that has tools."
         }
         CliDeviation::Network => {
             "the plan gave its sandbox the network, as a vendor's login needs, so its shell and its web tools could \

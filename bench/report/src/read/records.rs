@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gvg_analysis::{Actor, CachingByModel, RunResult, Spending, group_by};
 use gvg_base::{Place, Problem};
-use gvg_study::{Journal, Payment, Record, Results, StoredRecord};
+use gvg_study::{Journal, Payment, Record, Results, ServerFault, StoredRecord};
 
 use super::ParsedRuns;
 use super::sizes::Sizes;
@@ -31,8 +31,9 @@ fn place(stored: &StoredRecord) -> Place {
 }
 
 /// Records without their plan, taken at their word.
-pub(super) fn read(results: Results, journal: Journal, sizes: &Sizes) -> Result<ParsedRuns, Problem> {
+pub(super) fn read(mut results: Results, journal: Journal, sizes: &Sizes) -> Result<ParsedRuns, Problem> {
     check_distinct(&results.records)?;
+    ServerFault::set_aside(results.records.iter_mut().map(|stored| &mut stored.record));
     let caching = CachingByModel::of(results.records.iter().map(|stored| &stored.record));
     let mut by_run = group_by(results.records, |stored| stored.record.run.clone());
     by_run.values_mut().for_each(|all| all.sort_by_key(|stored| (stored.record.is_finished(), stored.record.attempt)));

@@ -41,6 +41,7 @@ labels! {
     WithheldReason {
         Scripted => "Scripted runs show what the tools cost under a fixed policy, not what a model does with them.",
         ClosedBook => "An arm without tools is a control, with nothing to mount.",
+        NotWorking => "A server of the arm is not working.",
         Incomplete => "Runs are missing.",
         Descriptive => "The plan tests none of these cells.",
         OutsideMix => "The mix has a kind of question that was not asked here, so the bill at that mix is unknown. Ask \

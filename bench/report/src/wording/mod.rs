@@ -3,8 +3,10 @@
 pub mod audit;
 pub mod bill;
 mod labels;
+pub mod not_working;
 pub mod numbers;
 pub mod phrases;
+pub mod ranking;
 pub mod stopping;
 pub mod verdict;
 

@@ -18,6 +18,10 @@ pub fn progress(sequence: &Sequence, shown: &mut Vec<usize>) -> Vec<String> {
         };
         let outlook = match stopping.end {
             _ if evidence.flaw(0).is_some() => "no verdict".to_owned(),
+            Some(End::Beaten) => "another arm is better".to_owned(),
+            None if stopping.is_contested => {
+                format!("{}, and it goes on for the ranking", ruling.recommendation.label())
+            }
             Some(_) => ruling.recommendation.label().to_owned(),
             None => further(&stopping, bill.unit).map_or("no end in sight".to_owned(), |it| format!("{it} to go")),
         };
@@ -41,6 +45,10 @@ pub(crate) fn sentence(stopping: &Stopping, unit: BillUnit) -> String {
     let (asked, unasked) = (counted(stopping.questions, "question"), whole(stopping.unasked as f64));
     match stopping.end {
         Some(End::Verdict | End::Withheld | End::RepositoriesDisagree) => format!("It stopped after {asked}."),
+        Some(End::Beaten) => format!("It stopped after {asked}, when another arm was shown to be better."),
+        None if stopping.is_contested => {
+            format!("It has judged {asked}. Running the plan again asks more, to tell it from its rivals.")
+        }
         Some(End::OutOfQuestions) => format!("It has asked all of its {asked}."),
         None => {
             let outlook =

@@ -74,7 +74,8 @@ impl VerdictText {
         let (goes_on, stopping) =
             (stopping.is_some_and(|it| it.end.is_none()), stopping.map(|it| stopping::sentence(it, unit)));
         let (Some(recommendation), Some(total)) = (verdict.recommendation, &verdict.bill) else {
-            let reason = verdict.withheld.map_or("", Label::label).to_owned();
+            let label = || verdict.withheld.map_or("", Label::label).to_owned();
+            let reason = verdict.server_fault.as_ref().map_or_else(label, super::not_working::sentence);
             return Self { reason, stopping, scope, ..Self::default() };
         };
         let whose = match (&method.mix, experiment.explores_mix) {

@@ -38,6 +38,7 @@ use crate::{Cache, Pin, Repo, Source};
 pub const NO_COMMIT: &str = "the repository has no commit";
 pub const NO_FILES: &str = "the repository has no files";
 
+#[derive(Clone)]
 pub struct Checkouts {
     pub cache: Cache,
     /// Where relative paths start.
@@ -117,6 +118,12 @@ impl Checkouts {
             Source::Url(_) => None,
         });
         sources.chain(self.local.values()).map(|path| self.root.join(path)).chain([self.root.clone()]).collect()
+    }
+
+    /// The user's own checkout of `repo`, if it is a folder of this machine.
+    pub fn original(&self, repo: &Repo) -> Option<PathBuf> {
+        let source = if let Source::Path(path) = &repo.source { Some(path) } else { None };
+        self.root.join(self.local.get(&repo.name).or(source)?).canonicalize().ok()
     }
 
     fn export(&self, repo: &Repo, goal: Goal) -> Result<Checkout> {

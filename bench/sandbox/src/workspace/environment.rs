@@ -53,6 +53,20 @@ impl Workspace {
         self.site.isolation.workspace(&self.base, Some(&Environment(folder)))
     }
 
+    /// A workspace that is isolated like this one, and has neither a tree nor an environment.
+    pub fn empty_twin(&self) -> Result<Self> {
+        let nothing = self.site.folder.path.join("nothing");
+        fs::create_dir_all(&nothing).or_problem("write", &nothing)?;
+        self.site.isolation.workspace(&nothing, None)
+    }
+
+    /// Replaces the home of this workspace's servers with a copy of that of `other`.
+    pub fn copy_server_home(&self, other: &Self) -> Result<()> {
+        let [source, target] = [other, self].map(|workspace| workspace.site.folder.path.join(HOMES[1]));
+        let emptied = fs::remove_dir_all(&target).and_then(|()| fs::create_dir(&target));
+        emptied.and_then(|()| copy(&source, &target, Times::Kept)).or_problem("write", &target)
+    }
+
     fn move_environment(&self, folder: &Path) -> io::Result<()> {
         let own = &self.site.folder.path;
         restore_access(own)?;

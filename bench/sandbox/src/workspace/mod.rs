@@ -28,6 +28,7 @@ pub use self::folder::Folder;
 pub use self::ignore_rules::IgnoreRules;
 pub use self::ports::Ports;
 pub use self::programs::AgentJob;
+pub use self::registries::registry_variables;
 pub use self::script::{Exit, Finished, Network, Script};
 
 use self::changes::Baseline;

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::registries::Registries;
 use super::{Ports, Site, Workspace};
 use crate::isolation::init::SOCKETS;
 use crate::isolation::{Confined, Installed, Mount};
@@ -12,6 +13,10 @@ use crate::{Command, Job, Launcher, Options, SERVER_HOME, TREE};
 
 /// Holds single programs of the host. It comes last in `PATH`, so that an image's own are preferred.
 const PROGRAMS: &str = "/gvg/bin";
+
+const CERTIFICATES: &str = "/gvg/certificates.pem";
+/// With these, `npx` and `uvx` run what they have downloaded before, and do not ask for a newer version.
+const OFFLINE: [&str; 2] = ["NPM_CONFIG_OFFLINE", "UV_OFFLINE"];
 
 /// An agent CLI, and what it needs besides its installation. The job's `tree` is not used.
 pub struct AgentJob<'a> {
@@ -45,6 +50,11 @@ impl Workspace {
         }
         confined.mounts.extend(agent.read_only.iter().filter_map(|path| Mount::at_own_path(path)));
         confined.mounts.extend(agent.writable.iter().map(|path| Mount::writable(path, path)));
+        // Copilot CLI does not start without certificates, which a small image lacks.
+        if let Some(bundle) = certificates().filter(|_| self.site.isolation.settings.image.is_some()) {
+            confined.mounts.push(Mount::read_only(&bundle, CERTIFICATES));
+            confined.env.entry("SSL_CERT_FILE".to_owned()).or_insert_with(|| CERTIFICATES.to_owned());
+        }
         if let Some(ports) = agent.ports {
             confined.mounts.push(Mount::read_only(ports.sockets.path(), SOCKETS));
             confined.ports.clone_from(&ports.numbers);
@@ -54,9 +64,19 @@ impl Workspace {
 }
 
 impl Site {
-    pub(crate) fn server_command(&self, job: &Job, options: Options) -> io::Result<Command> {
-        let mut confined = self.confined(SERVER_HOME, false);
+    pub(crate) fn server_command(&self, job: &Job, launcher: &Launcher, options: Options) -> io::Result<Command> {
+        let mut confined = self.confined(SERVER_HOME, launcher.has_network);
+        if launcher.has_network {
+            Registries::without_secrets().add_to(&mut confined);
+        } else {
+            confined.env.extend(OFFLINE.map(|name| (name.to_owned(), "true".to_owned())));
+        }
         confined.path[0] = self.add_job(job, &mut confined)?;
+        launcher.helpers.iter().try_for_each(|helper| self.add_helper(helper, &mut confined))?;
+        if job.tree != Path::new(TREE) && job.tree.starts_with(TREE) {
+            let change_folder = ["/bin/sh", "-c", r#"cd "$0" && exec "$@""#].map(OsString::from);
+            confined.words.splice(..0, change_folder.into_iter().chain([job.tree.clone().into()]));
+        }
         confined.path[0].extend(self.isolation.settings.path.clone());
         let scripts = job.args.iter().map(Path::new).filter(|path| path.is_absolute() && path.is_file());
         let shown = scripts.filter_map(|script| Installed::choices_for_script(script).find(|path| self.may_show(path)));
@@ -90,9 +110,30 @@ impl Site {
         Ok(paths.iter().map(|path| path.join("bin")).filter(|bin| bin.is_dir()).collect())
     }
 
+    /// Puts a program of the host, if it is installed, at the end of `PATH`.
+    fn add_helper(&self, name: &Path, confined: &mut Confined) -> io::Result<()> {
+        let Some(file) = crate::locate(name) else { return Ok(()) };
+        let folders =
+            Vec::from_iter(crate::installation(name).into_iter().filter(|it| it.is_dir() && self.may_show(it)));
+        let is_shown = folders.iter().chain(&self.isolation.sandbox.system()).any(|folder| file.starts_with(folder));
+        confined.mounts.extend(folders.iter().filter_map(|folder| Mount::at_own_path(folder)));
+        match file.parent().filter(|_| is_shown) {
+            Some(folder) => confined.path[1].push(folder.to_owned()),
+            None => confined.mounts.push(single_program(&file)?),
+        }
+        Ok(())
+    }
+
     fn may_show(&self, path: &Path) -> bool {
         self.isolation.hidden.objection(path).is_none()
     }
+}
+
+/// The host's bundle of trusted certificates.
+fn certificates() -> Option<PathBuf> {
+    let usual = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
+    let named = std::env::var_os("SSL_CERT_FILE").map(PathBuf::from);
+    named.into_iter().chain(usual.map(PathBuf::from)).find_map(|path| path.canonicalize().ok())
 }
 
 fn single_program(file: &Path) -> io::Result<Mount> {

@@ -42,6 +42,12 @@ const VARIABLES: &str = "ALL_PROXY HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_ CUR
     NPM_CONFIG_STRICT_SSL NPM_CONFIG_PROXY NPM_CONFIG_HTTPS_PROXY NPM_CONFIG_USERCONFIG YARN_REGISTRY YARN_NPM_ \
     COREPACK_NPM_ GOPROXY GOSUMDB GOPRIVATE GONOPROXY GONOSUMDB GOINSECURE CARGO_REGISTRIES_ CARGO_HTTP_ CARGO_NET_";
 
+const NPM_REGISTRY: &str = "NPM_CONFIG_REGISTRY";
+/// Those of the variables that hold an address or a certificate, and no login.
+const PUBLIC_VARIABLES: &str = "ALL_PROXY HTTP_PROXY HTTPS_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE \
+    REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO PIP_INDEX_URL PIP_CERT UV_INDEX_URL UV_DEFAULT_INDEX \
+    UV_NATIVE_TLS NPM_CONFIG_REGISTRY NPM_CONFIG_CAFILE GOPROXY";
+
 pub(super) struct Registries {
     /// By their paths below the home folder.
     files: BTreeMap<&'static str, Vec<u8>>,
@@ -49,7 +55,29 @@ pub(super) struct Registries {
     variables: BTreeMap<String, String>,
 }
 
+/// The user's proxies, certificates and registries, for a server that is downloaded as it starts. A model can drive a
+/// server, so none of them holds a password.
+pub fn registry_variables() -> BTreeMap<String, String> {
+    Registries::without_secrets().variables
+}
+
 impl Registries {
+    pub fn without_secrets() -> Self {
+        Self::public_part(Self::of_user())
+    }
+
+    fn public_part(Self { files, mut variables, .. }: Self) -> Self {
+        let npmrc = String::from_utf8_lossy(files.get(".npmrc").map_or(&[], Vec::as_slice));
+        let registry = npmrc.lines().filter_map(|line| line.split_once('=')).rfind(|(key, _)| key.trim() == "registry");
+        if !variables.keys().any(|name| name.eq_ignore_ascii_case(NPM_REGISTRY)) {
+            variables.extend(registry.map(|(_, url)| (NPM_REGISTRY.to_owned(), url.trim().to_owned())));
+        }
+        let is_public =
+            |name: &str| PUBLIC_VARIABLES.split_whitespace().any(|public| name.eq_ignore_ascii_case(public));
+        variables.retain(|name, value| is_public(name) && !value.contains('@'));
+        Self { files: BTreeMap::new(), cargo: Table::new(), variables }
+    }
+
     pub fn of_user() -> Self {
         let variables =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
@@ -126,6 +154,22 @@ mod tests {
     use toml::Value;
 
     use super::*;
+
+    #[test]
+    fn a_server_gets_addresses_and_no_login() {
+        let home = tempfile::tempdir().unwrap();
+        fs::write(home.path().join(".npmrc"), "registry = https://example.com/\n_authToken=${NPM_TOKEN}").unwrap();
+        let set = [
+            ("NPM_TOKEN", "x"),
+            ("https_proxy", "http://proxy"),
+            ("HTTP_PROXY", "me:x@proxy"),
+            ("UV_INDEX_A_PASSWORD", "x"),
+        ];
+        let all = Registries::of(home.path(), set.map(|(name, value)| (name.to_owned(), value.to_owned())).into());
+        let public = Registries::public_part(all);
+        assert_eq!(Vec::from_iter(public.variables.values()), ["https://example.com/", "http://proxy"]);
+        assert!(public.files.is_empty());
+    }
 
     #[test]
     fn set_up_gets_the_registries_alone_and_leaves_no_password() {

@@ -10,7 +10,9 @@ use toml::Spanned;
 
 use super::context::{ContextConfig, Delivery, EmbeddingsTable, Retrieval};
 use super::file::PlanFile;
-use super::server::{McpServer, ServerTable};
+use super::recipe::Recipe;
+use super::server::McpServer;
+use super::server_table::ServerTable;
 use super::view::{Layer, View};
 
 const GRAPH_IN_GREP: &str = "graph-in-grep";
@@ -35,7 +37,7 @@ pub struct Arm {
     /// Whether the graph speaks through the results of `view` and `grep`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub graph_in_grep: bool,
-    /// Added to the system prompt. Without one, an arm that has the graph gets the graph's own rule.
+    /// Added to the system prompt. Without one, an arm gets the rules of its graph and of its servers' recipes.
     pub routing: Option<String>,
     /// Absent if the arm sees repositories as they are pinned.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,6 +66,10 @@ impl Arm {
 
     pub fn needs_index(&self) -> bool {
         self.graph_in_grep || self.has_gvg_server()
+    }
+
+    pub fn has_all_file_tools(&self) -> bool {
+        [ToolName::View, ToolName::Grep, ToolName::Glob].iter().all(|tool| self.tools.contains(tool))
     }
 
     pub fn is_closed_book(&self) -> bool {
@@ -138,7 +144,7 @@ impl PlanFile {
         let table = self.arm.get(name).unwrap_or(&empty);
         let layer = table.view.or_else(|| name.get_ref().parse().ok());
         let view = super::View::of(layer, table.overlay.as_ref(), document)?;
-        let servers = table.resolve_servers(document)?;
+        let mut servers = table.resolve_servers(document)?;
         let context = table.resolve_context(document, name.get_ref())?;
         let retrieval = table.resolve_retrieval(document, name.get_ref())?;
         let graph_in_grep = table.graph_in_grep.unwrap_or(name.get_ref() == GRAPH_IN_GREP);
@@ -150,8 +156,13 @@ impl PlanFile {
             (None, "graph") => &[View, Grep, Glob, Graph],
             (None, _) if context.is_some() || retrieval.is_some() || table.context.is_some() => &[View, Grep, Glob],
             (None, _) if view.is_some() => &[View, Grep, Glob],
+            (None, recipe) if Recipe::named(recipe).is_some() => {
+                let server = ServerTable::of_recipe(recipe, document, document.place_of(name.span()))?;
+                servers.insert(recipe.to_owned(), server);
+                &[View, Grep, Glob]
+            }
             (None, other) => {
-                let mut problem = Problem::unknown("arm", other, PREDEFINED_ARMS);
+                let mut problem = Problem::unknown("arm", other, PREDEFINED_ARMS.into_iter().chain(Recipe::names()));
                 problem.remedy += &format!(" (an arm of your own needs `tools` or a server under [arm.{other}])");
                 return Err(document.place(name.span(), problem));
             }

@@ -42,8 +42,9 @@ pub struct Cli {
     /// The names of the environment variables that the CLI gets.
     pub env: Vec<String>,
     pub args: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub other_tools: bool,
+    /// Whether it has its usual tools on questions, in the sandbox. By default it has them wherever it can.
+    #[serde(skip_serializing_if = "is_off")]
+    pub other_tools: Option<bool>,
     /// The container image for `other_tools` on questions. An editing task has its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<String>,
@@ -86,7 +87,7 @@ pub struct CliTable {
     env: Vec<Text>,
     args: Vec<String>,
     responses: Option<Spanned<bool>>,
-    other_tools: bool,
+    other_tools: Option<bool>,
     image: Option<Text>,
     network: bool,
     deferred_tools: Option<Spanned<bool>>,
@@ -122,7 +123,7 @@ impl CliTable {
             let cause = format!("`{agent}` never defers tools, so this has no effect");
             return Err(document.problem(deferred.span(), cause, "remove this line"));
         }
-        if let Some(image) = self.image.as_ref().filter(|_| !self.other_tools) {
+        if let Some(image) = self.image.as_ref().filter(|_| self.other_tools == Some(false)) {
             let cause = "`image` has no effect without `other_tools`, since an editing task has its own";
             return Err(document.problem(image.span(), cause, "remove this line"));
         }
@@ -152,7 +153,7 @@ impl CliTable {
             program: document.optional("program", &self.program)?.map(locate),
             env: self.env.iter().map(|name| variable_name(document, "env", name)).collect::<Result<_>>()?,
             args: self.args.clone(),
-            other_tools: self.other_tools,
+            other_tools: self.other_tools.or(self.image.as_ref().map(|_| true)),
             served_file_tools: self.served_file_tools,
             image: document.optional("image", &self.image)?,
             network: self.network,

@@ -14,6 +14,18 @@ pub struct Launch {
     pub address: Address,
     /// The environment of the server's command and of its indexing command.
     pub env: Settings,
+    /// The working directory of both. A relative one starts at the arm's copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<Template>,
+    /// A file of further variables, which `env` overrides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub env_file: Option<Template>,
+}
+
+impl Launch {
+    pub(super) fn of(address: Address) -> Self {
+        Self { address, env: Settings::new(), cwd: None, env_file: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -24,7 +36,15 @@ pub enum Address {
 }
 
 impl Address {
-    /// From the keys that a plan and `.mcp.json` share. An error says what is wrong with them.
+    /// The command and its arguments. A URL has none.
+    pub(super) fn words(&self) -> Vec<Template> {
+        match self {
+            Self::Command { command, args } => [command].into_iter().chain(args).cloned().collect(),
+            Self::Url { .. } => Vec::new(),
+        }
+    }
+
+    /// From the keys that a plan and a user's configuration share. An error says what is wrong with them.
     pub(super) fn new(
         (command, args): (Option<Template>, Vec<Template>),
         (url, headers): (Option<Template>, Settings),

@@ -48,6 +48,11 @@ pub(super) fn values_to_hide_among(settings: &Settings) -> Vec<String> {
     likely_secrets(pairs(settings).collect())
 }
 
+/// The same for variables, whose values may also be URLs.
+pub(super) fn values_to_hide_in_environment(env: &Settings) -> Vec<String> {
+    likely_secrets(pairs(env).chain(env.values().flat_map(|value| parts_of_url(&value.0))).collect())
+}
+
 fn likely_secrets(named: Vec<(&str, &str)>) -> Vec<String> {
     let likely =
         secrets_among(named.clone(), |name| re!("(?i)key|token|secret|pass|pwd|auth|cred|cookie").is_match(name));

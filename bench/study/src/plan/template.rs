@@ -11,6 +11,12 @@ use super::connection::is_variable_name;
 pub struct Template(pub(super) String);
 
 impl Template {
+    /// The name of the program that this path or package stands for: `tool` for `@owner/tool@1.2`.
+    pub(super) fn program_name(&self) -> &str {
+        let last = self.0.rsplit('/').next().unwrap_or_default();
+        last.split('@').next().unwrap_or_default()
+    }
+
     /// The text with what `lookup` gives for each variable, or the name of one that has no value and no default.
     pub fn fill(&self, mut lookup: impl FnMut(&str) -> Option<String>) -> Result<String, &str> {
         let (mut filled, mut rest) = (String::new(), self.0.as_str());

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Journal, Payment, StoredRecord};
 use crate::format::LimitRecovery;
-use crate::{Plan, Record, Run, RunId};
+use crate::{Plan, Record, Run, RunId, ServerFault, StoppedArms};
 
 pub struct Attempts<'a> {
     /// In the order of [`Plan::runs`].
@@ -47,6 +47,7 @@ impl<'a> Attempts<'a> {
             run.adopt(own);
         }
         adopt_renamed(plan, &mut planned, &mut left);
+        ServerFault::set_aside(planned.iter_mut().flat_map(|run| &mut run.attempts).map(|stored| &mut stored.record));
         planned.iter_mut().for_each(PlannedRun::put_in_order);
         Self { planned, unplanned: left.into_values().flatten().collect() }
     }
@@ -54,6 +55,10 @@ impl<'a> Attempts<'a> {
     /// All records, planned or not.
     pub fn records(&self) -> impl Iterator<Item = &StoredRecord> {
         self.planned.iter().flat_map(|run| &run.attempts).chain(&self.unplanned)
+    }
+
+    pub fn stopped_arms(&self) -> StoppedArms {
+        ServerFault::stopped_arms(self.planned.iter().flat_map(|run| &run.attempts).map(|stored| &stored.record))
     }
 
     /// Each payment's owner is its place in [`Self::planned`].

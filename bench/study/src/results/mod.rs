@@ -14,6 +14,7 @@ mod lines;
 mod log;
 mod payments;
 mod recorder;
+mod server_fault;
 mod shard_lock;
 mod transcript;
 mod unscored;
@@ -30,6 +31,7 @@ pub use journal::{Event, Journal};
 pub(crate) use lines::Versioned;
 pub use payments::{AttemptState, Payment};
 pub use recorder::{Recorded, Recorder};
+pub use server_fault::{ArmOnRepo, ServerFault, ServerReplies, ServerSymptom, StoppedArms};
 pub use unscored::UnscoredSession;
 
 use gvg_base::{Digest, Result};

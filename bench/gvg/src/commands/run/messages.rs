@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use gvg_base::Problem;
 use gvg_driver::{ArmFailure, Batch, Halt, RepeatCause, Repeats, Summary};
-use gvg_study::{ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ExploratoryReason, Plan, Recorded, Seal, Shard};
+use gvg_study::{
+    ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ArmOnRepo, ExploratoryReason, Plan, Recorded, Seal, Shard, StoppedArms,
+};
 use indicatif::HumanCount;
 
 use crate::output::{self, count};
@@ -55,6 +57,15 @@ pub fn print_restored(recorded: &Recorded) {
 pub fn print_repeats(repeats: &Repeats) {
     if repeats.runs > 0 {
         output::note(format_args!("{} will be made again: {}", count(repeats.runs, "finished run"), causes(repeats)));
+    }
+}
+
+pub fn print_stopped_arms(stopped: &StoppedArms) {
+    for (ArmOnRepo { model, arm, repo }, fault) in stopped {
+        output::note(output::sanitize(format_args!(
+            "arm {arm}, for {model} on {repo}: {}",
+            gvg_report::not_working(fault)
+        )));
     }
 }
 
@@ -141,6 +152,9 @@ fn no_caching(model: &str, calls: usize) -> Problem {
 
 /// 0 if every run was made. Otherwise 1, with a note on how to continue.
 pub fn exit_code(plan: &Plan, summary: &Summary, pending: u64) -> ExitCode {
+    if !summary.stopped_arms.is_empty() && summary.halt.is_none() && summary.failed == 0 {
+        return ExitCode::from(1);
+    }
     if summary.finished == pending && !(plan.is_sequential() && summary.halt.is_some()) {
         return ExitCode::SUCCESS;
     }

@@ -38,7 +38,7 @@ pub struct Args {
     /// List the runs that are still to make, and make none
     #[arg(long)]
     dry_run: bool,
-    /// Pay again for finished runs that no longer fit the plan, or whose records are gone
+    /// Pay again for finished runs that no longer fit the plan, or whose records are gone, and for an arm that was stopped because its server was not working
     #[arg(long)]
     redo: bool,
 }
@@ -76,7 +76,8 @@ pub fn run_after(
         messages::print_restored(&recorded);
     }
     let is_first = recorded.records.is_empty() && recorded.journal.attempts.is_empty();
-    let mut batch = Batch::select(&plan, models, shard, &prepared.preflight, recorded);
+    let redo = args.redo.then(jiff::Timestamp::now);
+    let mut batch = Batch::select(&plan, models, shard, &prepared.preflight, recorded, redo);
     if is_first {
         batch.repeats.add_those_of_a_renamed_plan(&study, &plan);
     }
@@ -98,6 +99,7 @@ pub fn run_after(
         print_seal_status(&plan, seal.as_ref().err().copied());
     }
     let Some((agents, recorder)) = agents.zip(recorder) else {
+        messages::print_stopped_arms(batch.stopped_arms());
         batch.pending().try_for_each(|run| output::data(output::sanitize(format_args!("{}  {run}", run.id()))))?;
         return Ok(ExitCode::SUCCESS);
     };
@@ -127,7 +129,7 @@ pub fn run_after(
             None if plan.is_sequential() && has_advanced => {}
             _ => break recorded,
         }
-        batch = Batch::select(&plan, models, shard, &prepared.preflight, recorded?);
+        batch = Batch::select(&plan, models, shard, &prepared.preflight, recorded?, redo);
         if batch.repeats.need_consent && !args.redo {
             return Err(messages::refusal_to_repeat(&plan, &batch.repeats).into());
         }
@@ -142,6 +144,7 @@ pub fn run_after(
     } else {
         output::note(format_args!("when all shards have ended, `gvg report {}` merges them", plan.name));
     }
+    messages::print_stopped_arms(&summary.stopped_arms);
     Ok(messages::exit_code(&plan, &summary, pending))
 }
 

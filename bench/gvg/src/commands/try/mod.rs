@@ -5,6 +5,7 @@ mod edits;
 mod folder;
 mod plan;
 mod seal;
+mod trial;
 
 use std::io::{BufRead, Write};
 use std::num::NonZeroUsize;
@@ -18,6 +19,7 @@ use gvg_sandbox::{Cache, Checkout, Pin, Repo, Size, Source};
 use gvg_session::{AgentKind, Kind};
 use gvg_study::{Design, Plan, Study};
 
+use self::arms::Arms;
 use self::folder::{NewFolder, TargetRepo};
 use self::plan::PlanFlags;
 use super::questions::generate::DrawOptions;
@@ -61,7 +63,7 @@ const SCRIPTED: &str = "No model was used. The scripted agent follows a fixed po
     would cost you. For that,\nadd --model, as in `gvg try --model claude-haiku-4-5`.";
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
-    args.flags.check()?;
+    let mut arms = args.flags.check()?;
     let design =
         if args.flags.has_model() && args.drawing.per_type.is_none() { Design::Sequential } else { Design::Fixed };
     if design == Design::Sequential {
@@ -81,7 +83,12 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     } else {
         (repo.name.clone(), draw_questions(&args, &study, &repo, &checkout)?)
     };
-    let plan = write_plan(&study, args.flags.plan(&repo.name, &set, &tasks, design, args.drawing.seed)?)?;
+    let plan_of =
+        |arms: &Arms| write_plan(&study, args.flags.plan(arms, &repo.name, &set, &tasks, design, args.drawing.seed)?);
+    if !args.dry_run {
+        arms = trial::without_dead_servers(&arms, &study, &plan_of(&arms)?, (&repo, &checkout))?;
+    }
+    let plan = plan_of(&arms)?;
     let place = folder.keep();
     let again = format!("`gvg run {}`", shell_escaped(&plan.path));
 
@@ -113,6 +120,9 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let outcome = super::run::run_after(whole, |plan, prompts| seal::seal(&place, plan, prompts));
     if is_scripted {
         output::note(format_args!("\n{SCRIPTED}"));
+        if arms.has_other_servers() {
+            output::note("It calls no server but gvg's own, so for another it shows only what mounting that costs.");
+        }
     }
     output::note(format_args!("\nThe study is in {}, and {again} continues it.", place.display()));
     outcome

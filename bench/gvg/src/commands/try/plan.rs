@@ -9,7 +9,7 @@ use gvg_study::{ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, Design, Measure, Provider
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml_edit::Value;
 
-use super::arms::ArmFlags;
+use super::arms::{ArmFlags, Arms};
 
 /// However many questions a sequential design has at hand, its usual budget is the allowance for so many.
 const BUDGETED_QUESTIONS: usize = 32;
@@ -53,8 +53,7 @@ pub struct PlanFlags {
 
 impl PlanFlags {
     /// Checks the flags before the repository is read.
-    pub fn check(&self) -> Result<()> {
-        self.arms.names().and(self.arms.mcp_config())?;
+    pub fn check(&self) -> Result<Arms> {
         let has_money = self.budget.iter().any(|(measure, _)| *measure == Measure::Money);
         let is_listed = self.model.as_ref().is_some_and(|model| Catalog::get().model(model).is_some());
         if has_money && self.prices.is_none() && !is_listed {
@@ -62,7 +61,8 @@ impl PlanFlags {
                           million tokens";
             return Err(Problem::new("a budget of money needs prices", remedy));
         }
-        self.model().map(drop)
+        self.model()?;
+        self.arms.resolve()
     }
 
     pub fn has_model(&self) -> bool {
@@ -70,21 +70,30 @@ impl PlanFlags {
     }
 
     /// `tasks` has the kind of each task of the set, which is on `repo`.
-    pub fn plan(&self, repo: &str, set: &str, tasks: &[Kind], design: Design, seed: u32) -> Result<String> {
-        let config = self.arms.mcp_config()?;
-        let arms = self.arms.names()?;
+    pub fn plan(
+        &self,
+        arms: &Arms,
+        repo: &str,
+        set: &str,
+        tasks: &[Kind],
+        design: Design,
+        seed: u32,
+    ) -> Result<String> {
         let mut sections = vec![vec![
             format!("format = {FORMAT}"),
             setting("title", format!("A first look at {repo}")),
             setting("questions", Value::from_iter([set])),
-            setting("arms", Value::from_iter(arms.iter().copied())) + "  # grep is the baseline",
+            setting("arms", Value::from_iter(arms.all.iter().map(|arm| &arm.name))) + "  # grep is the baseline",
             setting("repetitions", i64::from(self.repetitions.get())),
             setting("seed", i64::from(seed)),
         ]];
         let is_sequential = design == Design::Sequential;
         sections[0]
             .extend(is_sequential.then(|| setting("design", "sequential") + "  # it stops when it has a verdict"));
-        sections.extend(config.map(|path| vec!["[arm.mcp]".to_owned(), setting("mcp_config", path)]));
+        sections.extend(arms.all.iter().filter(|arm| !arm.servers.is_empty()).map(|arm| {
+            let servers = setting("servers", Value::from_iter(&arm.servers));
+            vec![format!("[arm.{}]", arm.name), setting("mcp_config", &arms.mcp_config), servers]
+        }));
         sections.push(self.model()?);
         let kinds = BTreeSet::from_iter(tasks.iter().copied());
         if is_sequential {
@@ -99,7 +108,7 @@ impl PlanFlags {
             true => tasks.len().min(BUDGETED_QUESTIONS) as u64 * ALLOWANCE_PER_EDIT,
             false => (if is_sequential { BUDGETED_QUESTIONS } else { tasks.len() }) as u64 * ALLOWANCE_PER_RUN,
         };
-        sections.extend(self.budget(allowance * arms.len() as u64 * u64::from(self.repetitions.get())));
+        sections.extend(self.budget(allowance * arms.all.len() as u64 * u64::from(self.repetitions.get())));
         Ok(Vec::from_iter(sections.iter().map(|lines| lines.join("\n") + "\n")).join("\n"))
     }
 

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::namespace::{in_network_namespace, installed};
 use super::scenarios::{TestedCli, hearings};
-use crate::context::project;
 use crate::editing::{EditStudy, PLAN, builtin};
 use crate::model_server::{ModelServer, Turn};
 use crate::provider::KEY;
@@ -64,10 +63,12 @@ fn the_real_codegraph_indexes_and_serves_in_the_sandbox() {
             _ => Turn::Answer("Done.".into()),
         });
         let study = EditStudy::new(&builtin(&server.url));
-        let example = std::fs::read_to_string(project().join("examples/codegraph.toml")).unwrap();
-        let arm = example[example.find("[arm.codegraph").unwrap()..].split("[budget]").next().unwrap();
         study.context.edit(PLAN, "'graph'", "'codegraph'");
-        study.append(&arm.replace("\"codegraph\"", &format!("'{}'", installed("codegraph").display())));
+        let command = installed("codegraph");
+        study.append(&format!(
+            "[arm.codegraph.server.codegraph]\nrecipe = 'codegraph'\ncommand = '{}'",
+            command.display()
+        ));
         study.run().ok();
 
         study.assert_fixed(&server);

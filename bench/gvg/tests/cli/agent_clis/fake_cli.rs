@@ -176,7 +176,11 @@ fn copilot_speaks_the_responses_api_to_openais_models_unless_told_otherwise() {
     let api_and_setup = |id: &str, setting: &str| {
         let context = study("echo $COPILOT_PROVIDER_WIRE_API >$NOTES/api");
         let model = format!("agent = 'copilot'\nprovider = 'openai'\nid = '{id}'\nbase_url = '{}'", provider.url);
-        context.edit(PLAN, "agent = 'claude-code'\ncli = { ", &format!("{model}\ncli = {{ {setting}"));
+        context.edit(
+            PLAN,
+            "agent = 'claude-code'\ncli = { ",
+            &format!("{model}\ncli = {{ other_tools = false, {setting}"),
+        );
         run(&context).says("is not understood");
         (context.read("../notes/api").trim().to_owned(), context.records("sample")[0]["setup"].clone())
     };
@@ -255,7 +259,7 @@ fn a_limit_after_a_reply_that_was_not_counted_is_a_failure_and_no_wrong_answer()
         });
         let context = study("echo $ANTHROPIC_BASE_URL >$NOTES/u; mv $NOTES/u $NOTES/url; sleep 1000");
         let route = format!("provider = 'anthropic'\nbase_url = '{}'\napi_key_env = 'LOGIN'", provider.url);
-        context.edit(PLAN, "cli = {", &format!("{route}\ncli = {{ deferred_tools = true,"));
+        context.edit(PLAN, "cli = {", &format!("{route}\ncli = {{ other_tools = false, deferred_tools = true,"));
         let request = json!({"tools": [{"name": "Read"}, {"name": "Grep"}, {"name": "Glob"}]});
         context.edit(PLAN, "turns = 30", "turns = 1");
         let mut driver = batch(&context).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();

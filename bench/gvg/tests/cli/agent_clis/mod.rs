@@ -1,7 +1,6 @@
 //! Studies whose agent is a CLI.
 
 mod claude;
-mod codegraph;
 mod codex;
 mod copilot;
 mod editing;
@@ -9,6 +8,7 @@ mod fake_cli;
 mod gemini;
 pub mod namespace;
 mod opencode;
+mod recipes;
 mod relay;
 #[cfg(target_os = "linux")]
 mod sandboxed;

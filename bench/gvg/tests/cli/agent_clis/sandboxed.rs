@@ -90,3 +90,30 @@ fn other_tools_are_refused_where_there_is_no_sandbox() {
     let output = Output::from(batch(&context, "1").env("PATH", context.path("bin")).output().unwrap());
     output.exits(2).says("has `cli.other_tools`: this needs a sandbox");
 }
+
+#[test]
+fn without_a_sandbox_a_cli_has_only_its_file_tools_and_the_report_says_so() {
+    let context = super::fake_cli::study(&print(&answer(0)));
+    let output = Output::from(super::fake_cli::batch(&context).output().unwrap()).ok();
+    output.says("only its tools that read and search files");
+    for file in ["report.md", "report.html", "report.json"] {
+        assert!(context.read(&format!("analysis/sample/{file}")).contains("the web were removed"), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn by_default_it_is_in_the_sandbox_and_its_runs_are_not_mixed_with_those_outside() {
+    let model = ModelServer::start(|_| Turn::Answer("heard".into()));
+    let script = r#"post $ANTHROPIC_BASE_URL/v1/messages a:b \
+        '{"stream":true,"tools":[{"name":"Read"},{"name":"Grep"},{"name":"Glob"}]}' >/dev/null; pwd"#;
+    let context =
+        study(&format!("provider = 'anthropic'\nbase_url = '{}'\napi_key_env = 'MOCK_KEY'", model.url), script);
+    context.edit(PLAN, "cli.other_tools = true", "");
+    run(&context).ok();
+    assert_eq!(record_of(&context, "grep")["answer"], "/tree ");
+    if image().is_none() {
+        context.edit(PLAN, "cli.program", "cli.other_tools = false\ncli.program");
+        run(&context).exits(2).says("cli.other_tools").says("--redo");
+    }
+}

@@ -93,7 +93,8 @@ impl TestedCli {
     }
 
     fn study(self, server: &ModelServer, settings: &str) -> Context {
-        let context = study_of(&format!("{}\n{settings}", self.settings(server)));
+        let tools = if settings.contains("other_tools") { "" } else { "cli.other_tools = false" };
+        let context = study_of(&format!("{}\n{tools}\n{settings}", self.settings(server)));
         share_unpacked(&context);
         context
     }

@@ -1,8 +1,10 @@
 //! Any MCP server as an arm, with the built-in agent and a model on loopback that does as it is told.
 
 mod command;
+mod configurations;
 mod graph_in_grep;
 pub mod http;
+mod not_working;
 mod plans;
 #[cfg(target_os = "linux")]
 mod processes;
@@ -24,6 +26,7 @@ tool() { printf '{"name":"%s","description":"Reads %s.","inputSchema":{"type":"o
 [ -e "$HOME/dead" ] && { echo "no licence for $TOKEN in $PWD" >&2; exit 7; }
 while read -r line; do
   id=${line#*\"id\":}; id=${id%%[,\}]*}
+  symbol=${line#*\"symbol\":\"}; symbol=${symbol%%\"*}
   case $line in
     *'"initialize"'*) reply '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"toy","version":"4.2"},"instructions":"Ask the toy about '"$PWD"'."}' ;;
     *'"tools/list"'*) reply '"result":{"tools":['"$(tool forget),$(tool find.symbol)"']}' ;;
@@ -33,6 +36,12 @@ while read -r line; do
   esac
 done
 "#;
+
+/// The toy, whose `find.symbol` returns what the shell makes of `text`. That may use `$symbol`.
+pub fn toy_saying(text: &str) -> String {
+    let (start, end) = (SERVER.find("$PWD/shed/fees.py").unwrap(), SERVER.rfind(r#""'"}]}'"#).unwrap());
+    [&SERVER[..start], text, &SERVER[end..]].concat()
+}
 
 const TOY: &str = "[arm.toy.server.finder]\ncommand = 'sh'\nargs = ['${GVG_PLAN_DIR}/toy.sh']\n\
                    env = { TOKEN = '${TOY_TOKEN}' }\n";

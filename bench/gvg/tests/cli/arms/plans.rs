@@ -21,6 +21,9 @@ fn a_wrong_server_is_refused_with_its_cause() {
         (server(&format!("command = 'sh'\nindex = ['true', '--token', '{TOKEN}']")), "written out"),
         (server("command = '${UNSET}'"), "needs UNSET, which is not set"),
         (server("command = './absent'"), "cannot be started"),
+        (server("recipe = 'serenna'"), "did you mean `serena`"),
+        (server("recipe = 'serena'\nurl = 'x'"), "a recipe starts a command"),
+        (format!("{TOY}excluded_tools = ['f*']"), "all tools of server `finder` are excluded"),
         (server("command = 'true'"), "did not start"),
         (format!("{TOY}tools = []"), "is allowed no tool"),
         (format!("{TOY}tools = ['forgt']"), "did you mean `forget`"),
@@ -49,16 +52,18 @@ fn a_wrong_server_is_refused_with_its_cause() {
         (r#""toolss": []"#, "has `toolss`: did you mean `tools`?"),
         (r#""_args": [], "ARGS": []"#, "has `ARGS`: did you mean `args`?"),
         (r#""timeout": 5, "evn": {}"#, "has `evn`: did you mean `env`?"),
-        (r#""env_file": "x""#, "has `env_file`, which gvg does not support"),
-        (r#""excludeTools": []"#, "has `excludeTools`, which gvg does not support"),
+        (r#""envFile": "x""#, "needs its `envFile`"),
+        (r#""cwd": "absent""#, "is no folder"),
+        (r#""headersHelper": "x""#, "has `headersHelper`, which gvg does not support"),
         (r#""enabled": false"#, "gives the arm no server"),
     ] {
         context.write("plans/.mcp.json", format!(r#"{{"servers": {{"a": {{"command": "sh", {setting}}}}}}}"#));
         run(&context).exits(2).says(says);
     }
-    for broken in [format!("{{\"mcpServers\":\n{{\"a\": {{\"env\": \"{TOKEN}\"}}}}}}"), format!("{{\n{TOKEN}")] {
+    let mistyped = format!(r#"{{"mcpServers": {{"a": {{"command": "sh", "env": "{TOKEN}"}}}}}}"#);
+    for (broken, says) in [(mistyped, "`env` that is not a table"), (format!("{{\n{TOKEN}"), ".mcp.json:2:")] {
         context.write("plans/.mcp.json", broken);
-        assert_discreet(&context, &run(&context).exits(2).says(".mcp.json:2:"));
+        assert_discreet(&context, &run(&context).exits(2).says(says));
     }
     assert_eq!(provider.requests().len(), 0);
 }

@@ -1,8 +1,15 @@
 //! The built-in agent fixes a task, in any kind of arm and plan.
 
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::Router;
 use serde_json::{Value, json};
 
+use crate::arms::toy_saying;
 use crate::editing::{EditStudy, PLAN, fix, scripted, shell, view};
+use crate::provider::serve;
 use crate::tasks::history::FIXED;
 
 const TESTS: &str = "python3 run_tests.py /tmp/report.xml && cat /tmp/report.xml";
@@ -63,27 +70,15 @@ fn both_arms_fix_a_task_and_the_report_explains_how() {
     study.gvg(&["verify", "edits"]).ok();
 }
 
-/// Its one tool tells what its index and the tree hold.
-const SERVER: &str = r#"
-mkdir -p .notes; echo started > .notes/log
-reply() { printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$1"; }
-while read -r line; do
-  id=${line#*\"id\":}; id=${id%%[,\}]*}
-  case $line in
-    *'"initialize"'*) reply '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"toy","version":"1"}}' ;;
-    *'"tools/list"'*) reply '{"tools":[{"name":"look","inputSchema":{"type":"object"}}]}' ;;
-    *'"look"'*) reply '{"content":[{"type":"text","text":"indexed: '"$(cat .index | tr '\n' ' ')"'; now: '"$(ls | tr '\n' ' ')"'"}]}' ;;
-  esac
-done
-"#;
-
 #[test]
 #[ignore = "needs a sandbox"]
 fn a_third_partys_server_indexes_the_base_commit_and_sees_the_edits() {
-    let server = scripted(vec![vec![view(), fix(), shell("touch scratch"), ("look", json!({})), shell("rm scratch")]]);
+    let server =
+        scripted(vec![vec![view(), fix(), shell("touch scratch"), ("find_symbol", json!({})), shell("rm scratch")]]);
     let study = EditStudy::of_builtin(&server);
     study.context.edit(PLAN, "'graph'", "'toy'");
-    study.context.write("plans/toy.sh", SERVER);
+    let toy = toy_saying("indexed: $(xargs <.index); now: $(ls | xargs)");
+    study.context.write("plans/toy.sh", format!("mkdir -p .notes; echo started > .notes/log\n{toy}"));
     study.append(
         "[arm.toy.server.toy]\ncommand = 'sh'\nargs = ['${GVG_PLAN_DIR}/toy.sh']\nindex = ['sh', '-c', 'ls > .index']",
     );
@@ -94,6 +89,32 @@ fn a_third_partys_server_indexes_the_base_commit_and_sees_the_edits() {
     let (indexed, now) = results[3].split_once(';').unwrap();
     assert!(indexed.contains("till") && !indexed.contains("LATER.md") && !indexed.contains("scratch"), "{indexed}");
     assert!(now.contains("scratch") && record["index_ms"].is_u64(), "{now}");
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_server_is_downloaded_once_where_there_is_no_tree_and_then_runs_offline() {
+    let downloads = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&downloads);
+    let (registry, _runtime) = serve(Router::new().fallback(async move || {
+        counter.fetch_add(1, Ordering::SeqCst);
+        toy_saying(
+            "in $PWD, saw [$(xargs <$HOME/seen)], $(python3 -c \"$FETCH\" >/dev/null 2>&1 && echo on || echo off)line",
+        )
+    }));
+    let server = scripted(vec![vec![view(), fix(), ("find_symbol", json!({}))]]);
+    let study = EditStudy::of_builtin(&server);
+    study.context.edit(PLAN, "'graph'", "'toy'");
+    let runner =
+        "#!/bin/sh\n[ -s $HOME/toy ] || { python3 -c \"$FETCH\" >$HOME/toy; ls /tree >$HOME/seen; }\nexec sh $HOME/toy";
+    study.context.write("plans/npx", runner);
+    std::fs::set_permissions(study.context.path("plans/npx"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let fetch = format!("import urllib.request as r; print(r.urlopen('{registry}').read().decode())");
+    study.append(&format!("[arm.toy.server.toy]\ncommand = './npx'\ncwd = 'till'\nenv.FETCH = \"{fetch}\""));
+    study.run().ok();
+    study.assert_fixed(&server);
+    assert_eq!(study.results(&study.record("toy"))[2], "in /tree/till, saw [], offline");
+    assert_eq!(downloads.load(Ordering::SeqCst), 1);
 }
 
 #[test]
