@@ -2,12 +2,13 @@
 //!
 //! The built-in agent is the loop in `conversation`. It builds requests with a `context` policy, sends them to a
 //! `provider` with `retry`, and runs tools in a `toolbox`. `cli` runs a vendor's agent, and `meter` counts its tokens.
-//! Both know the APIs of models through `wire`.
+//! Both know the APIs of models through `wire`. `logs` counts the work in the session logs that CLIs have saved.
 
 mod cli;
 pub mod context;
 mod conversation;
 mod counts;
+pub mod logs;
 pub mod meter;
 mod model;
 mod mount;

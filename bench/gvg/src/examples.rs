@@ -23,6 +23,8 @@ const EXAMPLES: &[&str] = &[
     "gvg run sample --model scripted --jobs 8",
     "gvg report sample --format json",
     "gvg report runs.csv --out analysis",
+    "gvg usage ~/.claude/projects ~/.codex/sessions --out usage.json",
+    "gvg usage team-logs --since 2026-11-01 --until 2026-11-30 --price my-model=3,15,0.3,3.75",
     "gvg show 3f2a9c",
     "gvg verify sample",
     "gvg grade sample sample-callers-1 < answer.txt",

@@ -18,6 +18,7 @@ pub use forecast::{Forecast, check_tests_can_pass};
 pub use notes::models::model_notes;
 pub use predictions::Predictions;
 pub use read::FileOptions;
+pub use render::workload as workload_text;
 pub use report::Report;
 pub use show::{Attempt, RunAttempts};
 pub use wording::not_working::sentence as not_working;

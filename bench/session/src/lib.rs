@@ -2,7 +2,7 @@
 //!
 //! Its input is a `topic`, an `agent` and `limits`. It exchanges each `message` under a `context` policy, and calls a
 //! `tool` or an MCP `server`. `tokens`, `usage`, `prices` and `payment` give its cost, and `outcome` and `cli_run` its
-//! end. `catalog` is the table of known models.
+//! end. `catalog` is the table of known models, and a `workload` counts a team's real sessions.
 
 mod agent;
 mod catalog;
@@ -18,6 +18,7 @@ mod tokens;
 mod tool;
 mod topic;
 mod usage;
+mod workload;
 
 pub use agent::{AgentKind, Api};
 pub use catalog::{Catalog, KnownModel};
@@ -33,3 +34,4 @@ pub use tokens::count_tokens;
 pub use tool::{Arguments, Tool, ToolError, ToolSpec, provider_name};
 pub use topic::{Kind, TaskType, Topic};
 pub use usage::Usage;
+pub use workload::{Gap, ModelVolume, Monthly, Period, Reading, ServerCalls, Volume, Workload};

@@ -39,6 +39,8 @@ pub use process::{Program, ProgramError};
 pub use relay::relay;
 pub use settings::{CliEndpoint, CliSettings, Extras};
 
+pub(crate) use scratch::PREFIX as SCRATCH_PREFIX;
+
 use adapter::Adapter;
 use monitor::Monitor;
 use outcome::{SessionFacts, failed};

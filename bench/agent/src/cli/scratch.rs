@@ -12,7 +12,7 @@ pub(super) const HOME: &str = "home";
 pub(super) const TEMPORARY: &str = "tmp";
 pub(super) const SERVERS: &str = "servers";
 pub(super) const TREE: &str = "repo";
-const PREFIX: &str = "gvg-session-";
+pub(crate) const PREFIX: &str = "gvg-session-";
 
 /// The folder is not in the cache, because CLIs read instruction files in every parent folder.
 pub(super) struct Scratch(PathBuf);

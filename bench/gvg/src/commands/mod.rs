@@ -17,6 +17,7 @@ mod sandbox;
 mod show;
 pub mod tasks;
 mod r#try;
+mod usage;
 mod verify;
 
 use std::process::ExitCode;
@@ -44,6 +45,8 @@ pub enum Command {
     Run(run::Args),
     /// Turn a plan's records, or files of runs, into a verdict with its tables and figures
     Report(report::Command),
+    /// Count a team's real sessions, spending and searching in the logs that Claude Code and Codex have saved
+    Usage(usage::Args),
     /// Print one run's transcript, with its tokens, answer and key
     Show(show::Args),
     /// Hold a plan's results against its seal, offline
@@ -92,6 +95,7 @@ impl Command {
             Self::Plan(command) => plan::run(command),
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
+            Self::Usage(args) => usage::run(args),
             Self::Show(args) => show::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Grade(args) => grade::run(args),

@@ -60,5 +60,6 @@ mod tampering;
 mod tasks;
 mod terminal;
 mod try_command;
+mod usage;
 mod verdicts;
 mod verify;

@@ -10,6 +10,7 @@ mod sections;
 mod session;
 mod table;
 mod terminal;
+mod workload;
 
 pub(crate) use self::chart::chart_files;
 pub(crate) use self::forecast::forecast;
@@ -18,3 +19,4 @@ pub(crate) use self::markdown::markdown;
 pub(crate) use self::sections::{document, read_transcripts};
 pub(crate) use self::session::{SessionView, Step};
 pub(crate) use self::terminal::terminal;
+pub use self::workload::workload;

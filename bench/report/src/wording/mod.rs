@@ -9,5 +9,6 @@ pub mod phrases;
 pub mod ranking;
 pub mod stopping;
 pub mod verdict;
+pub mod workload;
 
 pub use labels::Label;

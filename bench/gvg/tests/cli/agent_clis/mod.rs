@@ -12,6 +12,7 @@ mod recipes;
 mod relay;
 #[cfg(target_os = "linux")]
 mod sandboxed;
+mod saved_logs;
 mod scenarios;
 
 use std::time::Duration;
