@@ -9,6 +9,7 @@ mod audit;
 mod cell;
 mod comparison;
 mod descriptive;
+mod diff;
 mod editing;
 mod estimate;
 mod experiment;
@@ -33,6 +34,8 @@ pub use audit::{AuditFinding, Component, RunShare, Symptom, Threat};
 pub use cell::{CellName, CellResult};
 pub use comparison::{ArmFigures, Comparison};
 pub use descriptive::{Overhead, RepoComparison};
+pub use diff::{ArmDiff, Counterparts, DiffFinding, Difference, ModelArm, QuestionDiff, SetAside, SetAsideReason};
+pub use diff::{SetupChange, StudyDiff, Tolerance, VerdictDiff};
 pub use editing::{Distance, Editing, FunctionCosts, FunctionProgress, Milestone};
 pub use estimate::{AccuracyEstimate, AccuracyFinding, CostEstimate, CostFinding};
 pub use experiment::{Experiment, Method};
@@ -52,6 +55,7 @@ pub use verdict::{
     Observations, Obstacle, Outcome, Pays, Recommendation, RepoAgreement, Rule, Ruling, Runaway, Support, Verdict,
     WithheldReason,
 };
+pub use verdict::{MonthlySaving, MonthlyWork, MonthlyWorth};
 pub use wrong_answers::WrongAnswers;
 
 /// Each arm against the baseline, question by question.

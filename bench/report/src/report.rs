@@ -9,6 +9,7 @@ use gvg_analysis::{
     Ranking, RepoComparison, RunCounts, RunResult, SensitivityResult, Spending, WrongAnswers,
 };
 use gvg_base::{FORMAT, Result};
+use gvg_session::Workload;
 use gvg_study::{ExploratoryReason, Mix, Plan, Run, SealEntry, Study};
 use gvg_task::Task;
 use serde::Serialize;
@@ -16,6 +17,7 @@ use serde::Serialize;
 use crate::read::{self, FileOptions};
 use crate::run_table::RunTable;
 use crate::wording::audit::{self, ThreatReport};
+use crate::wording::monthly::MonthlyReport;
 use crate::wording::ranking;
 use crate::wording::verdict::VerdictReport;
 use crate::{notes, render};
@@ -35,6 +37,8 @@ pub struct Report {
     pub(crate) verdicts: Vec<VerdictReport>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) rankings: Vec<Ranking>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) usage: Option<MonthlyReport>,
     pub(crate) cells: Vec<CellResult>,
     pub(crate) hypotheses: Vec<HypothesisResult>,
     pub(crate) sensitivity: Vec<SensitivityResult>,
@@ -62,24 +66,34 @@ pub struct Report {
 impl Report {
     /// From a plan's raw records, graded by today's keys.
     pub fn of_plan(study: &Study, plan: &Plan) -> Result<Self> {
-        read::plan(study, plan).map(|(experiment, notes)| Self::of(experiment, notes, &[]))
+        read::plan(study, plan).map(|(experiment, notes)| Self::of(experiment, notes, &[], None))
     }
 
     /// The same at another `mix` than the plan's, which makes its verdicts exploratory.
     pub fn of_plan_at(study: &Study, plan: &Plan, mix: Mix) -> Result<Self> {
         let (mut experiment, notes) = read::plan(study, plan)?;
         experiment.explore_mix(mix)?;
-        Ok(Self::of(experiment, notes, &[]))
+        Ok(Self::of(experiment, notes, &[], None))
+    }
+
+    /// The plan's report, with what each verdict is worth a month by the counts in a file of `gvg usage`.
+    pub fn of_plan_with_usage(study: &Study, plan: &Plan, usage: &Path) -> Result<Self> {
+        let workload = read::workload(usage)?;
+        read::plan(study, plan).map(|(experiment, notes)| Self::of(experiment, notes, &[], Some(workload)))
     }
 
     /// From any mix of CSV files, the published study's JSON files, and files or folders of records.
     pub fn of_files(paths: &[PathBuf], options: &FileOptions) -> Result<Self> {
-        read::files(paths, options).map(|(experiment, notes)| Self::of(experiment, notes, paths))
+        let workload = options.usage.as_deref().map(read::workload).transpose()?;
+        read::files(paths, options).map(|(experiment, notes)| Self::of(experiment, notes, paths, workload))
     }
 
-    fn of(experiment: Experiment, notes_on_input: Vec<String>, files: &[PathBuf]) -> Self {
+    fn of(experiment: Experiment, notes_on_input: Vec<String>, files: &[PathBuf], workload: Option<Workload>) -> Self {
         let (analysis, plan) = (PairedAnalysis::of(&experiment), experiment.plan);
         let runs = analysis.run_counts();
+        let usage = workload.map(|workload| MonthlyReport::of(&analysis, &workload));
+        let notes_on_input =
+            [notes_on_input, usage.iter().flat_map(|it| it.summary(&analysis.verdicts)).collect()].concat();
         let mut left_out = BTreeMap::new();
         for (reason, count) in runs.iter().flat_map(|counts| &counts.left_out) {
             *left_out.entry(*reason).or_default() += count;
@@ -99,6 +113,7 @@ impl Report {
             notes: [notes::runs::notes(&analysis, &runs), notes_on_input, on_rankings.collect()].concat(),
             rankings,
             runs,
+            usage,
             hypotheses: plan.iter().flat_map(|plan| &plan.hypotheses).map(|it| analysis.test_hypothesis(it)).collect(),
             sensitivity: analysis.sensitivity(),
             audit: audit::reports(&analysis),
@@ -123,6 +138,11 @@ impl Report {
     /// The cells in which an amendment to the keys changed a verdict or the fate of a hypothesis.
     pub fn rekeyed_cells(&self) -> usize {
         self.cells.iter().filter(|cell| cell.exploratory == Some(ExploratoryReason::Rekeyed)).count()
+    }
+
+    /// What the verdicts are worth a month, if a file of `gvg usage` was given.
+    pub fn usage_summary(&self) -> Vec<String> {
+        self.usage.iter().flat_map(|it| it.summary(self.verdicts.iter().map(|it| &it.figures))).collect()
     }
 
     pub fn json(&self) -> String {

@@ -57,7 +57,8 @@ impl Study {
         Ok((study, path))
     }
 
-    fn around(folder: &Path) -> Result<Self> {
+    /// The study that holds `folder`.
+    pub fn around(folder: &Path) -> Result<Self> {
         let canonical = |path: &Path| path.canonicalize().or_problem("find", path);
         let start = canonical(folder)?;
         let root = start.ancestors().find(|folder| folder.join(Lock::FILE).is_file()).ok_or_else(|| {
@@ -109,6 +110,11 @@ impl Study {
     /// The results of every plan that has any, in order.
     pub fn results_folders(&self) -> Result<Vec<PathBuf>> {
         Ok(list_folder(&self.all_results())?.into_iter().filter(|path| path.is_dir()).collect())
+    }
+
+    /// The files of all plans, by name.
+    pub fn plan_files(&self) -> Result<Vec<PathBuf>> {
+        files_in(&self.join(Self::PLANS), "toml")
     }
 
     pub fn analysis_folder(&self, plan: &Plan) -> PathBuf {

@@ -3,4 +3,5 @@
 mod published;
 mod ranking;
 mod rates;
+mod regressions;
 mod truth;

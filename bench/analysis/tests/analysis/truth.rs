@@ -48,7 +48,7 @@ pub const PLAIN: Truth = Truth {
 /// The typical ratio at which the bills are equal, at the usual spread.
 pub const EVEN: f64 = 0.923_116;
 
-fn log_normal(random: &mut ChaCha8Rng, deviation: f64) -> f64 {
+pub fn log_normal(random: &mut ChaCha8Rng, deviation: f64) -> f64 {
     let (radius, angle): (f64, f64) = (random.random(), random.random());
     (deviation * (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * angle).cos()).exp()
 }

@@ -1,6 +1,7 @@
 //! One module for each command. A command's subcommands lie in its folder.
 
 mod cache;
+mod compare;
 mod completions;
 mod declared;
 mod grade;
@@ -15,6 +16,7 @@ mod report;
 mod run;
 mod sandbox;
 mod show;
+mod status;
 pub mod tasks;
 mod r#try;
 mod usage;
@@ -47,6 +49,10 @@ pub enum Command {
     Report(report::Command),
     /// Count a team's real sessions, spending and searching in the logs that Claude Code and Codex have saved
     Usage(usage::Args),
+    /// Set two studies of the same questions side by side, and fail on a regression
+    Compare(compare::Args),
+    /// Say where each plan stands, and what to run next
+    Status(status::Args),
     /// Print one run's transcript, with its tokens, answer and key
     Show(show::Args),
     /// Hold a plan's results against its seal, offline
@@ -96,6 +102,8 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Report(command) => report::run(command),
             Self::Usage(args) => usage::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Status(args) => status::run(args),
             Self::Show(args) => show::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Grade(args) => grade::run(args),

@@ -28,6 +28,9 @@ pub struct Command {
     /// Judge at another mix of kinds, as in structural=3,exact=1. That is exploratory, so a plan's analysis is not written.
     #[arg(long, value_name = "KIND=WEIGHT,...", conflicts_with_all = ["check", "transcripts"])]
     mix: Option<Mix>,
+    /// Also state each verdict at a team's own mix, as money a month, by the counts that `gvg usage --out` wrote. A plan's analysis is not written.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["check", "transcripts", "mix"])]
+    usage: Option<PathBuf>,
     /// For files: write all formats and figures into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -55,7 +58,7 @@ enum Format {
 }
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
-    let Command { inputs, format, check, transcripts, mix, out, sizes, baseline, test } = command;
+    let Command { inputs, format, check, transcripts, mix, usage, out, sizes, baseline, test } = command;
     if transcripts && format != Some(Format::Html) {
         return Err(Problem::new("only the HTML page can hold transcripts", "add `--format html`").into());
     }
@@ -68,7 +71,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
         if transcripts {
             return Err(Problem::new("only a plan has transcripts", "give the plan instead of its files").into());
         }
-        let report = Report::of_files(&inputs, &FileOptions { sizes, baseline, test, mix })?;
+        let report = Report::of_files(&inputs, &FileOptions { sizes, baseline, test, mix, usage })?;
         out.iter().try_for_each(|folder| report.store(folder))?;
         print(&report, format)?;
         out.iter().for_each(|folder| print_location(folder));
@@ -96,6 +99,10 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     Recorded::restore(&study.results_folder(&plan))?.iter().for_each(super::run::print_restored);
     if let Some(mix) = mix {
         print(&Report::of_plan_at(&study, &plan, mix)?, format)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if let Some(usage) = usage {
+        print(&Report::of_plan_with_usage(&study, &plan, &usage)?, format)?;
         return Ok(ExitCode::SUCCESS);
     }
     match format {
@@ -149,6 +156,10 @@ fn check_stored(study: &Study, plan: &Plan) -> anyhow::Result<ExitCode> {
 }
 
 fn print(report: &Report, format: Option<Format>) -> anyhow::Result<()> {
+    if matches!(format, Some(Format::Csv | Format::Parquet)) {
+        // These hold only the runs.
+        report.usage_summary().iter().for_each(output::note);
+    }
     Ok(output::data(match format {
         None => report.terminal(),
         Some(Format::Md) => report.markdown(),
@@ -166,7 +177,7 @@ fn print(report: &Report, format: Option<Format>) -> anyhow::Result<()> {
 }
 
 /// A TOML file, or a lone bare name that is neither a file nor looks like a mistyped one.
-fn names_a_plan(input: &Path, inputs: usize) -> bool {
+pub fn names_a_plan(input: &Path, inputs: usize) -> bool {
     match input.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("toml") => true,
         Some("csv" | "tsv" | "json" | "jsonl") => false,

@@ -6,6 +6,7 @@ mod csv;
 mod published;
 mod records;
 mod sizes;
+mod workload;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -18,6 +19,7 @@ use gvg_study::{Attempts, Journal, Mix, Plan, Results, SealStatus, Study, Test};
 use strum::VariantNames;
 
 use self::sizes::Sizes;
+pub(crate) use self::workload::workload;
 use crate::notes;
 
 /// The arm that has no graph, and the usual baseline.
@@ -34,6 +36,8 @@ pub struct FileOptions {
     pub test: Option<Test>,
     /// Unless given, that of each verdict's own questions.
     pub mix: Option<Mix>,
+    /// A file of `gvg usage`.
+    pub usage: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -76,6 +80,15 @@ pub(crate) fn files(paths: &[PathBuf], options: &FileOptions) -> Result<(Experim
     let mut experiment = Experiment::of_runs(runs, spending, baseline, options.test.unwrap_or(Test::Difference));
     options.mix.iter().try_for_each(|mix| experiment.explore_mix(mix.clone()))?;
     Ok((experiment, notes))
+}
+
+/// Runs that need no baseline, since they are compared with another study's.
+pub(crate) fn any_arms(path: &Path, sizes: &[(String, Size)]) -> Result<Experiment<'static>, Problem> {
+    let ParsedRuns { mut runs, spending, .. } = read_all(&[path.to_owned()], &Sizes(sizes))?;
+    agreement::unify_spellings(&mut runs);
+    agreement::check(&runs)?;
+    let baseline = agreement::baseline(GREP_ARM, &runs).unwrap_or_else(|_| GREP_ARM.to_owned());
+    Ok(Experiment::of_runs(runs.into_iter().map(|(_, run)| run).collect(), spending, baseline, Test::Difference))
 }
 
 fn read_all(paths: &[PathBuf], sizes: &Sizes) -> Result<ParsedRuns, Problem> {

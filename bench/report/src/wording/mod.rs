@@ -2,7 +2,9 @@
 
 pub mod audit;
 pub mod bill;
+pub mod compare;
 mod labels;
+pub mod monthly;
 pub mod not_working;
 pub mod numbers;
 pub mod phrases;

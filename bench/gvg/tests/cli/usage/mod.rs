@@ -1,6 +1,7 @@
 //! `gvg usage` on small logs. `agent_clis/saved_logs.rs` has those of the real CLIs.
 
 mod logs;
+mod monthly;
 
 use serde_json::{Value, json};
 
