@@ -50,7 +50,7 @@ pub struct Mention<'a> {
     pub name: &'a str,
     pub after: &'a str,
     /// Brackets after it are an index, where after a function or type they would be type arguments.
-    is_value: bool,
+    pub is_value: bool,
 }
 
 impl Dialect {
@@ -219,6 +219,30 @@ mod tests {
         check("a.tsx", Some(CallForm::Jsx), &["return <F>", "(<a.F b />)", "text<F/>", "text<F a={1}>"]);
         check("a.tsx", None, &["</F>", "<F.a />", "use<F>(1)", "new F.A()", "F<a && b>(c)", "function* F() {}"]);
         check("a.ts", None, &["x = <F>(y)", "let a: F<B>;\n(c)"]);
+    }
+
+    #[test]
+    fn tells_java_calls_from_declarations() {
+        let plain = ["F();", "return F(a);", "a > F(1)", "x -> F(x)", "a ? F(1) : 2", "(A) F(b)", "if (a) F(new B());"];
+        check("A.java", Some(CallForm::PlainName), &plain);
+        check("A.java", Some(CallForm::OnName), &["a.F()", "return a.F(b)", "List.<Map<A, B>>F()"]);
+        check("A.java", Some(CallForm::New), &["new F()", "new a.F<>(1) {", "outer.new F()"]);
+        let declared =
+            ["void F();", "List<A> F() {", "int[] F()", "  F(int a) {", "F() {", "A\n  F(B b);", "record F()"];
+        check("A.java", None, &declared);
+        check("A.java", None, &["@F(1)", "@a.F(1)", "A::F", "new F[1]", "new F.A()", "F<A> a"]);
+    }
+
+    #[test]
+    fn tells_csharp_calls_from_declarations() {
+        let plain = ["await F(a);", "F<A>(out var b);", "A() => F();", "a ?? F()", "x = [F(1)];", "A a when F(a) => 1"];
+        check("A.cs", Some(CallForm::PlainName), &plain);
+        check("A.cs", Some(CallForm::OnSelf), &["base.F()", "this.F()"]);
+        check("A.cs", Some(CallForm::OnName), &["a?.F()", "a!.F<B>()"]);
+        check("A.cs", Some(CallForm::New), &["new F\n{", "new global::A.F<B>()"]);
+        let declared = ["A? F();", "Task<A?> F<T>()", "(int A, int B) F()\n{", "void IList<T>.F();", "F() : base(1)"];
+        check("A.cs", None, &declared);
+        check("A.cs", None, &["[F(1)]\nclass A", "A([B, F(1)] int c)", "nameof(F)", "public new F A()", "new F[1]"]);
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub struct Conventions {
     pub places: &'static str,
     /// The names that it looks for there or anywhere. One that ends in `_` is the start of a name.
     pub names: &'static str,
-    /// The members that it looks for on an object that it is given.
+    /// The members that it looks for on an object that it is given. One that ends in `*` is the first word of a name.
     pub members: &'static str,
 }
 
@@ -31,7 +31,8 @@ impl Conventions {
 
     pub fn may_find(&self, path: &str, name: &str, is_member: bool) -> bool {
         if is_member {
-            return self.members.split_whitespace().any(|it| it == name);
+            let starts = |word| name.strip_prefix(word).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+            return self.members.split_whitespace().any(|it| it == name || it.strip_suffix('*').is_some_and(starts));
         }
         self.names.split_whitespace().any(|it| it == name || (it.ends_with('_') && name.starts_with(it)))
             || path.split(['/', '.', '+']).any(|part| self.places.split_whitespace().any(|it| it == part))

@@ -67,6 +67,11 @@ pub struct Features {
     pub function_values: bool,
     /// A file often takes all names of its neighbours with a wildcard.
     pub wildcard_neighbours: bool,
+    /// Methods of one type may share a name, and differ in their parameters.
+    pub overloads: bool,
+    /// Every function is a member of a type, which calls its own without naming an object. A constructor has the name
+    /// of its type.
+    pub only_methods: bool,
     /// A carriage return alone ends a line.
     pub cr_line_ends: bool,
     /// Its SCIP indexer counts columns in bytes, and not in UTF-16.
@@ -171,4 +176,28 @@ pub fn list_names<'a>(names: impl Iterator<Item = &'a str>, conjunction: &str) -
     let mut names = Vec::from_iter(names);
     let last = names.pop().unwrap_or_default();
     format!("{} {conjunction} {last}", names.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_are_known_by_the_conventions_of_maven_gradle_and_dotnet() {
+        let tests = [
+            "core/src/test/java/a/Helper.java",
+            "src/testFixtures/java/a/B.java",
+            "src/integrationTest/java/B.java",
+            "src/it/sample/B.java",
+            "javatests/a/B.java",
+            "src/a/BTest.java",
+            "tests/Shop/A.cs",
+            "Src/Shop.Tests/A.cs",
+            "Shop.UnitTests/A.cs",
+            "Shop.Tests.Common/A.cs",
+        ];
+        tests.iter().for_each(|path| assert!(is_test_file(path), "{path}"));
+        let products = ["src/main/java/a/test/SpringTest.java", "src/latest/java/B.java", "Contests/SpeedTest.cs"];
+        products.iter().for_each(|path| assert!(!is_test_file(path), "{path}"));
+    }
 }

@@ -1,6 +1,9 @@
 //! One module a language.
 
+mod class_based;
+mod csharp;
 mod go;
+mod java;
 mod python;
 mod rust;
 mod typescript;
@@ -16,6 +19,8 @@ pub enum Language {
     Rust,
     /// JavaScript too.
     TypeScript,
+    Java,
+    CSharp,
 }
 
 impl std::ops::Deref for Language {
@@ -28,6 +33,8 @@ impl std::ops::Deref for Language {
             Self::Python => &python::PROFILE,
             Self::Rust => &rust::PROFILE,
             Self::TypeScript => &typescript::PROFILE,
+            Self::Java => &java::PROFILE,
+            Self::CSharp => &csharp::PROFILE,
         }
     }
 }
