@@ -5,6 +5,7 @@
 //!
 //! - `call` tells from the text around a name whether it is called: for scoring the graph, and for the generator.
 //! - `code` finds the code in a file, which may be a script, a component or a notebook: for the graph.
+//! - `conditionals` finds the directives of C#, and lets a grammar read both sides of `#if`.
 //! - `definitions` finds definitions in a `syntax` tree: for the generator.
 //! - `lines` reads single lines without a parser: for the scripted agent.
 //! - `mentions` says which names are no ordinary code: for the graph's check that an answer is complete.
@@ -13,6 +14,7 @@
 mod call;
 mod census;
 mod code;
+pub mod conditionals;
 pub mod definitions;
 mod languages;
 pub mod lines;

@@ -3,6 +3,7 @@
 //! Asking tree-sitter for a child, a field or a parent walks its tree again each time. Here each
 //! is a few array reads, so a reader can look around freely. They are inlined, as other crates make most of the calls.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use super::Name;
@@ -15,8 +16,12 @@ pub struct Grammar {
     pub language: tree_sitter::Language,
     kinds: Vec<Kind>,
     fields: Vec<String>,
+    preparation: Preparation,
     rewrite: Option<Rewrite>,
 }
+
+/// Changes every text before it is parsed, and moves no byte.
+type Preparation = fn(&str) -> Cow<str>;
 
 /// Turns syntax that is newer than a grammar into some that it knows, and moves no byte.
 type Rewrite = fn(&Grammar, &str) -> String;
@@ -43,7 +48,11 @@ impl Grammar {
         let fields = (0..=language.field_count() as u16)
             .map(|id| language.field_name_for_id(id).unwrap_or_default().to_owned())
             .collect();
-        Self { language, kinds, fields, rewrite: None }
+        Self { language, kinds, fields, preparation: |text| text.into(), rewrite: None }
+    }
+
+    pub(crate) fn with_preparation(self, preparation: Preparation) -> Self {
+        Self { preparation, ..self }
     }
 
     pub(crate) fn with_rewrite(self, rewrite: Rewrite) -> Self {
@@ -52,7 +61,7 @@ impl Grammar {
 
     /// Parses any text. What is not valid syntax becomes `ERROR` nodes; comments are dropped.
     pub fn parse<'t>(&'t self, source: &'t str) -> SyntaxTree<'t> {
-        let mut parsed = self.parse_as_written(source);
+        let mut parsed = self.parse_as_written(&(self.preparation)(source));
         if let Some(rewrite) = self.rewrite.filter(|_| parsed.root_node().has_error()) {
             // The nodes keep the text of `source`.
             parsed = self.parse_as_written(&rewrite(self, source));
@@ -196,6 +205,11 @@ impl<'t> Node<'t> {
     #[inline]
     pub fn text(self) -> &'t str {
         self.tree.source.get(self.start() as usize..self.end() as usize).unwrap_or_default()
+    }
+
+    /// The text of the whole file.
+    pub fn source(self) -> &'t str {
+        self.tree.source
     }
 
     #[inline]

@@ -144,8 +144,8 @@ fn unsupported(path: &str) -> Option<Reason> {
     match path.rsplit_once('.')?.1 {
         _ if Container::of(&path).is_some_and(|it| it != Container::MaybeScript) => Some(Reason::UpperCaseExtension),
         "mdx" => Some(Reason::EmbeddedScript),
-        "c" | "cc" | "clj" | "cpp" | "cs" | "cxx" | "dart" | "erl" | "ex" | "fs" | "groovy" | "hs" | "java" | "jl"
-        | "kt" | "lua" | "m" | "ml" | "php" | "pyx" | "rb" | "scala" | "swift" | "zig" => Some(Reason::OtherLanguage),
+        "c" | "cc" | "clj" | "cpp" | "cxx" | "dart" | "erl" | "ex" | "fs" | "groovy" | "hs" | "jl" | "kt" | "lua"
+        | "m" | "ml" | "php" | "pyx" | "rb" | "scala" | "swift" | "zig" => Some(Reason::OtherLanguage),
         _ => None,
     }
 }

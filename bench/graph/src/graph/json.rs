@@ -17,6 +17,9 @@ impl Serialize for Symbol<'_> {
         let mut symbol = serializer.serialize_struct("Symbol", 9)?;
         symbol.serialize_field("name", self.name())?;
         symbol.serialize_field("owner", &self.owner())?;
+        if let Some(parameters) = self.parameters() {
+            symbol.serialize_field("parameters", parameters)?;
+        }
         symbol.serialize_field("kind", &self.kind())?;
         symbol.serialize_field("file", &self.file())?;
         symbol.serialize_field("line", &self.line())?;

@@ -14,7 +14,7 @@ handle!(
 );
 
 handle!(
-    /// A definition. It is displayed as `name` or `Type.name`.
+    /// A definition. It is displayed as `name` or `Type.name`, and an overload as `Type.name(int, String)`.
     Symbol, SymbolRow, Table::Symbols
 );
 
@@ -92,6 +92,23 @@ impl<'g> Symbol<'g> {
     /// The `Type` of `Type.name`.
     pub fn owner(self) -> Option<&'g str> {
         (self.row().owner != NONE).then(|| self.graph.text(self.row().owner))
+    }
+
+    /// The types of a method's parameters, as in `Object, Type`, in a language that has overloads.
+    pub fn parameters(self) -> Option<&'g str> {
+        (self.row().parameters != NONE).then(|| self.graph.text(self.row().parameters))
+    }
+
+    /// Whether its type has another method of this name.
+    pub fn is_overloaded(self) -> bool {
+        self.row().is_overloaded != 0 && self.row().parameters != NONE
+    }
+
+    /// The constructors that a class has under its own name.
+    pub fn constructors(self) -> impl Iterator<Item = Self> {
+        let namesakes = self.related(Table::SymbolsByName, self.row().name, Self::at);
+        let count = if self.kind() == SymbolKind::Type { namesakes.len() } else { 0 };
+        namesakes.take(count).filter(move |other| other.parent() == Some(self) && other.parameters().is_some())
     }
 
     pub fn kind(self) -> SymbolKind {
@@ -198,9 +215,10 @@ impl<'g> Symbol<'g> {
 impl fmt::Display for Symbol<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.owner() {
-            Some(owner) => write!(f, "{owner}.{}", self.name()),
-            None => f.write_str(self.name()),
+            Some(owner) => write!(f, "{owner}.{}", self.name())?,
+            None => f.write_str(self.name())?,
         }
+        self.parameters().filter(|_| self.is_overloaded()).map_or(Ok(()), |parameters| write!(f, "({parameters})"))
     }
 }
 

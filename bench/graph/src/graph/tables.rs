@@ -80,6 +80,9 @@ pub struct SymbolRow {
     pub last_line: u32,
     /// A route's or a command's text.
     pub entry: u32,
+    /// The text of its parameters' types.
+    pub parameters: u32,
+    pub is_overloaded: u32,
     /// A `SymbolKind`.
     pub kind: u8,
     pub is_implicit: u8,

@@ -194,6 +194,8 @@ impl<'a> Rows<'a> {
                 first_line: symbol.first_line,
                 last_line: symbol.last_line,
                 entry,
+                parameters: symbol.parameters.as_ref().map_or(NONE, |parameters| self.strings.id(parameters)),
+                is_overloaded: symbol.is_overloaded.into(),
                 kind: symbol.kind as u8,
                 is_implicit: symbol.is_implicit.into(),
                 entry_kind,

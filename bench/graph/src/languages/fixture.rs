@@ -141,5 +141,7 @@ fn edges<L: Frontend>(project: &Project<L::Facts>) -> BTreeSet<String> {
 }
 
 fn qualified(symbol: &Symbol) -> String {
-    symbol.owner.as_ref().map_or_else(|| symbol.name.to_string(), |owner| format!("{owner}.{}", symbol.name))
+    let owner = symbol.owner.as_ref().map(|owner| format!("{owner}.")).unwrap_or_default();
+    let parameters = symbol.parameters.as_ref().filter(|_| symbol.is_overloaded).map(|types| format!("({types})"));
+    format!("{owner}{}{}", symbol.name, parameters.unwrap_or_default())
 }

@@ -3,10 +3,13 @@
 //! A language works in two steps. `extract` reads one file and knows no other, so its facts can be
 //! cached by content. `resolve` sees the facts of all files and says what each site refers to.
 
+pub(crate) mod csharp;
 #[cfg(test)]
 mod fixture;
 pub(crate) mod go;
+pub(crate) mod java;
 mod limits;
+mod nominal;
 mod product;
 pub(crate) mod python;
 pub(crate) mod rust;
@@ -24,6 +27,8 @@ use crate::source::{EntryPoint, Language, Name, Node, Outline, SiteId, SymbolId}
 macro_rules! with_frontend {
     ($language:expr, $function:ident $arguments:tt) => {
         match $language {
+            gvg_lang::Language::CSharp => $function::<$crate::languages::csharp::CSharp> $arguments,
+            gvg_lang::Language::Java => $function::<$crate::languages::java::Java> $arguments,
             gvg_lang::Language::Go => $function::<$crate::languages::go::Go> $arguments,
             gvg_lang::Language::Python => $function::<$crate::languages::python::Python> $arguments,
             gvg_lang::Language::Rust => $function::<$crate::languages::rust::Rust> $arguments,

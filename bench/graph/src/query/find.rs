@@ -2,6 +2,7 @@
 
 use gvg_lang::lines::Kind;
 
+use super::signature::Signature;
 use super::written::{Written, lies_in};
 use crate::source::{SymbolKind, distinct};
 use crate::{File, Graph, Symbol};
@@ -12,8 +13,35 @@ const NEAR: f64 = 0.85;
 
 impl Graph {
     /// The symbols that `text` may mean: `name`, `Type.name`, `module.name`, `path:name` or `path:line`.
-    /// A path may be a file's end or a folder.
+    /// A path may be a file's end or a folder. The types of parameters choose among overloads.
     pub fn find(&self, text: &str) -> Vec<Symbol<'_>> {
+        let mut found = self.find_by_name(text);
+        let classes = Vec::from_iter(found.iter().copied().filter(|symbol| symbol.is_class()));
+        let is_constructor = |symbol: &Symbol| classes.iter().any(|class| symbol.parent() == Some(*class));
+        match Signature::parse(text) {
+            Some(signature) => self.keep_overloads(&mut found, text, &signature),
+            // A class stands for its constructors.
+            None => found.retain(|symbol| symbol.parameters().is_none() || !is_constructor(symbol)),
+        }
+        found
+    }
+
+    /// If no overload has these parameters, all are left, for the answer to list.
+    fn keep_overloads<'g>(&'g self, found: &mut Vec<Symbol<'g>>, text: &str, signature: &Signature) {
+        let likeness = |symbol: &Symbol| symbol.parameters().and_then(|it| signature.likeness(it));
+        if found.iter().all(|symbol| likeness(symbol).is_none()) {
+            // `Type.name` finds the type's own overloads first, but it has those of its bases too.
+            let Written { name, qualifiers, .. } = Written::parse(text);
+            if let Some((owner, modules)) = qualifiers.split_last().filter(|_| !found.is_empty()) {
+                let owners = self.named(owner).filter(|owner| lies_in(*owner, modules));
+                found.extend(distinct(owners.flat_map(|it| self.inherited(it, name, |it| likeness(&it).is_some()))));
+            }
+        }
+        let best = found.iter().filter_map(likeness).max();
+        narrow(found, |symbol| best.is_some() && likeness(symbol) == best);
+    }
+
+    fn find_by_name(&self, text: &str) -> Vec<Symbol<'_>> {
         let verbatim = self.displayed_as(text);
         if !verbatim.is_empty() {
             return verbatim;
@@ -33,7 +61,7 @@ impl Graph {
         {
             let mut owners = self.named(owner).filter(|owner| lies_in(*owner, modules)).collect();
             self.keep_within(&mut owners, written.path);
-            found = distinct(owners.into_iter().flat_map(|owner| self.inherited(owner, written.name)));
+            found = distinct(owners.into_iter().flat_map(|owner| self.inherited(owner, written.name, |_| true)));
         }
         if found.is_empty() {
             found = self.named(written.name).filter(|symbol| lies_in(*symbol, &written.qualifiers)).collect();

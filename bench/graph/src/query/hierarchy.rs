@@ -52,8 +52,14 @@ impl<'g> Symbol<'g> {
 
 impl Graph {
     /// The members called `name` that `ty` gets from its nearest ancestors. Code beats a mere declaration.
-    pub(super) fn inherited<'g>(&'g self, ty: Symbol<'g>, name: &str) -> Vec<Symbol<'g>> {
+    pub(super) fn inherited<'g>(
+        &'g self,
+        ty: Symbol<'g>,
+        name: &str,
+        is_wanted: impl Fn(Symbol<'g>) -> bool,
+    ) -> Vec<Symbol<'g>> {
         let mut found = self.members_of(ty.ancestors(), name);
+        found.retain(|(_, member)| is_wanted(*member));
         let hidden = closure(found.iter().map(|(owner, _)| *owner), Symbol::supertypes);
         let has_code = found.iter().any(|(owner, _)| owner.is_class());
         found.retain(|(owner, _)| !hidden.contains(owner) && (owner.is_class() || !has_code));

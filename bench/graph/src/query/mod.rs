@@ -7,6 +7,7 @@ mod hierarchy;
 mod overview;
 mod reach;
 mod run_time;
+mod signature;
 mod step;
 mod unread;
 mod uses;

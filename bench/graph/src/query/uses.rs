@@ -9,9 +9,9 @@ use crate::{Site, Symbol, Use, UseKind};
 
 impl<'g> Symbol<'g> {
     /// Every site that may lead here: by this symbol's name, through a method that it implements,
-    /// or through a class that it constructs.
+    /// through a class that it constructs, or through its own constructors.
     pub fn uses(self) -> impl Iterator<Item = Use<'g>> {
-        let direct = self.incoming().chain(self.constructs().flat_map(Symbol::incoming));
+        let direct = self.incoming().chain(self.constructs().chain(self.constructors()).flat_map(Symbol::incoming));
         let methods = self.declarations().filter(|declared| !declared.is_class());
         let dispatched = methods.flat_map(Symbol::incoming).filter(|site| site.is_dispatched());
         direct
@@ -22,7 +22,7 @@ impl<'g> Symbol<'g> {
     /// The sites that run when this symbol is called.
     pub fn body(self) -> impl Iterator<Item = Site<'g>> {
         let constructors = self.is_class().then(|| self.implementations()).into_iter().flatten();
-        self.outgoing().chain(constructors.flat_map(Symbol::outgoing))
+        self.outgoing().chain(constructors.chain(self.constructors()).flat_map(Symbol::outgoing))
     }
 
     /// The unresolved sites, in this symbol's language, that may be uses of it: calls and then references, the nearest first.

@@ -118,7 +118,7 @@ impl<'t> Reader<'t> {
         }
         let kind = node.kind();
         let is_leaf = node.tokens().next().is_none();
-        let is_string = node.is_named() && (kind.ends_with("_content") || kind == "string_fragment");
+        let is_string = node.is_named() && (kind.ends_with("_content") || kind.ends_with("string_fragment"));
         if !is_leaf && !is_string && !self.is_inert(node) {
             return;
         }

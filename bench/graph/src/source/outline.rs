@@ -34,6 +34,10 @@ pub struct Symbol {
     pub name: Box<str>,
     /// The type that a member belongs to: the `Type` of `Type.name`.
     pub owner: Option<Box<str>>,
+    /// The types of a method's parameters, as in `Object, Type`, in a language that has overloads.
+    pub parameters: Option<Box<str>>,
+    /// Its type has another method of this name.
+    pub is_overloaded: bool,
     pub kind: SymbolKind,
     /// The symbol whose text encloses this one.
     pub parent: Option<SymbolId>,
@@ -110,6 +114,8 @@ impl Symbol {
         Self {
             name: name.into(),
             owner: None,
+            parameters: None,
+            is_overloaded: false,
             kind,
             parent,
             line,

@@ -173,10 +173,10 @@ fn a_folder_with_nothing_to_ask_about_gets_a_reason_and_leaves_no_study() {
     refused("there are no files to ask about");
     context.git("shop", &["init", "--quiet"]);
     refused("has no commit yet");
-    context.write("shop/Shop.java", "class Shop { void sell() {} }\n");
+    context.write("shop/Shop.kt", "class Shop { fun sell() {} }\n");
     context.commit("shop");
-    refused("no source code in a supported language, only .java");
-    refused("Go, Python, Rust, TypeScript and JavaScript");
+    refused("no source code in a supported language, only .kt");
+    refused("Go, Python, Rust, TypeScript, JavaScript, Java and C#");
     context.write("shop/hello.py", "print('hello')\n");
     context.commit("shop");
     refused("it may be too small");

@@ -64,7 +64,8 @@ impl GraphAnswer<'_> {
 fn list_candidates(page: &mut AnswerPage, written: &str, candidates: &[Symbol]) {
     page.heading(&format!("`{written}` is ambiguous; {}, the most used first:", count(candidates.len(), "candidate")));
     page.first_items(LISTED_ON_FIRST_PAGE, candidates, |symbol| described(*symbol));
-    page.note("ask again for one of them, as Type.name, path:name or path:line.".into());
+    let overload = if candidates.iter().any(|symbol| symbol.is_overloaded()) { "Type.name(its, types), " } else { "" };
+    page.note(format!("ask again for one of them, as {overload}Type.name, path:name or path:line."));
 }
 
 fn definition(page: &mut AnswerPage, found: &Definition) {

@@ -118,7 +118,7 @@ fn a_broken_git_folder_is_reported() {
 
 #[test]
 fn files_that_are_no_source_are_left_out_and_reported() {
-    let scratch = Scratch::with(&[("App.java", ""), ("App.mdx", ""), ("lib.min.js", "f()"), ("notes.txt", "")]);
+    let scratch = Scratch::with(&[("App.kt", ""), ("App.mdx", ""), ("lib.min.js", "f()"), ("notes.txt", "")]);
     scratch.write("film.ts", b"G\0\x11\x10");
     scratch.write("bundle.js", "f();".repeat(1000));
     scratch.write("table.py", "#".repeat((4 << 20) + 1));
@@ -128,7 +128,7 @@ fn files_that_are_no_source_are_left_out_and_reported() {
         (Reason::Oversized, "table.py"),
         (Reason::EmbeddedScript, "App.mdx"),
         (Reason::Binary, "film.ts"),
-        (Reason::OtherLanguage, "App.java"),
+        (Reason::OtherLanguage, "App.kt"),
         (Reason::Minified, "bundle.js"),
         (Reason::Minified, "lib.min.js"),
     ];

@@ -59,7 +59,7 @@ fn a_name_in_any_file_that_was_not_read_as_code_is_not_asked_about() {
         ("page.html", utf16(call, u16::to_le_bytes)),
         ("view.unheard-of", call.into()),
         ("bin/remind", call.into()),
-        ("Remind.java", call.into()),
+        ("Remind.kt", call.into()),
         ("app.min.js", call.into()),
         (".github/workflows/nightly.yml", format!("script: {call}").into_bytes()),
         ("study.ipynb", br#"{"source": "let a\nlateFee()"}"#.into()),

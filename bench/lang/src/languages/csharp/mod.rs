@@ -32,8 +32,9 @@ pub static PROFILE: LazyLock<Profile> = LazyLock::new(|| Profile {
     surface: None,
 });
 
-static DIALECTS: [Dialect; 1] =
-    [Dialect::new(Language::CSharp, &["cs"], &[], || Grammar::new(tree_sitter_c_sharp::LANGUAGE))];
+static DIALECTS: [Dialect; 1] = [Dialect::new(Language::CSharp, &["cs"], &[], || {
+    Grammar::new(tree_sitter_c_sharp::LANGUAGE).with_preparation(crate::conditionals::open_branches)
+})];
 
 /// Tests are projects of their own, in folders such as `tests`, `Shop.Tests` and `Shop.UnitTests`.
 fn is_test_path(path: &str) -> bool {

@@ -223,13 +223,13 @@ fn every_name_that_an_outline_shows_can_be_asked_about() {
 
 #[test]
 fn a_miss_says_what_to_write() {
-    let shop = Repository::new(&format!("{SHOP}//- App.java\n"));
+    let shop = Repository::new(&format!("{SHOP}//- App.kt\n"));
     for (op, symbol, advice) in [
         ("def", "saveOrder", "Similar:\nsave_order shop/orders.py:4"),
         ("def", "Cart.validate", "Similar:\nvalidate shop/orders.py:9"),
         ("def", "shop/api.py:validate", "Similar:\nvalidate shop/orders.py:9"),
         ("def", "shop/api.py", "is a file"),
-        ("def", "App.java:main", "unsupported language"),
+        ("def", "App.kt:main", "unsupported language"),
         ("def", "", "`symbol` is missing"),
         ("outline", "shop/order.py", "Similar:\nshop/orders.py"),
         ("outline", "../cache", "No source file or folder"),

@@ -24,7 +24,7 @@ fn a_name_in_a_template_a_setting_or_a_string_is_listed_beside_the_callers() {
         ("templates/mail.txt\n{{ hero.retire }}", "retire", "(text) templates/mail.txt:1 [unchecked text]"),
         ("jobs.yaml\ntask: app.send_mail", "send_mail", "(text) jobs.yaml:1 [unchecked text]"),
         ("Makefile\nall:\n\tpython -m app send_mail", "send_mail", "(text) Makefile:2 [unchecked text]"),
-        ("Job.java\nclass Job { void go() { send_mail(); } }", "send_mail", "(text) Job.java:1 [unchecked text]"),
+        ("Job.kt\nclass Job { void go() { send_mail(); } }", "send_mail", "(text) Job.kt:1 [unchecked text]"),
         ("b.py\ndef later(queue): queue.add('app.send_mail')", "send_mail", "later b.py:1 [unchecked text]"),
         ("b.py\ndef end(hero): getattr(hero, 'retire')()", "retire", "end b.py:1 [unchecked text]"),
         ("b.py\ndef end(hero):\n    x = ) hero.retire() (\n", "retire", "b.py:2"),
