@@ -25,6 +25,7 @@ mod sealed_keys;
 mod sensitivity;
 mod sequence;
 mod spending;
+mod token_use;
 mod verdict;
 mod wrong_answers;
 
@@ -50,6 +51,7 @@ pub use sealed_keys::SealedVerdict;
 pub use sensitivity::{Robustness, SensitivityCell, SensitivityResult};
 pub use sequence::{DueRuns, End, Sequence, Stopping, Track};
 pub use spending::{Spending, Waste};
+pub use token_use::{TokenUse, Tokens};
 pub use verdict::{
     Bill, BillUnit, BreakEven, Evidence, HARDLY_EVER_RIGHT, KindResult, MOST_QUESTIONS, NewStudy, Observation,
     Observations, Obstacle, Outcome, Pays, Recommendation, RepoAgreement, Rule, Ruling, Runaway, Support, Verdict,

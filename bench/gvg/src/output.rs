@@ -14,6 +14,11 @@ pub fn data(text: impl Display) -> io::Result<()> {
     }
 }
 
+/// Whether stdout is a terminal that shows colour, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.
+pub fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+}
+
 pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
     data(serde_json::to_string_pretty(value)?)
 }

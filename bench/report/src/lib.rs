@@ -5,6 +5,7 @@
 
 mod compare;
 mod forecast;
+mod measured;
 mod notes;
 mod predictions;
 mod read;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gvg_analysis::{
     CellResult, DueRuns, Editing, Experiment, HypothesisResult, LeftOutReason, Method, Overhead, PairedAnalysis,
-    Ranking, RepoComparison, RunCounts, RunResult, SensitivityResult, Spending, WrongAnswers,
+    Ranking, RepoComparison, RunCounts, RunResult, SensitivityResult, Spending, TokenUse, Verdict, WrongAnswers,
 };
 use gvg_base::{FORMAT, Result};
 use gvg_session::Workload;
@@ -14,11 +14,12 @@ use gvg_study::{ExploratoryReason, Mix, Plan, Run, SealEntry, Study};
 use gvg_task::Task;
 use serde::Serialize;
 
+use crate::measured::Measured;
 use crate::read::{self, FileOptions};
 use crate::run_table::RunTable;
 use crate::wording::audit::{self, ThreatReport};
 use crate::wording::monthly::MonthlyReport;
-use crate::wording::ranking;
+use crate::wording::names::Names;
 use crate::wording::verdict::VerdictReport;
 use crate::{notes, render};
 
@@ -31,6 +32,7 @@ pub struct Report {
     pub(crate) files: Vec<String>,
     #[serde(flatten)]
     pub(crate) method: Method,
+    pub(crate) measured: Measured,
     pub(crate) runs_used: usize,
     pub(crate) left_out: BTreeMap<LeftOutReason, usize>,
     pub(crate) notes: Vec<String>,
@@ -46,11 +48,14 @@ pub struct Report {
     pub(crate) wrong_answers: Vec<WrongAnswers>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) editing: Vec<Editing>,
+    pub(crate) token_use: Vec<TokenUse>,
     pub(crate) overhead: Vec<Overhead>,
     pub(crate) repositories: Vec<RepoComparison>,
     pub(crate) runs: Vec<RunCounts>,
     pub(crate) spending: Vec<Spending>,
     pub(crate) amendments: Vec<SealEntry>,
+    #[serde(skip)]
+    pub(crate) names: Names,
     #[serde(skip)]
     pub(crate) all_runs: Vec<RunResult>,
     /// Whether each of `all_runs` is in the figures.
@@ -94,12 +99,11 @@ impl Report {
         let usage = workload.map(|workload| MonthlyReport::of(&analysis, &workload));
         let notes_on_input =
             [notes_on_input, usage.iter().flat_map(|it| it.summary(&analysis.verdicts)).collect()].concat();
+        let names = Names::of(&experiment.runs);
         let mut left_out = BTreeMap::new();
         for (reason, count) in runs.iter().flat_map(|counts| &counts.left_out) {
             *left_out.entry(*reason).or_default() += count;
         }
-        let rankings = analysis.rankings();
-        let on_rankings = rankings.iter().flat_map(|it| [ranking::sentence(it)].into_iter().chain(ranking::detail(it)));
         Self {
             format: FORMAT,
             plan: plan.map(|plan| plan.name.clone()),
@@ -110,13 +114,16 @@ impl Report {
             runs_used: runs.iter().map(|counts| counts.used).sum(),
             is_used: experiment.runs.iter().map(|run| analysis.used(run).is_ok()).collect(),
             left_out,
-            notes: [notes::runs::notes(&analysis, &runs), notes_on_input, on_rankings.collect()].concat(),
-            rankings,
+            notes: [notes::runs::notes(&analysis, &runs, names.work), notes_on_input].concat(),
             runs,
             usage,
             hypotheses: plan.iter().flat_map(|plan| &plan.hypotheses).map(|it| analysis.test_hypothesis(it)).collect(),
+            rankings: analysis.rankings(),
             sensitivity: analysis.sensitivity(),
-            audit: audit::reports(&analysis),
+            audit: audit::reports(&analysis, &names),
+            names,
+            measured: Measured::of(&experiment.runs),
+            token_use: analysis.token_use(),
             wrong_answers: analysis.wrong_answers(),
             editing: analysis.editing(),
             overhead: analysis.overhead(),
@@ -145,6 +152,15 @@ impl Report {
         self.usage.iter().flat_map(|it| it.summary(self.verdicts.iter().map(|it| &it.figures))).collect()
     }
 
+    /// Of the arms among which `verdict` is one.
+    pub(crate) fn ranking_of(&self, verdict: &Verdict) -> Option<&Ranking> {
+        self.rankings.iter().find(|it| (&it.actor, it.size) == (&verdict.actor, verdict.size))
+    }
+
+    pub(crate) fn token_use_of(&self, verdict: &Verdict) -> Option<&TokenUse> {
+        self.token_use.iter().find(|it| (&it.actor, &it.arm, it.size) == (&verdict.actor, &verdict.arm, verdict.size))
+    }
+
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has string keys") + "\n"
     }
@@ -171,8 +187,17 @@ impl Report {
         RunTable::of(self).parquet()
     }
 
-    /// The main table, the notes and the verdicts, within 100 columns.
+    /// The verdicts and the table of costs, to `\input` in a paper.
+    pub fn latex(&self) -> String {
+        render::latex(self)
+    }
+
+    /// The decision, its grounds and the main table, within 100 columns.
     pub fn terminal(&self) -> String {
-        render::terminal(self)
+        render::terminal(self, false)
+    }
+
+    pub fn terminal_in_colour(&self) -> String {
+        render::terminal(self, true)
     }
 }

@@ -24,7 +24,7 @@ impl Report {
             ("runs.csv".to_owned(), Some(table.csv())),
         ];
         let figure = |file: String| {
-            let content = document.charts().find(|chart| chart.file() == file).map(render::svg);
+            let content = document.charts().into_iter().find(|chart| chart.file() == file).map(render::svg);
             (file, content)
         };
         files.extend(render::chart_files().map(figure));

@@ -31,6 +31,9 @@ pub struct KindResult {
     pub baseline: f64,
     /// By itself it is estimated to save what the plan asks for, so its own accuracy must be shown.
     pub saves: bool,
+    /// The share of right answers.
+    pub arm_accuracy: f64,
+    pub baseline_accuracy: f64,
     pub accuracy: AccuracyEstimate,
     /// Its own accuracy stands in the way of "mount".
     #[serde(skip)]
@@ -70,6 +73,8 @@ impl Evidence {
             arm: kind.arm.bill,
             baseline: kind.baseline.bill,
             saves: self.saves_on(kind),
+            arm_accuracy: kind.arm.accuracy,
+            baseline_accuracy: kind.baseline.accuracy,
             accuracy: self.accuracy(Scope::Only(kind.kind)),
             may_lose: self.may_lose_on(kind),
         };

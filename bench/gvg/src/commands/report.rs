@@ -53,6 +53,9 @@ enum Format {
     Csv,
     Parquet,
     Html,
+    /// The verdicts and the table of costs, to \input in a paper
+    #[value(alias = "tex")]
+    Latex,
     /// The patches of a plan's editing runs, as SWE-bench's predictions
     Swebench,
 }
@@ -161,11 +164,13 @@ fn print(report: &Report, format: Option<Format>) -> anyhow::Result<()> {
         report.usage_summary().iter().for_each(output::note);
     }
     Ok(output::data(match format {
+        None if output::has_colour() => report.terminal_in_colour(),
         None => report.terminal(),
         Some(Format::Md) => report.markdown(),
         Some(Format::Json) => report.json(),
         Some(Format::Csv) => report.csv(),
         Some(Format::Html) => report.html(),
+        Some(Format::Latex) => report.latex(),
         Some(Format::Swebench) => {
             return Err(Problem::new("only a plan has patches", "give the plan instead of its files").into());
         }

@@ -49,7 +49,7 @@ fn a_run_costs_what_it_would_without_a_minimum() {
         });
         let [(with, context), (without, _)] = &reports;
         assert_eq!(costs(with), costs(without), "{id} {minimum}");
-        assert!(with["notes"].to_string().contains("below the provider's minimum"));
+        assert!(with["notes"].to_string().contains("too short for the provider to cache"));
         assert!(spent(with, "token_equiv") > spent(without, "token_equiv"));
         assert!(context.records("sample").iter().any(|record| record["model_calls"][1]["cache_read"] == 0));
         assert!(!context.gvg(&["verify", "sample"]).stdout.contains("its calls"));
@@ -78,7 +78,7 @@ fn a_model_that_never_caches_stops_the_batch_unless_that_is_meant() {
     let provider = caching_from(u64::MAX, 20_000, true);
     let context = study_of(&provider, "claude-sonnet-5", 3);
     run(&context).exits(2).says("none of the 4 calls").says("`expect_caching = false`").says("4 not run");
-    assert!(report(&context)["notes"].to_string().contains("and never did: 1 in graph; 1 in grep"));
+    assert!(report(&context)["notes"].to_string().contains("1 run in graph and 1 in grep could have read"));
     context.edit(PLAN, "name = 'mock'", "name = 'mock'\nexpect_caching = false");
     run(&context).ok().says("4 runs to make, 2 done");
     assert_eq!(costs(&report(&context)), [60_300.0, 61_200.0]);

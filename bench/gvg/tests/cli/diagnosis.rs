@@ -82,9 +82,9 @@ fn a_fact_that_joined_the_key_later_has_no_known_cause() {
 fn a_report_counts_the_answers_that_a_later_key_judges_otherwise() {
     let context = asked(&[graph("late_fee")], TWO);
     let report = || context.gvg(&["report", "sample", "--format", "md"]).ok().stdout;
-    assert!(!report().contains("judges otherwise"));
+    assert!(!report().contains("with it the grade"));
     context.edit(QUESTIONS, "symbol = \"word_reminder\"", "optional = true, symbol = \"word_reminder\"");
-    assert!(report().contains("judges otherwise than on the day: 1 in graph; 1 in grep."), "{}", report());
+    assert!(report().contains("with it the grade of 1 run in graph and 1 in grep."), "{}", report());
 }
 
 #[test]

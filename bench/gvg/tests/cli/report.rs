@@ -40,6 +40,7 @@ fn files_take_their_sizes_baseline_and_test_from_flags() {
     let flags = ["--size", "shop=large", "--baseline", "old"];
     assert!(report(&flags).ok().stdout.contains("0.40 (0.30–0.50)"));
     assert!(report(&[&flags[..], &["--format", "md"]].concat()).ok().stdout.starts_with("# Report"));
+    assert!(report(&[&flags[..], &["--format", "latex"]].concat()).ok().stdout.contains("& 0.40 (0.30--0.50) &"));
     let json = report(&[&flags[..], &["--format", "json", "--test", "log-ratio"]].concat()).ok().json();
     assert_eq!([&json["test"], &json["cells"][0]["size"], &json["cells"][0]["arm"]], ["log-ratio", "large", "new"]);
     assert_eq!(Vec::from_iter(context.files("").into_keys()), ["my runs.csv"]);
@@ -58,7 +59,9 @@ fn files_take_their_sizes_baseline_and_test_from_flags() {
 #[test]
 fn a_plan_is_stored_with_the_same_bytes_from_anywhere() {
     let context = study();
-    assert!(context.gvg(&["report", "pilot"]).ok().says("analysis/pilot").stdout.contains("1 in graph; 1 in grep"));
+    assert!(
+        context.gvg(&["report", "pilot"]).ok().says("analysis/pilot").stdout.contains("1 run in graph and 1 in grep")
+    );
     let stored = context.files("analysis");
     let names = ["report.html", "report.json", "report.md", "runs.csv", "runs.parquet"];
     assert_eq!(Vec::from_iter(stored.keys().cloned()), names.map(|name| format!("pilot/{name}")));
@@ -77,11 +80,14 @@ fn a_whole_analysis_is_made_again_byte_for_byte_and_every_file_is_checked() {
     let context = Context::with_sample();
     context.gvg(&["run", "sample"]).ok();
     let stored = context.files("analysis");
-    assert_eq!(stored.len(), 9);
+    assert_eq!(stored.len(), 10);
     std::fs::remove_dir_all(context.path("analysis")).unwrap();
     std::fs::remove_dir_all(context.path("results/sample/transcripts")).unwrap();
     let summary = context.gvg(&["report", "sample"]).ok().stdout;
-    assert!(summary.contains("no verdict") && summary.lines().all(|line| line.chars().count() <= 100), "{summary}");
+    assert!(
+        summary.starts_with("No model was measured") && summary.lines().all(|line| line.chars().count() <= 100),
+        "{summary}"
+    );
     assert_eq!(context.files("analysis"), stored);
 
     stored.keys().for_each(|name| context.write(&format!("analysis/{name}"), "edited"));
@@ -202,19 +208,19 @@ fn the_published_saving_is_haikus_alone_and_its_small_one_is_the_caches() {
     let saves = |cell: &&Value| cell["p_holm"].as_f64().unwrap() <= 0.05 && cell["ratio"].as_f64().unwrap() < 1.0;
     assert_eq!(Vec::from_iter(cells.iter().filter(saves).map(name)), ["claude-haiku-4.5 large structural"]);
 
-    let summary = context.gvg(&["report", &published("runs.csv")]).ok().stdout.replace('\n', " ");
+    let summary = context.gvg(&["report", &published("runs.csv"), "--format", "md"]).ok().stdout;
     for sentence in [
-        "The only significant saving in 13 comparisons is claude-haiku-4.5 with graph on large repositories",
-        "Unweighted tokens: for claude-haiku-4.5, small, structural, graph, the ratio goes from 0.88 to 1.45",
+        "too early to decide on the graph: for claude-haiku-4.5 on kubernetes and vscode, the bill falls 64%",
+        "structural questions with the graph for claude-haiku-4.5 on fastapi-template, the ratio goes from 0.88 to 1.45",
     ] {
         assert!(summary.contains(sentence), "{summary}");
     }
     let audit = report["audit"].to_string();
-    assert!(audit.contains("in 8 of 13 tested cells"), "{audit}");
+    assert!(audit.contains("in 8 of its 13 tested rows"), "{audit}");
 
     // The audit goes by size, and the known counts are over all sizes.
     let runs = std::fs::read_to_string(published("runs.csv")).unwrap();
     context.write("pooled.csv", runs.replace(",small,", ",large,").replace(",medium,", ",large,"));
     let audit = context.gvg(&["report", "pooled.csv", "--format", "json"]).ok().json()["audit"].to_string();
-    assert!(audit.contains("98 of 128 runs in graph") && audit.contains("against 77 of 128 in grep"), "{audit}");
+    assert!(audit.contains("98 of 128 runs certainly read") && audit.contains("against 77 of 128 in grep"), "{audit}");
 }

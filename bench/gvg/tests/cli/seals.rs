@@ -221,7 +221,7 @@ fn reports_mark_exploratory_cells_and_list_amendments() {
     let context = frozen();
     assert!(context.gvg(&["run", "sample"]).ok().stdout.contains("Confirmatory"));
     assert_eq!(standing(&context), Value::Null);
-    assert!(context.gvg(&["report", "results/sample"]).ok().stdout.contains("Exploratory (all cells)"));
+    assert!(context.gvg(&["report", "results/sample"]).ok().stdout.contains("Exploratory: the runs"));
 
     context.edit(PLAN, "repetitions = 1", "repetitions = 2");
     assert_eq!(standing(&context), "changed");
@@ -230,7 +230,7 @@ fn reports_mark_exploratory_cells_and_list_amendments() {
     assert!(context.gvg(&["run", "sample"]).ok().stdout.contains("after 4 runs: too noisy"));
     assert_eq!(standing(&context), "reshaped");
     let page = context.read("analysis/sample/report.md");
-    assert!(page.contains("## Amendments") && page.contains("Holm over 0 cells. Exploratory."), "{page}");
+    assert!(page.contains("## Amendments") && page.contains("corrected for 0 tests. Exploratory."), "{page}");
 
     let context = frozen();
     context.edit(PLAN, "seed = 1", "seed = 2");

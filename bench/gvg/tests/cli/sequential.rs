@@ -55,13 +55,13 @@ fn verdict(context: &Context) -> Value {
 fn a_saving_is_mounted_at_the_same_question_whatever_the_jobs_kills_and_budgets() {
     let provider = Provider::start(|_, request| reply(request, 20));
     let context = sequential(&provider, "runs = 1000");
-    let output = run(&context).ok().says("16 runs to make in the next step").says("after 8 questions, the bill falls");
-    let output = output.says("more questions (").says("; mount");
+    let output = run(&context).ok().says("16 runs to make in the next step").says("after 8 questions: bill −");
+    let output = output.says(" more (").says("; mount");
     let whole = verdict(&context);
     let questions = whole["stopping"]["questions"].as_u64().unwrap() as usize;
     assert_eq!([&whole["verdict"], &whole["stopping"]["end"]], ["mount", "verdict"]);
     assert!(questions < 2 * PER_KIND && provider.requests().len() == 2 * questions, "{questions}");
-    assert!(output.stdout.contains("No test: the study stops"), "{}", output.stdout);
+    assert!(output.stdout.contains("No test, as the study"), "{}", output.stdout);
     let all = report(&context);
     assert_eq!(
         [&all["cells"][0]["p"], &all["cells"][0]["p_holm"], &all["left_out"]],
@@ -80,8 +80,8 @@ fn a_saving_is_mounted_at_the_same_question_whatever_the_jobs_kills_and_budgets(
     Output::from(batch(&context, "8").output().unwrap()).exits(1).says("raise `runs`");
     let so_far = verdict(&context);
     assert_eq!([&so_far["verdict"], &so_far["stopping"]["end"]], [&json!("inconclusive"), &Value::Null]);
-    assert!(so_far["text"]["stopping"].to_string().contains("continues it validly"), "{so_far}");
-    assert!(report(&context)["notes"].to_string().contains("Past the last complete step"));
+    assert!(so_far["text"]["stopping"].to_string().contains("Run the plan again to continue it"), "{so_far}");
+    assert!(report(&context)["notes"].to_string().contains("after the last complete step"));
     context.edit(PLAN, "runs = 50", "runs = 1000");
     Output::from(batch(&context, "16").output().unwrap()).ok();
     assert_eq!(verdict(&context), whole);
@@ -136,7 +136,7 @@ fn a_study_that_runs_out_of_questions_advises_a_new_one() {
     let questions = context.read(QUESTIONS);
     context.write(QUESTIONS, &questions[..questions.find("[[question]]\nid = 'q12'").unwrap()]);
     let summary = run(&context).ok().stdout.replace('\n', " ");
-    assert!(summary.contains("asked all of its 12 questions") && summary.contains("let it alone decide"), "{summary}");
+    assert!(summary.contains("used all of its 12 questions") && summary.contains("a new study of about"), "{summary}");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn a_killed_sessions_calls_are_wasted_and_the_one_in_flight_is_named() {
     assert_eq!(reported_usage(&report) + served[1], served.iter().copied().sum());
     assert_eq!([spent(&report, "wasted/killed"), column(&context, "wasted")], [served[0].token_equiv(); 2]);
     assert_eq!((spent(&report, "calls_in_flight"), column(&context, "failed_cost")), (1, 0));
-    assert!(notes(&report).contains("The cost of 1 call in flight when gvg was killed is unknown"), "{report}");
+    assert!(notes(&report).contains("gvg was killed during 1 call in"), "{report}");
     let without_plan = context.gvg(&["report", "results/sample", "--format", "json"]).ok().json();
     assert_eq!(without_plan["spending"], report["spending"]);
 }
@@ -55,7 +55,7 @@ fn a_reply_that_was_cut_off_is_charged_to_its_arm_and_changes_no_ratio() {
     let (found, first_arm) = (report(&context), context.records("sample")[0]["arm"].clone());
     assert_eq!((reported_usage(&found), model.calls()), (model.served().into_iter().sum::<Usage>(), 6));
     assert_eq!(table(&found), table(&report(&expected)));
-    assert!(found["notes"].to_string().contains("estimated by the replies that took their place: 2 in"));
+    assert!(found["notes"].to_string().contains("broke off without a token count"));
     for row in found["spending"].as_array().unwrap() {
         let twice = json!({"cut_replies": 2 * model.served()[0].token_equiv()});
         assert_eq!(row["wasted"], if row["arm"] == first_arm { twice } else { json!({}) });

@@ -146,7 +146,7 @@ fn a_verdict_that_an_amended_key_changed_is_exploratory_and_shown_with_the_seale
     let asks_for_the_block =
         |request: &crate::provider::Request| request.body["messages"].to_string().contains("```answer");
     assert!(provider.requests().iter().all(asks_for_the_block));
-    assert!(sealed["audit"].to_string().contains("grep: 1 of 48 runs answered without"), "{}", sealed["audit"]);
+    assert!(sealed["audit"].to_string().contains("In grep, 1 of 48 runs answered in prose"), "{}", sealed["audit"]);
 
     let amend = |old: &str, new: &str| {
         context.write(QUESTIONS, context.read(QUESTIONS).replace(old, new));

@@ -42,6 +42,18 @@ fn no_color_outranks_a_wish_for_colour() {
 }
 
 #[test]
+fn a_piped_report_has_colour_only_on_request() {
+    let context = Context::with_sample();
+    context.gvg(&["run", "sample"]).ok();
+    let is_coloured = |no_color| {
+        let mut report = context.command(&["report", "sample"]);
+        report.env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color).output().unwrap().stdout.contains(&0x1b)
+    };
+    assert_eq!([is_coloured(""), is_coloured("1")], [true, false]);
+    assert!(!context.gvg(&["report", "sample"]).ok().stdout.contains('\x1b'));
+}
+
+#[test]
 fn off_a_terminal_a_batch_shows_no_progress() {
     let context = Context::with_sample();
     let output = context.gvg(&["run", "sample"]).ok();

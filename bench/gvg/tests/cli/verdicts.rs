@@ -40,8 +40,8 @@ fn assert_says(summary: &str, words: &str) {
 
 #[test]
 fn only_a_real_saving_is_mounted() {
-    assert_says(&summary(|_, _| (0.5, [false; 2]), &[]), "no verdict. The baseline is right less than once in five");
-    assert_says(&summary(|it, luck| (by_kind(it, 0.8, 2.0), alike(luck)), &[]), ": do not mount. ");
+    assert_says(&summary(|_, _| (0.5, [false; 2]), &[]), "no verdict on the graph: the baseline is hardly ever right");
+    assert_says(&summary(|it, luck| (by_kind(it, 0.8, 2.0), alike(luck)), &[]), "Do not mount the graph: ");
     for summary in [
         summary(|_, luck| (0.923, alike(luck)), &[]),
         summary(
@@ -50,11 +50,10 @@ fn only_a_real_saving_is_mounted() {
         ),
         summary(|it, luck| (by_kind(it, if (0.5..0.55).contains(&luck) { 13.0 } else { 0.6 }, 1.0), alike(luck)), &[]),
     ] {
-        assert!(summary.contains(": inconclusive. ") || summary.contains(": do not mount. "), "{summary}");
+        assert!(summary.starts_with("It is too early") || summary.starts_with("Do not mount"), "{summary}");
     }
     let saving = summary(|it, luck| (by_kind(it, 0.5, 1.1), alike(luck)), &[]);
-    assert_says(&saving, ": mount. At the study's own mix of 50% structural and 50% exact questions, the bill falls");
-    assert_says(&saving, "A runaway on up to 5% of structural questions could have been missed");
+    assert_says(&saving, "Mount the graph: the bill falls");
 }
 
 #[test]
@@ -74,8 +73,10 @@ fn a_model_that_was_not_asked_a_kind_of_the_mix_gets_no_verdict() {
 #[test]
 fn another_mix_may_give_another_verdict() {
     let at = |mix| summary(|it, _| (by_kind(it, 0.4, 1.5), [true; 2]), &["--mix", mix]);
-    assert_says(&at("structural=3,exact=1"), ": mount. At your exploratory mix of 75% structural and 25% exact");
-    assert_says(&at("Structural=0.02, exact=0.98"), ": do not mount. ");
+    let summary = at("structural=3,exact=1");
+    assert_says(&summary, "Mount the graph: ");
+    assert_says(&summary, "at your exploratory mix of 75% structural questions and 25% exact");
+    assert_says(&at("Structural=0.02, exact=0.98"), "Do not mount the graph: ");
     let context = Context::new();
     context.write("runs.csv", "model,repo,size,question,kind,arm,token_equiv,correct\nm,a,small,q,exact,grep,1,1\nm,a,small,q,exact,graph,1,1");
     for (mix, cause) in

@@ -10,16 +10,19 @@ pub mod spending;
 
 use gvg_analysis::group_by;
 
-use crate::wording::numbers::whole;
+use crate::wording::numbers::{counted, listed, whole};
 
 /// "Subject: a; b.", unless there are no items.
 fn listing(subject: &str, items: Vec<String>) -> Option<String> {
     (!items.is_empty()).then(|| format!("{subject}: {}.", items.join("; ")))
 }
 
-/// "Subject: 3 in graph; 1 in grep.", from the sum of `amounts` for each arm, unless all are 0.
-fn per_arm<'a>(subject: &str, amounts: impl Iterator<Item = (&'a String, f64)>) -> Option<String> {
-    let by_arm = group_by(amounts.filter(|(_, amount)| *amount > 0.0), |(arm, _)| *arm);
-    let sums = by_arm.iter().map(|(arm, all)| format!("{} in {arm}", whole(all.iter().map(|it| it.1).sum())));
-    listing(subject, sums.collect())
+/// "3 runs in graph and 1 in grep", from the sum of `amounts` for each arm, unless all are 0.
+fn in_arms<'a>(noun: &str, amounts: impl Iterator<Item = (&'a String, usize)>) -> Option<String> {
+    let by_arm = group_by(amounts.filter(|(_, amount)| *amount > 0), |(arm, _)| *arm);
+    let sums = by_arm.iter().enumerate().map(|(place, (arm, all))| {
+        let sum = all.iter().fold(0, |sum, (_, amount)| amount.saturating_add(sum));
+        format!("{} in {arm}", if place == 0 { counted(sum, noun) } else { whole(sum as f64) })
+    });
+    (!by_arm.is_empty()).then(|| listed(sums))
 }

@@ -4,7 +4,7 @@ use gvg_analysis::{RunResult, group_by};
 use gvg_session::Limit;
 use gvg_study::{Model, Plan, Status};
 
-use super::per_arm;
+use super::in_arms;
 use crate::wording::numbers::{joined, whole};
 
 /// What someone should know of `models` before paying for them.
@@ -37,11 +37,13 @@ fn missing_facts(model: &Model) -> Option<String> {
 pub(crate) fn recounted_calls<'a>(runs: impl Iterator<Item = &'a RunResult>) -> Option<String> {
     let recounted = |run: &'a RunResult| {
         let billed = run.measures().and(run.record())?.calls();
-        Some((&run.arm, billed.zip(&run.calls).filter(|(billed, counted)| billed != *counted).count() as f64))
+        Some((&run.arm, billed.zip(&run.calls).filter(|(billed, counted)| billed != *counted).count()))
     };
-    let note =
-        per_arm("Calls below the provider's minimum for caching, counted as cached", runs.filter_map(recounted))?;
-    Some(note + " A real agent's prompts are above it. Spending has them as billed.")
+    let calls = in_arms("call", runs.filter_map(recounted))?;
+    Some(format!(
+        "{calls} had a prompt too short for the provider to cache. A real agent's prompts are long enough, so the \
+         figures count these as cached. Spending has them as they were billed."
+    ))
 }
 
 /// One miss may be chance.
@@ -51,9 +53,11 @@ pub(crate) fn uncached_runs(plan: &Plan, runs: &[RunResult]) -> Option<String> {
         let record = run.measures().and(run.record()).filter(|record| record.usage().cache_read == 0);
         record.zip(minimum).is_some_and(|(record, minimum)| record.cache_chances(minimum).count() > 1)
     };
-    let uncached = runs.iter().filter(is_uncached).map(|run| (&run.arm, 1.0));
-    let note = per_arm("Runs that could have read from the provider's cache, and never did", uncached)?;
-    Some(note + " That raises the cost of the arm with more turns.")
+    let uncached = in_arms("run", runs.iter().filter(is_uncached).map(|run| (&run.arm, 1)))?;
+    Some(format!(
+        "{uncached} could have read from the provider's cache, and never did. That raises the cost of the arm with \
+         more turns."
+    ))
 }
 
 /// A limit that the plan has chosen needs no advice.
@@ -63,6 +67,6 @@ pub(crate) fn cut_thoughts(plan: &Plan, runs: &[RunResult]) -> Option<String> {
         model.is_some_and(|model| model.own_max_output_tokens.is_none())
             && run.record().is_some_and(|record| record.status == Status::Limit { limit: Limit::Output })
     };
-    let note = per_arm("Runs with a reply that was too long", runs.iter().filter(is_cut).map(|run| (&run.arm, 1.0)))?;
-    Some(note + " Thinking counts too: set a higher `max_output_tokens`.")
+    let cut = in_arms("run", runs.iter().filter(is_cut).map(|run| (&run.arm, 1)))?;
+    Some(format!("{cut} had a reply that was too long. Thinking counts too, so set a higher `max_output_tokens`."))
 }

@@ -3,7 +3,7 @@
 use gvg_analysis::{Experiment, RunResult, Spending, group_by};
 use gvg_study::{Plan, Status};
 
-use super::{listing, models, portability, spending};
+use super::{in_arms, listing, models, portability, spending};
 
 pub(crate) fn notes(plan: &Plan, Experiment { runs, spending, .. }: &Experiment) -> Vec<String> {
     let mut notes = spending::notes(spending);
@@ -25,7 +25,8 @@ fn uncounted_embeddings(plan: &Plan, spending: &[Spending]) -> Vec<String> {
 /// `gvg run` refuses such a plan, but it may have results already.
 fn repeated_tasks(plan: &Plan) -> Option<String> {
     let pairs = plan.repeated_tasks().into_iter().map(|[first, again]| format!("{} and {}", first.id(), again.id()));
-    let note = listing("These questions ask the same and count twice, so p is too small", pairs.collect())?;
+    let note =
+        listing("These pairs ask the same and count twice, so the result looks surer than it is", pairs.collect())?;
     Some(note + " Remove one of each.")
 }
 
@@ -35,7 +36,6 @@ fn regraded(runs: &[RunResult]) -> Option<String> {
         (Some(Status::Ok { grade, .. }), Some(now)) => grade.correct != now.grade.correct,
         _ => false,
     };
-    let by_arm = group_by(runs.iter().filter(differs), |run| &run.arm);
-    let counts = by_arm.into_iter().map(|(arm, runs)| format!("{} in {arm}", runs.len()));
-    listing("Answers that the key or the grader now judges otherwise than on the day", counts.collect())
+    let runs = in_arms("run", runs.iter().filter(differs).map(|run| (&run.arm, 1)))?;
+    Some(format!("The key or the grader has changed, and with it the grade of {runs}."))
 }

@@ -8,21 +8,22 @@ use gvg_sandbox::Origin;
 use gvg_session::Kind;
 use gvg_study::Record;
 
-use crate::wording::numbers::counted;
+use crate::wording::numbers::{counted, listed};
 
 pub(crate) fn notes<'a>(torn: &[PathBuf], runs: impl Iterator<Item = &'a RunResult> + Clone) -> Vec<String> {
     let mut notes = Vec::new();
     let finished = runs.clone().filter_map(RunResult::record).filter(|record| record.failure().is_none());
+    let from = |origin| {
+        let records = finished.clone().filter(|record| record.repo.origin == origin);
+        Some(listed(BTreeSet::from_iter(records.map(|record| &record.repo.name)))).filter(|names| !names.is_empty())
+    };
+    notes.extend(
+        from(Origin::Mirror).map(|names| format!("The code of {names} came from a local mirror, not from its source.")),
+    );
+    notes.extend(from(Origin::Folder).map(|names| {
+        format!("The code of {names} came from a local folder, so nothing shows that it is the pinned commit.")
+    }));
     for (name, records) in group_by(finished.clone(), |record| &record.repo.name) {
-        let any_from = |origin| records.iter().any(|record| record.repo.origin == origin);
-        if any_from(Origin::Mirror) {
-            notes.push(format!("The repository {name} came from a local mirror, not from its source."));
-        }
-        if any_from(Origin::Folder) {
-            notes.push(format!(
-                "The repository {name} came from a local folder: nothing shows that it is the pinned commit."
-            ));
-        }
         if let Some(missing @ 1..) = records.iter().map(|record| record.repo.missing_files).max() {
             notes.push(format!("The repository {name} lacked {} of its commit.", counted(missing as usize, "file")));
         }
@@ -38,7 +39,7 @@ pub(crate) fn notes<'a>(torn: &[PathBuf], runs: impl Iterator<Item = &'a RunResu
         for (arm, records) in group_by(records.iter().copied(), |record| &record.arm) {
             if let Some(ms) = records.iter().filter_map(|record| record.index_ms).max() {
                 let seconds = ms as f64 / 1000.0;
-                notes.push(format!("The arm {arm} took up to {seconds:.1} s to index {name}, which is in no cost."));
+                notes.push(format!("The arm {arm} took up to {seconds:.1} s to index {name}. No cost includes that."));
             }
             notes.extend(changed_files_note(arm, name, &records));
         }
@@ -47,7 +48,7 @@ pub(crate) fn notes<'a>(torn: &[PathBuf], runs: impl Iterator<Item = &'a RunResu
     notes.extend(super::models::recounted_calls(runs.clone()));
     let earlier = runs.flat_map(|run| run.attempts.iter().rev().skip(1));
     if let replaced @ 1.. = earlier.filter(|record| record.failure().is_none()).count() {
-        notes.push(format!("Finished, but replaced by a later attempt: {}.", counted(replaced, "record")));
+        notes.push(format!("A later attempt replaced {}.", counted(replaced, "finished attempt")));
     }
     let torn = torn.iter().filter_map(|file| file.file_name());
     notes.extend(torn.map(|file| format!("The last line of {} was cut off, and was not read.", file.display())));

@@ -4,28 +4,26 @@ use std::collections::BTreeSet;
 
 use gvg_analysis::Spending;
 
-use super::per_arm;
+use super::in_arms;
 use crate::wording::Label;
-use crate::wording::numbers::counted;
 
 pub(crate) fn notes(spending: &[Spending]) -> Vec<String> {
-    let note = |subject: &str, amount: &dyn Fn(&Spending) -> u64| {
-        per_arm(subject, spending.iter().map(|it| (&it.arm, amount(it) as f64)))
+    let sum = |noun: &str, amount: &dyn Fn(&Spending) -> u64| {
+        in_arms(noun, spending.iter().map(|it| (&it.arm, amount(it) as usize)))
     };
     let wastes = BTreeSet::from_iter(spending.iter().flat_map(|it| it.wasted.keys())).into_iter().map(|waste| {
-        note(&format!("Paid for {}, in tokenEquiv", waste.label()), &|it| it.wasted.get(waste).copied().unwrap_or(0))
+        let tokens = sum("weighted token", &|it| it.wasted.get(waste).copied().unwrap_or(0))?;
+        Some(format!("{tokens} went to {}.", waste.label()))
     });
-    let unknown = |calls: fn(&Spending) -> u64, what: &str| {
-        let all = counted(spending.iter().map(calls).sum::<u64>() as usize, "call");
-        note(&format!("The cost of {all} {what} is unknown"), &calls)
-    };
     let others = [
-        note("Paid for embeddings, in tokens, which are in no ratio", &|it| it.embedding_tokens),
-        note("Cut replies without a token count, estimated by the replies that took their place", &|it| {
-            it.estimated_replies
+        sum("token", &|it| it.embedding_tokens).map(|it| format!("{it} went to embeddings, which no ratio includes.")),
+        sum("call", &|it| it.estimated_replies).map(|it| {
+            format!("{it} broke off without a token count. Each is counted like the call that took its place.")
         }),
-        unknown(|it| it.calls_in_flight, "in flight when gvg was killed"),
-        unknown(|it| it.uncounted_calls, "without a token count"),
+        sum("call", &|it| it.calls_in_flight)
+            .map(|it| format!("gvg was killed during {it}, whose cost is therefore unknown.")),
+        sum("call", &|it| it.uncounted_calls)
+            .map(|it| format!("No token count came for {it}, whose cost is therefore unknown.")),
     ];
     wastes.chain(others).flatten().collect()
 }

@@ -5,77 +5,138 @@ use serde::Serialize;
 use super::chart::Chart;
 use super::session::SessionView;
 use super::table::Column;
+use crate::wording::Tone;
+use crate::wording::decision::Decision;
 
 #[derive(Serialize)]
 pub(crate) struct Document {
     pub format: u32,
     pub title: String,
-    /// What was read, and how far it can be trusted.
-    pub about: Vec<String>,
+    /// Who was measured, where, and on how much.
+    pub subject: String,
+    pub decision: Decision,
+    /// The decision's.
+    pub chart: Option<Chart>,
     pub sections: Vec<Section>,
+    /// What it was made from.
+    pub source: String,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Section {
-    pub title: &'static str,
+    /// One word, for a link.
+    pub name: String,
+    pub title: String,
     pub blocks: Vec<Block>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "type", content = "of", rename_all = "snake_case")]
 pub(crate) enum Block {
-    /// What to read if nothing else is read.
+    /// What a section comes to.
     Lead(String),
     Paragraph(String),
+    /// Text from the study, with its line breaks.
+    Quote(String),
     Heading(String),
     List(Vec<String>),
-    Table {
-        columns: Vec<Column>,
-        /// Its first two columns repeat, so a format may turn them into headings.
-        grouped: bool,
-        caption: String,
-    },
+    Facts(Vec<Fact>),
+    Table(TableBlock),
     Chart(Chart),
-    Cards(Vec<Card>),
-    SideBySide(Vec<SideBySide>),
+    Part(Part),
+    /// Parts that may stand beside each other.
+    Columns(Vec<Part>),
+    Questions(Questions),
 }
 
-/// Colour that stresses what the words already say.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Tone {
-    #[default]
-    Plain,
-    Good,
-    Bad,
-    Warning,
-    Quiet,
-}
+/// Sentences under a label.
+pub(crate) type Fact = (String, Vec<String>);
 
-/// A judgement on one subject, with its grounds.
 #[derive(Serialize)]
-pub(crate) struct Card {
+pub(crate) struct TableBlock {
+    pub columns: Vec<Column>,
+    /// So many of its first columns repeat, so a format may print `headings` in their place.
+    pub grouped_by: usize,
+    /// One a row. It is present where a group starts.
+    pub headings: Vec<Option<String>>,
+    pub caption: String,
+}
+
+/// Blocks under a heading.
+#[derive(Serialize)]
+pub(crate) struct Part {
     pub title: String,
-    pub badge: String,
-    pub tone: Tone,
-    pub summary: Vec<String>,
-    /// Each with its label.
-    pub facts: Vec<(&'static str, Vec<String>)>,
-    pub footnote: Option<String>,
+    pub badge: Option<(String, Tone)>,
+    pub fold: Fold,
+    pub blocks: Vec<Block>,
 }
 
-/// One question in both arms.
+/// Whether a page lets the reader fold a part, and how it starts.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fold {
+    Never,
+    Open,
+    Closed,
+}
+
 #[derive(Serialize)]
-pub(crate) struct SideBySide {
-    pub question: String,
-    pub model: String,
+pub(crate) struct Questions {
+    /// "question" or "task".
+    pub noun: &'static str,
+    /// The name of the only arm, or "arm"; then the baseline's.
+    pub sides: [String; 2],
+    /// "right" or "solved".
+    pub success: &'static str,
+    /// What the rows can be filtered by, each with its values. A row has one of each in its `facets`.
+    pub facets: Vec<(&'static str, Vec<String>)>,
+    pub rows: Vec<Question>,
+}
+
+/// One question or task, in an arm and in the baseline.
+#[derive(Serialize)]
+pub(crate) struct Question {
+    pub id: String,
+    pub facets: Vec<String>,
+    /// The start of its prompt, or of what is its own in it.
+    pub preview: Option<String>,
     pub prompt: Option<String>,
-    pub sessions: [SessionView; 2],
+    /// The arm's median cost ÷ the baseline's.
+    pub ratio: Option<f64>,
+    pub change: String,
+    pub sides: [Side; 2],
+}
+
+#[derive(Serialize)]
+pub(crate) struct Side {
+    pub arm: String,
+    pub median_cost: f64,
+    pub cost: String,
+    pub accuracy: f64,
+    /// "2/3".
+    pub right: String,
+    /// A line for each repetition.
+    pub runs: Vec<String>,
+    /// One of them in detail, if it has a record.
+    pub session: Option<SessionView>,
+}
+
+impl Part {
+    /// There is none without blocks.
+    pub fn of(title: impl Into<String>, fold: Fold, blocks: Vec<Block>) -> Option<Self> {
+        (!blocks.is_empty()).then(|| Self { title: title.into(), badge: None, fold, blocks })
+    }
 }
 
 impl Document {
-    pub fn charts(&self) -> impl Iterator<Item = &Chart> {
-        let blocks = self.sections.iter().flat_map(|section| &section.blocks);
-        blocks.filter_map(|block| if let Block::Chart(chart) = block { Some(chart) } else { None })
+    pub fn charts(&self) -> Vec<&Chart> {
+        fn within(block: &Block) -> Vec<&Chart> {
+            match block {
+                Block::Chart(chart) => vec![chart],
+                Block::Part(part) => part.blocks.iter().flat_map(within).collect(),
+                _ => Vec::new(),
+            }
+        }
+        self.chart.iter().chain(self.sections.iter().flat_map(|section| &section.blocks).flat_map(within)).collect()
     }
 }

@@ -1,23 +1,30 @@
-//! A document as one page, and its charts as files. Neither has a script or loads anything.
+//! A document as one page, and its charts as files. Neither loads anything.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use gvg_base::escape;
 use minijinja::value::Value;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, context};
+use sha2::{Digest, Sha256};
 
 use super::chart::Chart;
 use super::document::Document;
+use super::prose::{Piece, pieces};
 
 const SHAPES: &str = include_str!("templates/shapes.jinja");
-const CHART_STYLE: &str = include_str!("templates/chart.css");
+/// It only adds sorting and filtering. The page's policy lets no other script run.
+const SCRIPT: &str = include_str!("templates/page.js");
 
 pub(crate) fn html(document: &Document) -> String {
-    let style = Value::from_safe_string([CHART_STYLE, include_str!("templates/page.css")].concat());
-    render(include_str!("templates/page.jinja"), context! { document, style })
+    let [style, script] =
+        [include_str!("templates/page.css"), SCRIPT].map(|text| Value::from_safe_string(text.to_owned()));
+    let script_digest = BASE64_STANDARD.encode(Sha256::digest(SCRIPT));
+    let template = [SHAPES, include_str!("templates/questions.jinja"), include_str!("templates/page.jinja")].concat();
+    render(&template, context! { document, style, script, script_digest })
 }
 
 pub(crate) fn svg(chart: &Chart) -> String {
-    let style = Value::from_safe_string(CHART_STYLE.to_owned());
-    render(include_str!("templates/chart.jinja"), context! { chart, style, format => gvg_base::FORMAT })
+    render(&[SHAPES, include_str!("templates/figure.jinja")].concat(), context! { chart, format => gvg_base::FORMAT })
 }
 
 /// Every string is escaped here, so that no template can forget it.
@@ -28,6 +35,7 @@ fn render(template: &str, values: Value) -> String {
     environment.set_keep_trailing_newline(true);
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    environment.add_filter("prose", prose);
     environment.set_formatter(|out, _, value| {
         match value.as_str().filter(|_| !value.is_safe()) {
             Some(text) => out.write_str(&escaped(text))?,
@@ -35,9 +43,19 @@ fn render(template: &str, values: Value) -> String {
         }
         Ok(())
     });
-    environment.render_str(&[SHAPES, template].concat(), values).expect("the templates fit the document")
+    environment.render_str(template, values).expect("the templates fit the document")
 }
 
+fn prose(text: &str) -> Value {
+    let markup = |piece| match piece {
+        Piece::Words(words) => escaped(words),
+        Piece::Command(command) => format!("<code>{command}</code>"),
+    };
+    Value::from_safe_string(pieces(text).into_iter().map(markup).collect())
+}
+
+/// XML has no way to write the last two characters.
 fn escaped(text: &str) -> String {
-    escape::block(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let text = escape::block(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    text.replace('"', "&quot;").replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

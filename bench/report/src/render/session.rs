@@ -7,10 +7,9 @@ use gvg_study::{Record, Status, Transcript};
 use gvg_task::{Fault, Submission, Task};
 use serde::Serialize;
 
-use super::document::Tone;
 use super::table::Table;
-use crate::wording::Label;
 use crate::wording::numbers::{counted, seconds, whole};
+use crate::wording::{Label, Tone};
 
 #[derive(Serialize)]
 pub(crate) struct SessionView {
@@ -29,7 +28,6 @@ pub(crate) struct SessionView {
     pub key: Vec<String>,
     pub faults: Vec<String>,
     /// For an editing task: its tests, and the functions that the real fix changed.
-    #[serde(skip)]
     findings: Vec<Step>,
 }
 

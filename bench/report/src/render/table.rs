@@ -4,7 +4,7 @@ use gvg_analysis::Actor;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::document::Tone;
+use crate::wording::{Tone, names};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,9 +35,9 @@ impl<'a, Row> Table<'a, Row> {
     }
 
     /// A table that starts with each row's model and arm.
-    pub fn by_arm(rows: &'a [Row], names: impl Fn(&'a Row) -> (&'a Actor, &'a String)) -> Self {
-        let table = Self { has_scripted_runs: rows.iter().any(|row| names(row).0.scripted), ..Self::of(rows) };
-        table.text("model", |row| names(row).0).text("arm", |row| names(row).1)
+    pub fn by_arm(rows: &'a [Row], owner: impl Fn(&'a Row) -> (&'a Actor, &'a String)) -> Self {
+        let table = Self { has_scripted_runs: rows.iter().any(|row| owner(row).0.scripted), ..Self::of(rows) };
+        table.text("model", |row| names::model(owner(row).0)).text("arm", |row| owner(row).1)
     }
 
     pub fn text<T: ToString>(self, heading: &str, entry: impl Fn(&'a Row) -> T) -> Self {
@@ -52,6 +52,12 @@ impl<'a, Row> Table<'a, Row> {
         let entries = self.rows.iter().map(|row| entry(row).to_string());
         let entries = [heading.to_owned()].into_iter().chain(entries).collect();
         self.columns.push(Column { align, entries, tones: Vec::new() });
+        self
+    }
+
+    /// Leaves the last column out, unless it `is_needed`.
+    pub fn only_if(mut self, is_needed: bool) -> Self {
+        self.columns.truncate(self.columns.len() - usize::from(!is_needed));
         self
     }
 

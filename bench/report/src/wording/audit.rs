@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use gvg_analysis::{AuditFinding, Component, Method, PairedAnalysis, Threat};
+use gvg_analysis::{Actor, AuditFinding, Component, Method, PairedAnalysis, Threat, Verdict};
+use gvg_sandbox::Size;
 use serde::Serialize;
 use strum::VariantArray;
 
 use super::Label;
-use super::numbers::{counted, out_of, points, rounded_percent, shortened, whole};
+use super::names::{self, Names};
+use super::numbers::{counted, listed, out_of, points, rounded_percent, shortened, whole};
 use super::phrases::amendment;
 
 #[derive(Debug, Serialize)]
@@ -17,6 +19,8 @@ pub(crate) struct ThreatReport {
     /// What was found, or why the data cannot tell.
     pub evidence: Vec<String>,
     pub remedy: &'static str,
+    #[serde(skip)]
+    subjects: Vec<Subject>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -27,9 +31,51 @@ pub(crate) enum ThreatStatus {
     Clear,
 }
 
-pub(crate) fn reports(analysis: &PairedAnalysis) -> Vec<ThreatReport> {
+/// The runs in which something was found. What is `None` stands for all.
+#[derive(Debug, Default)]
+struct Subject {
+    actor: Option<Actor>,
+    size: Option<Size>,
+    arm: Option<String>,
+}
+
+impl ThreatReport {
+    /// Whether it was found in the runs behind `verdict`.
+    pub fn bears_on(&self, verdict: &Verdict) -> bool {
+        self.subjects.iter().any(|Subject { actor, size, arm }| {
+            actor.as_ref().is_none_or(|actor| *actor == verdict.actor)
+                && size.is_none_or(|size| size == verdict.size)
+                && arm.as_ref().is_none_or(|arm| *arm == verdict.arm)
+        })
+    }
+}
+
+impl Subject {
+    fn of(finding: &AuditFinding, baseline: &str) -> Self {
+        let (actor, size, arm) = match *finding {
+            AuditFinding::Unequal { actor, size, arm, .. }
+            | AuditFinding::UnequalWarmTokens { actor, size, arm, .. } => (actor, Some(size), Some(arm)),
+            AuditFinding::InArm { actor, arm, .. }
+            | AuditFinding::InvalidAttempts { actor, arm, .. }
+            | AuditFinding::MixedVersions { actor, component: Component::Server { arm, .. }, .. } => {
+                (actor, None, Some(arm))
+            }
+            AuditFinding::MixedVersions { actor, .. } | AuditFinding::AnsweredWithoutTools { actor, .. } => {
+                (actor, None, None)
+            }
+            _ => return Self::default(),
+        };
+        // Every arm is compared with the baseline.
+        Self { actor: Some(actor.clone()), size, arm: arm.filter(|arm| *arm != baseline).map(str::to_owned) }
+    }
+}
+
+pub(crate) fn reports(analysis: &PairedAnalysis, names: &Names) -> Vec<ThreatReport> {
+    let method = &analysis.experiment.method;
     let report = |&threat: &Threat| {
-        let (status, evidence) = match analysis.audit(threat) {
+        let found = analysis.audit(threat);
+        let subjects = found.iter().flatten().map(|finding| Subject::of(finding, &method.baseline)).collect();
+        let (status, evidence) = match found {
             None => (ThreatStatus::CannotTell, vec![why_unknown(threat).to_owned()]),
             Some(found) if found.is_empty() => (ThreatStatus::Clear, Vec::new()),
             Some(mut found) => {
@@ -38,58 +84,77 @@ pub(crate) fn reports(analysis: &PairedAnalysis) -> Vec<ThreatReport> {
                     AuditFinding::MixedVersions { actor, component, .. } => Some((actor, name(component))),
                     _ => None,
                 });
-                let sentences = found.into_iter().map(|finding| sentence(finding, &analysis.experiment.method));
-                (ThreatStatus::Found, shortened(sentences, 12))
+                (ThreatStatus::Found, shortened(found.into_iter().map(|it| sentence(it, method, names)), 12))
             }
         };
-        ThreatReport { threat, status, evidence, remedy: remedy(threat) }
+        ThreatReport { threat, status, evidence, remedy: remedy(threat), subjects }
     };
     Threat::VARIANTS.iter().map(report).collect()
 }
 
-fn sentence(finding: AuditFinding, Method { baseline, decision, .. }: &Method) -> String {
+fn sentence(finding: AuditFinding, Method { baseline, decision, .. }: &Method, names: &Names) -> String {
+    let work = names.work;
     match finding {
         AuditFinding::InArm { actor, arm, symptom, share } => {
-            format!("{actor}, {arm}: {} runs {}.", out_of(share.count, share.of), symptom.label())
+            format!("In {arm}{}, {} runs {}.", names.for_model(actor), out_of(share.count, share.of), symptom.label())
         }
         AuditFinding::Unequal { actor, size, arm, symptom, shares } => {
             let [own, other] = shares.map(|share| out_of(share.count, share.of));
-            format!("{actor}, {size}: {own} runs in {arm} {}, against {other} in {baseline}.", symptom.label())
+            let scope = names.scope(actor, size);
+            format!("In {arm}{scope}, {own} runs {}, against {other} in {baseline}.", symptom.label())
         }
         AuditFinding::UnequalWarmTokens { actor, size, arm, tokens: [own, other] } => format!(
-            "{actor}, {size}: a run in {arm} read {} tokens from other runs' cache, against {} in {baseline}.",
+            "In {arm}{}, a run read {} tokens from other runs' cache, against {} in {baseline}.",
+            names.scope(actor, size),
             whole(own),
             whole(other)
         ),
         AuditFinding::InvalidAttempts { actor, arm, reasons } => {
             let distinct = shortened(BTreeSet::from_iter(&reasons), 3).join("; ");
-            format!("{actor}, {arm}: {}: {distinct}.", counted(reasons.len(), "attempt"))
+            format!(
+                "In {arm}{}, {} did not count: {distinct}.",
+                names.for_model(actor),
+                counted(reasons.len(), "attempt")
+            )
         }
         AuditFinding::MixedVersions { actor, component, versions } => {
-            format!("{actor}: {} ran as {}.", name(component), shortened(versions, 5).join(", "))
+            let versions = shortened(versions, 5).join(", ");
+            format!("The runs of {} had several versions of {}: {versions}.", names::model(actor), name(component))
         }
         AuditFinding::Noise { cell, between_runs, between_arms, inconsistent, questions } => format!(
-            "{cell}: two runs of a question differ in cost by {}, and the arms by {}; {inconsistent} of {} had both \
-             right and wrong answers in one arm.",
+            "On {}, two runs of the same arm differ in cost by {}, and the arms by only {}. In {inconsistent} of \
+             {questions}, one arm was both right and wrong.",
+            names.cell(&cell),
             rounded_percent(between_runs - 1.0),
             rounded_percent(between_arms - 1.0),
-            counted(questions, "question"),
         ),
         AuditFinding::AnsweredWithoutTools { actor, questions } => {
-            let count = counted(questions.len(), "question");
-            format!("{actor} answered {count} without a tool: {}.", shortened(questions, 5).join(", "))
+            let count = work.counted(questions.len());
+            format!("{} got {count} right without a tool: {}.", names::model(actor), shortened(questions, 5).join(", "))
         }
         AuditFinding::TooFewForCost { enough, small, all } => format!(
-            "Under {enough} questions in {small} of {}: no saving could pass Holm's correction by itself.",
-            counted(all, "tested cell")
+            "The table of costs has fewer than {} in {small} of its {}. However large a saving is there, it cannot \
+             pass the test by itself.",
+            work.counted(enough),
+            counted(all, "tested row")
         ),
         AuditFinding::TooFewForAccuracy { enough, small, all } => format!(
-            "Under {enough} questions of each kind in {small} of {}: even arms that always agree could not rule out a loss \
-             of {} points.",
+            "It takes {} of one kind to rule out a loss of {} points of accuracy, even if the arms always agree. \
+             There are fewer for {small} of {}.",
+            work.counted(enough),
+            points(decision.max_accuracy_loss),
             counted(all, "verdict"),
-            points(decision.max_accuracy_loss)
         ),
         AuditFinding::Amended(entry) => amendment(entry),
+    }
+}
+
+/// "The audit found 2 of 12 known faults: …".
+pub(crate) fn summary(audit: &[ThreatReport]) -> String {
+    let found = Vec::from_iter(audit.iter().filter(|it| it.status == ThreatStatus::Found).map(|it| it.threat.label()));
+    match found.len() {
+        0 => format!("The audit found none of {} known faults.", audit.len()),
+        count => format!("The audit found {count} of {} known faults: {}.", audit.len(), listed(found)),
     }
 }
 
@@ -106,13 +171,13 @@ fn why_unknown(threat: Threat) -> &'static str {
     match threat {
         Threat::GraphNeverCalled => "No run says which tools it called.",
         Threat::ServerNotMounted | Threat::MixedVersions => "Only gvg's own records of finished runs tell this.",
-        Threat::LeakedTools => "No run is marked as leaked, but not all show which tools they were offered.",
-        Threat::UnequalCacheWarmth => "It takes the tokens of each model call to tell.",
+        Threat::LeakedTools => "Not every run shows which tools it was offered.",
+        Threat::UnequalCacheWarmth => "The runs do not give the tokens of each model call.",
         Threat::UnequalFailures | Threat::Underpowered => "No run has been made.",
-        Threat::Noise => "No question was repeated.",
-        Threat::ClosedBookSuccesses => "No closed-book arm was run.",
-        Threat::DisagreeingTokenCounts => "There is only the agent's own count, with nothing to hold it against.",
-        Threat::ProseAnswers => "No run has an answer to a question on record.",
+        Threat::Noise => "Nothing was run twice.",
+        Threat::ClosedBookSuccesses => "It takes a closed-book arm, which has no tools, and none was run.",
+        Threat::DisagreeingTokenCounts => "There is only the agent's own count, with nothing to check it against.",
+        Threat::ProseAnswers => "No run has a written answer on record.",
         Threat::Amendments => "No seal vouches for the plan, so it may have changed unseen.",
     }
 }
@@ -120,41 +185,39 @@ fn why_unknown(threat: Threat) -> &'static str {
 fn remedy(threat: Threat) -> &'static str {
     match threat {
         Threat::GraphNeverCalled => {
-            "These runs pay for the tool's schema and get nothing for it, as your users' would. \
-             If they never called it, sharpen the arm's routing rule. If their calls failed, \
-             \"gvg show\" has the errors: mend the server or its tools' descriptions, and run again."
+            "These runs are included. They paid for the tools' descriptions and got nothing for it, as your users' \
+             would. If they never tried the server, make the arm's routing rule clearer. If their calls failed, read \
+             the errors with `gvg show`, mend the server, and run the plan again."
         }
-        Threat::ServerNotMounted => {
-            "These attempts are in no figure. Mend the server's command, and run the plan again."
-        }
+        Threat::ServerNotMounted => "These attempts are left out. Mend the server's command, and run the plan again.",
         Threat::LeakedTools => {
-            "These attempts are in no figure. Take the tool from the agent's settings, and run them again."
+            "These attempts are left out. Take the tool out of the agent's settings, and run the plan again."
         }
         Threat::UnequalCacheWarmth => {
-            "The warmer arm looks cheaper than it is. Compare the cold-cache and unweighted ratios, \
-             and run with an isolated cache where the agent allows it."
+            "The arm that read more from the cache looks cheaper than it is. See whether the result holds with a cold \
+             cache, under Sensitivity. Where the agent allows it, run with an isolated cache."
         }
         Threat::UnequalFailures => {
-            "The runs that are left may be the easy ones. Compare the result with failures counted, \
-             and raise the plan's attempts or limits."
+            "The runs that finished may be the easy ones. See whether the result holds with failures counted, under \
+             Sensitivity, and raise the plan's attempts or limits."
         }
-        Threat::Noise => "One run says little here. Ask more questions before you add repetitions.",
+        Threat::Noise => "One run says little here. A larger study helps more than more repetitions do.",
         Threat::ClosedBookSuccesses => {
-            "A model that knows the answer needs no tool. Replace these questions, or use a private repository. \
-             A closed-book arm finds them."
+            "A model that knows the answer needs no tool, so the arms look alike. Replace these, or use a private \
+             repository. A closed-book arm, which has no tools, finds all of them."
         }
         Threat::DisagreeingTokenCounts => {
-            "Let the agent talk through the meter, whose count is the one used, and hold it against your bill."
+            "The report uses the count of gvg's meter, which sees each request. Check it against your provider's bill."
         }
         Threat::Underpowered => {
-            "Such a cell shows nothing by staying open. Ask more questions, or test fewer cells: \
-             \"gvg plan check\" shows what a design can find."
+            "Finding nothing there does not mean that there is nothing. Make the study larger, or test fewer \
+             comparisons. `gvg plan check` shows what a plan can find."
         }
         Threat::MixedVersions => "Pin the agent, the servers and a dated model, and make all runs with them.",
         Threat::ProseAnswers => {
-            "Rules about English graded these answers, and they misread a wordy one most often. \
-             Read them with \"gvg show\" before you trust a difference in accuracy."
+            "An answer should end with a block that lists its facts. These had none, so their prose was graded, which \
+             is less exact. Read them with `gvg show` before you trust a difference in accuracy."
         }
-        Threat::Amendments => "Read each reason. Confirm a result that an amendment touched with a new plan.",
+        Threat::Amendments => "Read each reason. If an amendment touched a result, confirm that with a new plan.",
     }
 }

@@ -3,7 +3,6 @@
 use gvg_analysis::forecast::PilotSource;
 use gvg_analysis::{
     AccuracyFinding, Cause, CostFinding, LeftOutReason, Recommendation, Scenario, Symptom, Threat, Waste,
-    WithheldReason,
 };
 
 pub trait Label {
@@ -27,49 +26,30 @@ labels! {
         DoNotMount => "do not mount",
         Inconclusive => "inconclusive",
     }
-    AccuracyFinding { Better => "better", NoWorse => "no worse", Worse => "worse", Open => "open" }
+    AccuracyFinding { Better => "better", NoWorse => "no worse", Worse => "worse", Open => "unclear" }
     PilotSource { SameCell => "same cell", OtherModels => "other models", OtherSizes => "other sizes" }
     CostFinding {
         Saves => "saves",
         SavesUnevenly => "saves, but not in total",
         SavesInTotal => "saves in total only",
-        SavesLess => "saves less than asked",
+        SavesLess => "saves too little",
         NoSaving => "saving ruled out",
         CostsMore => "costs more",
-        Open => "open",
-    }
-    WithheldReason {
-        Scripted => "Scripted runs show what the tools cost under a fixed policy, not what a model does with them.",
-        ClosedBook => "An arm without tools is a control, with nothing to mount.",
-        NotWorking => "A server of the arm is not working.",
-        Incomplete => "Runs are missing.",
-        Descriptive => "The plan tests none of these cells.",
-        OutsideMix => "The mix has a kind of question that was not asked here, so the bill at that mix is unknown. Ask \
-            that kind too, or give it a weight of 0.",
-        ExcludedRuns => "The file does not say what its excluded runs cost and answered, and a verdict without them \
-            would flatter their arm. Report the plan instead.",
-        MostRunsHitLimit => "Most runs of an arm hit a limit, overall or on a kind that seems to save, so their cost is \
-            the limit's. Raise it under [limits], and run again.",
-        BaselineHardlyRight => "The baseline is right less than once in five, overall or on a kind that seems to save, \
-            so a saving would only be a cheaper way to fail. Read some answers with \"gvg show\", then mend the keys or \
-            use a stronger model.",
-        ServerUnused => "No run made a working call to the arm's server, so nothing here measures it. Look for failed \
-            calls with \"gvg show\", then mend the server or sharpen the arm's routing rule.",
-        NoCost => "The baseline's runs report no tokens. Use a provider or a gateway that counts them.",
+        Open => "unclear",
     }
     LeftOutReason {
-        Error => "failed",
-        Invalid => "invalid, not the arm that the plan describes",
-        Leaked => "used another arm's tool",
-        Unfinished => "stopped unfinished",
-        NotRun => "not run",
-        Unpaired => "without a run in the other arm",
+        Error => "that failed",
+        Invalid => "that did not have the arm's tools",
+        Leaked => "that used another arm's tool",
+        Unfinished => "stopped before the end",
+        NotRun => "not yet made",
+        Unpaired => "with no finished run in the other arm",
         NotInPlan => "no longer in the plan",
         Excluded => "by the plan's rule",
     }
     Waste {
         Failed => "failed attempts",
-        Stopped => "sessions that were stopped unfinished",
+        Stopped => "sessions that were stopped before the end",
         Killed => "sessions that were killed",
         CutReplies => "replies that were cut off and asked for again",
         Replaced => "runs that were replaced or are no longer in the plan",
@@ -77,15 +57,15 @@ labels! {
     }
     Cause {
         WrongLine => "right file, wrong line",
-        UncheckedGraph => "incomplete graph answer, taken unchecked",
-        Missed => "in a tool result, but missed",
-        NeverFound => "never found",
-        BadArguments => "bad tool arguments",
-        LimitReached => "limit reached",
-        ExtraItems => "extra wrong items",
+        UncheckedGraph => "trusted an incomplete answer of the graph",
+        Missed => "saw it in a tool's result, but missed it",
+        NeverFound => "never found it",
+        BadArguments => "gave up after a tool refused a call",
+        LimitReached => "hit a limit",
+        ExtraItems => "added wrong items",
         WrongOrder => "wrong order",
         NoPatch => "changed nothing",
-        NotTestable => "the patch does not apply, build or end",
+        NotTestable => "the patch does not apply or build, or its tests never end",
         BrokeTests => "broke other tests",
         NeverSeen => "never saw a function to fix",
         LeftUnchanged => "saw a function to fix, but left it",
@@ -100,29 +80,29 @@ labels! {
         OtherGrader => "other grader",
     }
     Threat {
-        GraphNeverCalled => "graph never called",
-        ServerNotMounted => "server not mounted",
-        LeakedTools => "leaked tools",
-        UnequalCacheWarmth => "unequal cache warmth",
+        GraphNeverCalled => "runs that left the server unused",
+        ServerNotMounted => "a server that did not run",
+        LeakedTools => "tools from another arm",
+        UnequalCacheWarmth => "unequal help from the cache",
         UnequalFailures => "unequal failures",
         Noise => "noise between repetitions",
-        ClosedBookSuccesses => "closed-book successes",
-        DisagreeingTokenCounts => "disagreeing token counts",
-        Underpowered => "underpowered cells",
+        ClosedBookSuccesses => "answers known without tools",
+        DisagreeingTokenCounts => "token counts that disagree",
+        Underpowered => "too little data",
         MixedVersions => "mixed versions",
-        Amendments => "amendments",
-        ProseAnswers => "answers without a block",
+        Amendments => "changes to the plan",
+        ProseAnswers => "answers in prose",
     }
     Symptom {
-        NeverCalledGraph => "never called it, exact questions aside",
-        OnlyFailedGraphCalls => "made only calls to it that failed",
+        NeverCalledGraph => "never called the server, not counting those of exact questions",
+        OnlyFailedGraphCalls => "called the server, but every call failed",
         UsedOtherArmsTool => "used another arm's tool",
         ReadOthersCache => "read another run's cache",
-        ProvablyReadOthersCache => "are proven to have read another run's cache",
+        ProvablyReadOthersCache => "certainly read another run's cache",
         FirstPromptUncached => "had a first prompt that was not cached at all",
         Failed => "failed at least once",
         HitLimit => "hit a limit",
-        NoAnswerBlock => "answered without the answer block",
+        NoAnswerBlock => "answered in prose, without the closing block",
         TokenCountsDiffer => "were counted differently by the agent and the meter",
     }
 }

@@ -2,15 +2,23 @@
 
 pub mod audit;
 pub mod bill;
+pub mod caveats;
 pub mod compare;
+pub mod decision;
 mod labels;
+pub mod money;
 pub mod monthly;
+pub mod names;
 pub mod not_working;
 pub mod numbers;
 pub mod phrases;
 pub mod ranking;
 pub mod stopping;
+mod tone;
 pub mod verdict;
+pub mod why;
+pub mod withheld;
 pub mod workload;
 
 pub use labels::Label;
+pub(crate) use tone::Tone;

@@ -69,6 +69,57 @@ pub(crate) fn signed_points(share: f64) -> String {
     }
 }
 
+/// Bounds are rounded outwards, so that they never claim more than was shown.
+#[derive(Clone, Copy)]
+pub(crate) enum Rounding {
+    Down,
+    Nearest,
+    Up,
+}
+
+impl Rounding {
+    /// To a whole number. A float's last digits do not push it to the next one.
+    fn of(self, value: f64) -> f64 {
+        match self {
+            Self::Down => (value + 1e-9).floor(),
+            Self::Nearest => value.round(),
+            Self::Up => (value - 1e-9).ceil(),
+        }
+    }
+}
+
+/// In whole percent. What costs something is never estimated to cost nothing.
+fn change_in_percent(ratio: f64, rounding: Rounding) -> f64 {
+    let change = rounding.of(100.0 * (ratio - 1.0));
+    if ratio > 0.0 && matches!(rounding, Rounding::Nearest) { change.max(-99.0) } else { change }
+}
+
+/// How far a ratio lies from 1: "24%" for 0.76 and for 1.24. It is the ratio that is rounded.
+pub(crate) fn percent_from_one(ratio: f64, rounding: Rounding) -> String {
+    format!("{}%", whole(change_in_percent(ratio, rounding).abs()))
+}
+
+/// "−24%" for 0.76.
+pub(crate) fn signed_percent(ratio: f64, rounding: Rounding) -> String {
+    let change = change_in_percent(ratio, rounding);
+    let sign = if change < 0.0 { "−" } else { ["", "+"][usize::from(change > 0.0)] };
+    format!("{sign}{}", percent_from_one(ratio, rounding))
+}
+
+/// The size of a difference of shares: "7 points" for −0.07.
+pub(crate) fn whole_points(share: f64, rounding: Rounding) -> String {
+    counted(rounding.of(100.0 * share).abs() as usize, "point")
+}
+
+/// A bound on a difference of shares: "−7.3".
+pub(crate) fn bound_in_points(share: f64, rounding: Rounding) -> String {
+    signed_points(rounding.of(1000.0 * share) / 1000.0)
+}
+
+pub(crate) fn tenths(value: f64) -> String {
+    trimmed(value, 1)
+}
+
 /// For a round number on an axis: 0.5, 20k, 1.5M.
 pub(crate) fn short(value: f64) -> String {
     let unit = [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| value >= *unit);
@@ -80,8 +131,11 @@ pub(crate) fn seconds(ms: f64) -> String {
     fixed(ms / 1000.0, if ms < 1000.0 { 2 } else { 1 })
 }
 
-/// Three significant digits, or two decimals if that is more.
+/// Three significant digits, or two decimals if that is more. Large sums have none.
 pub(crate) fn money(value: f64) -> String {
+    if value >= 1000.0 {
+        return whole(value);
+    }
     fixed(value, if value > 0.0 && value < 1.0 { decimals_for(3, value) } else { 2 })
 }
 
@@ -92,6 +146,18 @@ pub(crate) fn bounds(low: Option<f64>, high: Option<f64>, figure: fn(f64) -> Str
 
 pub(crate) fn joined(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
+}
+
+/// "a", "a and b", "a, b and c".
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items = Vec::from_iter(items.into_iter().map(|item| item.to_string()));
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 /// The first `named` of a list, and a count of the rest.
@@ -125,6 +191,16 @@ mod tests {
         assert_eq!([0.5, 1.5, 24_226.5, 10_669.5].map(whole), ["0", "2", "24,226", "10,670"]);
         assert_eq!([0.125, 0.165, 0.175, 203.0 / 200.0, 1.025].map(ratio), ["0.12", "0.16", "0.18", "1.02", "1.02"]);
         assert_eq!([0.015625, 0.03125, 0.09375].map(p_value), ["0.0156", "0.0312", "0.0938"]);
+    }
+
+    #[test]
+    fn bounds_are_rounded_outwards() {
+        use Rounding::{Down, Nearest, Up};
+        let changes = [(0.894, Up), (0.654, Down), (0.9, Up), (0.9, Down), (1.001, Up), (0.999, Up), (0.001, Nearest)];
+        let printed = changes.map(|(ratio, rounding)| signed_percent(ratio, rounding));
+        assert_eq!(printed, ["−10%", "−35%", "−10%", "−10%", "+1%", "0%", "−99%"]);
+        assert_eq!([bound_in_points(-0.1001, Down), bound_in_points(-0.0001, Down)], ["−10.1", "−0.1"]);
+        assert_eq!([whole_points(-0.071, Down), whole_points(-0.001, Down)], ["8 points", "1 point"]);
     }
 
     #[test]

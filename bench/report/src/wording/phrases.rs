@@ -7,16 +7,29 @@ use gvg_session::Kind;
 use gvg_study::{SealEntry, Test};
 
 use crate::Report;
+use crate::wording::names::{self, Work};
 use crate::wording::numbers::{
-    NONE, bounds, counted, joined, or_none, p_value, percent, ratio, shortened, signed_points, whole,
+    NONE, Rounding, bound_in_points, bounds, counted, joined, listed, or_none, p_value, percent, ratio, shortened,
+    signed_points, whole,
 };
 
-pub(crate) const SCRIPTED: &str =
-    "Scripted runs: a fixed policy stands in for the model, so these are not a model's results.";
+pub(crate) const SCRIPTED: &str = "Scripted runs: these are not a model's results.";
 
 /// In place of a cell's test.
-pub(crate) const SEQUENTIAL: &str = "No test: the study stops when it has a verdict, so a cell's figures and intervals \
-    only describe. The verdict's own intervals allow for that.";
+pub(crate) const SEQUENTIAL: &str = "No test: the study stops when it has a verdict, so these figures only describe. \
+    The verdict's own intervals allow for the early stop.";
+
+/// What the tables count cost in.
+pub(crate) const TOKEN_EQUIV: &str = "Cost is in tokenEquiv: prompt tokens, weighted as providers price them. An \
+    uncached token counts 1, one written to the cache 1.25 (2 if kept for an hour), and one read from it 0.1.";
+
+pub(crate) fn ratio_terms(work: Work) -> String {
+    format!(
+        "The ratio is the median over {} of the arm's cost ÷ the baseline's, so under 1 the arm is cheaper on a typical \
+         one. The ratio of totals compares the sums, as a bill does. In \"a vs b\" the arm comes first.",
+        work.many()
+    )
+}
 
 pub(crate) fn test(report: &Report) -> String {
     if report.method.is_sequential() {
@@ -26,25 +39,27 @@ pub(crate) fn test(report: &Report) -> String {
         Test::LogRatio => "log ratios",
         Test::Difference => "differences",
     };
-    let tests = report.cells.iter().filter(|cell| !cell.descriptive).count();
-    format!("Test: two-sided Wilcoxon signed-rank on {scale}, with Holm over {}.", counted(tests, "cell"))
+    let tests = counted(report.cells.iter().filter(|cell| !cell.descriptive).count(), "test");
+    format!("Test: two-sided Wilcoxon signed-rank on {scale}, Holm-corrected for {tests}.")
 }
 
 pub(crate) fn holm(cell: &CellResult) -> String {
     if cell.descriptive { "no test".to_owned() } else { or_none(cell.cost.p_holm, p_value) }
 }
 
-/// Which cells are exploratory, and why.
+/// Whether the study was preregistered, or else which of its cells were not, and why.
 pub(crate) fn exploratory_cells(report: &Report) -> Vec<String> {
     let exploratory = reading_order(&report.cells).into_iter().filter(|cell| cell.exploratory.is_some());
     let mut sentences = Vec::new();
     for (reason, cells) in group_by(exploratory, |cell| cell.exploratory) {
-        let names = cells.iter().map(|cell| cell.name().to_string());
-        let which = if cells.len() == report.cells.len() { "all cells".into() } else { joined(names, "; ") };
-        sentences.extend(reason.map(|reason| format!("Exploratory ({which}): {reason}.")));
+        let names = joined(cells.iter().map(|cell| report.names.cell(&cell.name())), "; ");
+        let which = if cells.len() == report.cells.len() { String::new() } else { format!(" ({names})") };
+        sentences.extend(reason.map(|reason| format!("Exploratory{which}: {reason}.")));
     }
-    if sentences.is_empty() {
-        sentences.push("Confirmatory: every run started under the plan's committed seal.".to_owned());
+    if sentences.is_empty() && report.verdicts.iter().any(|it| it.figures.exploratory) {
+        sentences.push("Exploratory: the mix was chosen after the runs.".to_owned());
+    } else if sentences.is_empty() {
+        sentences.push("Confirmatory: the plan was sealed and committed before the runs began.".to_owned());
     }
     sentences
 }
@@ -54,7 +69,7 @@ pub(crate) fn exploratory_caption(report: &Report) -> Option<&'static str> {
     match report.cells.iter().filter(|cell| cell.exploratory.is_some()).count() {
         0 => None,
         all if all == report.cells.len() => Some("Exploratory."),
-        _ => Some("Some cells are exploratory: see the top of the page."),
+        _ => Some("Some rows are exploratory: see \"How far to trust it\"."),
     }
 }
 
@@ -65,7 +80,8 @@ pub(crate) fn amendment(entry: &SealEntry) -> String {
 
 pub(crate) fn runs(report: &Report) -> String {
     let left_out: usize = report.left_out.values().sum();
-    format!("{} used, {} left out.", counted(report.runs_used, "run"), whole(left_out as f64))
+    let left_out = if left_out == 0 { "none".to_owned() } else { whole(left_out as f64) };
+    format!("The figures use {}, and leave out {left_out}.", counted(report.runs_used, "run"))
 }
 
 pub(crate) fn estimate_heading(report: &Report) -> String {
@@ -78,7 +94,9 @@ pub(crate) fn estimate(cell: &CellResult) -> String {
 
 /// "+4 (−10 to +18)", in points.
 pub(crate) fn difference(estimate: Option<f64>, low: Option<f64>, high: Option<f64>) -> String {
-    let bounds = low.zip(high).map(|(low, high)| format!(" ({} to {})", signed_points(low), signed_points(high)));
+    let bounds = low.zip(high).map(|(low, high)| {
+        format!(" ({} to {})", bound_in_points(low, Rounding::Down), bound_in_points(high, Rounding::Up))
+    });
     or_none(estimate, signed_points) + &bounds.unwrap_or_default()
 }
 
@@ -93,12 +111,13 @@ pub(crate) fn accuracy_in_points(estimate: &AccuracyEstimate) -> String {
 
 /// Who answers, in which two arms.
 pub(crate) fn model_and_arms(cell: &CellResult) -> String {
-    format!("{}: {} vs {}", cell.comparison.actor, cell.comparison.arm, cell.comparison.baseline)
+    format!("{}: {} vs {}", names::model(&cell.comparison.actor), cell.comparison.arm, cell.comparison.baseline)
 }
 
 pub(crate) fn arms(report: &Report) -> String {
     let arms = BTreeSet::from_iter(report.cells.iter().map(|cell| cell.comparison.arm.clone()));
-    format!("{} against {}", shortened(arms, 3).join(", "), report.method.baseline)
+    let arms = if arms.len() > 3 { shortened(arms, 3).join(", ") } else { listed(arms) };
+    format!("{arms} against {}", report.method.baseline)
 }
 
 pub(crate) fn kind_label(kind: Kind, complete: bool) -> String {

@@ -2,6 +2,7 @@
 
 use gvg_analysis::{Ranking, RivalComparison, Standing};
 
+use super::numbers::listed;
 use super::{bill, phrases};
 
 /// Which arm is best, and which cannot be told from it.
@@ -39,11 +40,4 @@ fn comparison(RivalComparison { arm, other, bill, accuracy, is_better, .. }: &Ri
 
 fn are(names: &[&str], what: &str) -> Option<String> {
     (!names.is_empty()).then(|| format!("{} {} {what}.", listed(names), if names.len() == 1 { "is" } else { "are" }))
-}
-
-fn listed(names: &[&str]) -> String {
-    match names {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => names.concat(),
-    }
 }

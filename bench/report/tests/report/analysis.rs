@@ -37,7 +37,7 @@ fn the_two_tests_rank_differently() {
     );
     for (test, name, p) in [(None, "differences", 0.875), (Some(Test::LogRatio), "log ratios", 0.25)] {
         let report = read(&[("runs.csv", file.as_bytes())], &FileOptions { test, ..FileOptions::default() }).unwrap();
-        assert!(report.terminal().contains(name) && report.markdown().contains(name));
+        assert!(report.terminal().replace('\n', " ").contains(name) && report.markdown().contains(name));
         assert_eq!(json(Ok(report))["cells"][0]["p"], p);
     }
 }
@@ -63,7 +63,7 @@ fn one_question_has_no_interval_and_no_correct_run_has_no_price() {
     assert_eq!([&cell["ratio"], &cell["p"]], [0.5, 1.0]);
     assert_eq!([&cell["ci_low"], &cell["ci_high"], &cell["arms"]["graph"]["cost_per_correct"]], [&Value::Null; 3]);
     assert_eq!([&cell["arms"]["graph"]["accuracy_low"], &cell["arms"]["graph"]["accuracy_high"]], [0.0, 0.975]);
-    assert_notes(&report, "Fewer than 6 questions in 1 cell");
+    assert_notes(&report, "fewer than 6 questions in 1 row");
 }
 
 #[test]
@@ -72,8 +72,8 @@ fn a_limit_is_wrong_at_its_full_cost_and_a_cost_of_zero_gives_no_ratio() {
     let (cell, graph) = (&report["cells"][0], &report["cells"][0]["arms"]["graph"]);
     assert_eq!([&cell["questions"], &graph["runs"], &graph["correct"], &graph["censored"]], [1, 2, 1, 1]);
     assert_eq!(cell["ratio"], 7.0);
-    assert_notes(&report, "cost so far: 1 in graph; 1 in grep.");
-    assert_notes(&report, "no median ratio or test: b.");
+    assert_notes(&report, "1 run in graph and 1 in grep hit a limit.");
+    assert_notes(&report, "no median ratio or test includes them: b.");
 }
 
 #[test]

@@ -40,11 +40,13 @@ fn an_exact_question_needs_no_call_of_the_graph() {
 #[test]
 fn an_arm_that_was_not_as_planned_is_found() {
     assert_found("graph_never_called", "1 of 12 runs", |records| records[1]["tool_calls"][0]["tool"] = "view".into());
-    assert_found("graph_never_called", "1 of 12 runs made only calls to it that failed", |records| {
+    assert_found("graph_never_called", "1 of 12 runs called the server, but every call failed", |records| {
         records[1]["tool_calls"][0]["is_error"] = true.into();
     });
-    assert_found("server_not_mounted", "1 attempt: it died", |records| records[1] = invalid(&records[1], "it died"));
-    assert_found("leaked_tools", "grep: 1 attempt", |records| {
+    assert_found("server_not_mounted", "1 attempt did not count: it died", |records| {
+        records[1] = invalid(&records[1], "it died")
+    });
+    assert_found("leaked_tools", "In grep, 1 attempt", |records| {
         records[0] = invalid(&records[0], "it used a shell");
         records[0]["cli"] = json!({"usage_source": "meter", "offer_checked": true, "leaked": true});
     });
@@ -54,7 +56,7 @@ fn an_arm_that_was_not_as_planned_is_found() {
 fn unequal_treatment_is_found() {
     assert_found(
         "unequal_cache_warmth",
-        "2 of 12 runs in graph read another run's cache, against 0 of 12",
+        "In graph, 2 of 12 runs read another run's cache, against 0 of 12",
         |records| {
             [1, 3].into_iter().for_each(|at| records[at]["model_calls"][0]["cache_read"] = 900.into());
         },
@@ -65,7 +67,7 @@ fn unequal_treatment_is_found() {
         }
     });
     assert_found("unequal_failures", "against 1 of 12 in grep", |records| records[0] = invalid(&records[0], "x"));
-    assert_found("unequal_failures", "1 of 12 runs in graph hit a limit", |records| {
+    assert_found("unequal_failures", "In graph, 1 of 12 runs hit a limit", |records| {
         records[1] = changed(&records[1], json!({"status": "limit", "limit": "turns"}));
     });
 }
@@ -96,7 +98,7 @@ fn two_arms_may_have_two_versions_of_a_server() {
     records.iter_mut().step_by(2).for_each(|record| record["versions"]["servers"] = json!({"graph": "2"}));
     pilot.store("a", &records);
     assert_eq!(finding(&json(pilot.report()), "mixed_versions")["status"], "clear");
-    assert_found("mixed_versions", "graph in graph ran as 1, 2", |it| {
+    assert_found("mixed_versions", "versions of graph in graph: 1, 2", |it| {
         it[1]["versions"]["servers"]["graph"] = "2".into()
     });
 }
@@ -118,21 +120,21 @@ fn overviews_bear_on_no_verdict_and_add_nothing_to_its_power() {
 
 #[test]
 fn doubtful_measurements_are_found() {
-    assert_found("noise", "two runs of a question differ", |records| {
+    assert_found("noise", "two runs of the same arm differ", |records| {
         records
             .iter_mut()
             .filter(|it| it["repetition"] == 2)
             .for_each(|it| it["model_calls"][0]["input"] = 9000.into());
     });
-    assert_found("closed_book_successes", "1 question without a tool: q1", |records| {
+    assert_found("closed_book_successes", "1 question right without a tool: q1", |records| {
         records[0]["tool_calls"] = json!([])
     });
     assert_found("disagreeing_token_counts", "1 of 1 runs", |records| {
         let own = records[0]["model_calls"][0].clone();
         records[0]["cli"] = json!({"usage_source": "meter", "offer_checked": true, "disagreement": own});
     });
-    assert_found("mixed_versions", "gvg ran as 0, 2", |records| records[4]["versions"]["gvg"] = "2".into());
-    assert_found("mixed_versions", "the model ran as june, may", |records| {
+    assert_found("mixed_versions", "versions of gvg: 0, 2", |records| records[4]["versions"]["gvg"] = "2".into());
+    assert_found("mixed_versions", "versions of the model: june, may", |records| {
         for (at, version) in [(0, "may"), (2, "june")] {
             records[at]["model_calls"][1]["served_by"] = version.into();
         }

@@ -3,6 +3,7 @@
 mod analysis;
 mod audit;
 mod csv_files;
+mod decision;
 mod files;
 mod plan;
 mod printing;

@@ -69,9 +69,9 @@ fn the_last_attempt_counts_whichever_file_holds_it() {
     assert_eq!([&graph["left_out"], &grep["left_out"]], [&json!({"unpaired": 1}), &json!({"error": 1})]);
     // Five runs at their full cost, of which four are right.
     assert_eq!(report["cells"][0]["arms"]["graph"]["cost_per_correct"], 5.0 * 2025.0 / 4.0);
-    assert_notes(&report, "replaced by a later attempt: 1 record.");
-    assert_notes(&report, "tried again: 2 in graph; 1 in grep.");
-    assert_notes(&report, "Paid for failed attempts, in tokenEquiv: 4,050 in graph; 2,700 in grep.");
+    assert_notes(&report, "A later attempt replaced 1 finished attempt.");
+    assert_notes(&report, "2 attempts in graph and 1 in grep failed, and gvg tried again.");
+    assert_notes(&report, "4,050 weighted tokens in graph and 2,700 in grep went to failed attempts.");
 }
 
 #[test]
@@ -103,9 +103,14 @@ fn overrides_torn_files_and_an_unused_graph_are_mentioned() {
     pilot.store("a", &records);
     pilot.write("results/pilot/b.jsonl", r#"{"format": 1, "ru"#);
     let report = json(pilot.report());
-    for note in
-        ["local mirror", "local folder", "lacked 3 files", "2 different trees", "of b.jsonl", "stayed in: 1 in graph."]
-    {
+    for note in [
+        "local mirror",
+        "local folder",
+        "lacked 3 files",
+        "2 different trees",
+        "of b.jsonl",
+        "1 run in graph made no working call",
+    ] {
         assert_notes(&report, note);
     }
 }
@@ -132,9 +137,9 @@ fn hypotheses_stand_beside_their_estimates_and_every_table_owns_up() {
     assert!(questions.contains("not a model's results"));
     let blocks = Vec::from_iter(tables.split("\n\n"));
     let captions = Vec::from_iter(blocks.windows(2).filter(|pair| pair[0].starts_with('|')).map(|pair| pair[1]));
-    assert_eq!(captions.len(), 11);
+    assert_eq!(captions.len(), 13);
     assert!(
-        captions.iter().all(|it| it.to_lowercase().contains("test:") && it.contains("not a model's results")),
+        captions.iter().all(|it| it.to_lowercase().contains("test") && it.contains("not a model's results")),
         "{page}"
     );
 }

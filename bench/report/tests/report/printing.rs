@@ -1,6 +1,8 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::files::{HEADER, csv, one_cell};
+use crate::study::Pilot;
+use crate::verdicts::questions;
 
 fn with_names(model: &str, arm: &str, cost: u64) -> String {
     let run = |arm: &str, question| {
@@ -13,23 +15,20 @@ fn with_names(model: &str, arm: &str, cost: u64) -> String {
 fn the_terminal_table_is_short() {
     let rows = "a,grep,1,12000,true,ok a,graph,1,1500,true,ok b,grep,1,4001,false,ok b,graph,1,8002,true,limit c,grep,1,,,error";
     let expected = "\
-m: graph vs grep
-size   kind       median cost  ratio (95% CI)    totals  cheaper  Holm p     correct
-small  exact*  4,751 vs 8,000  1.06 (0.12–2.00)    0.59   1 of 2       1  1/2 vs 1/2
+There is no verdict on the graph yet: 1 of 5 runs is missing or has failed.
+  grep   ■■■■■■■■■■■■■■■■■■■■■■■■  8,000 tokens        50% right
+  graph  ■■■■■■■■■■■■■■            4,751 tokens  −41%  50% right  no verdict
 
-Cost is tokenEquiv. The ratio is the median over questions; under 1, the first arm is cheaper.
-Test: two-sided Wilcoxon signed-rank on differences, with Holm over 1 cell.
-Exploratory (all cells): the runs were read without a sealed plan.
-* Incomplete: runs are missing, so these figures may change.
-4 runs used, 1 left out.
-Left out, failed: 1 in grep.
-Stopped by a limit (censored), so counted as wrong at the cost so far: 1 in graph.
-Fewer than 6 questions in 1 cell: too few for an interval to hold its 95%.
+Trust: Exploratory: the runs were read without a sealed plan. The audit found 2 of 12 known faults:
+unequal failures and too little data. This covers questions about code, not editing tasks.
+The figures leave out 1 run in grep that failed.
+1 run in graph hit a limit. Each counts as wrong, at its cost so far.
+The table has fewer than 6 questions in 1 row, which is too few for a 95% interval.
 
-Threats found: unequal failures, underpowered cells.
-
-m with graph, small repositories: no verdict. Runs are missing.
-This covers questions about code on the named repositories, not editing tasks.
+repository  kind       median cost  ratio (95% CI)    totals  cheaper  Holm p     correct
+shop        exact*  4,751 vs 8,000  1.06 (0.12–2.00)    0.59   1 of 2       1  1/2 vs 1/2
+m: graph vs grep, 4 runs. Cost is tokenEquiv. Test: two-sided Wilcoxon signed-rank on differences,
+Holm-corrected for 1 test. * Runs are missing.
 ";
     assert_eq!(csv(one_cell(rows)).unwrap().terminal(), expected);
 }
@@ -38,7 +37,7 @@ This covers questions about code on the named repositories, not editing tasks.
 fn long_names_and_large_figures_stay_within_100_columns() {
     let table = csv(with_names(&"模型".repeat(70), &"long ".repeat(50), u64::MAX)).unwrap().terminal();
     assert!(table.lines().all(|line| line.width() <= 100), "{table}");
-    assert_eq!(table.matches('模').count(), 2 * 70, "once over the table and once in the verdict");
+    assert!(table.matches('模').count() >= 70, "no name is cut");
     assert!(table.contains("Holm p"));
 }
 
@@ -49,14 +48,55 @@ fn names_stay_text() {
     let (page, table) = (report.markdown(), report.terminal());
     assert!(page.contains(r"| \<b\>a\|b\</b\> \[x\](y) \*z\* \_u\_ a_b \`c\` |"), "{page}");
     assert!(page.contains(r"\\u{1b}\[2J\\n\# h \\u{202e} http\://example.com"), "{page}");
-    assert!(table.contains(r"<b>a|b</b> [x](y) *z* _u_ a_b `c`: \u{1b}[2J\n# h"), "{table}");
+    assert!(table.replace('\n', " ").contains(r"<b>a|b</b> [x](y) *z* _u_ a_b `c`: \u{1b}[2J\n# h"), "{table}");
     assert!(report.html().contains(">&lt;b&gt;a|b&lt;/b&gt; [x](y)"));
-    assert!(![page, table, report.html(), report.csv()].concat().contains(['\u{1b}', '\u{202e}']));
+    assert!(![page, table, report.html(), report.latex(), report.csv()].concat().contains(['\u{1b}', '\u{202e}']));
 }
 
 #[test]
 fn a_model_is_not_called_scripted() {
     let report = csv(with_names("m", "graph", 5)).unwrap();
     assert!(![report.markdown(), report.terminal()].concat().contains("Scripted"));
-    assert!(csv(with_names("Scripted", "graph", 5)).unwrap().terminal().contains("not a model's results"));
+    assert!(csv(with_names("Scripted", "graph", 5)).unwrap().terminal().starts_with("No model was measured"));
+}
+
+#[test]
+fn colour_adds_nothing_but_colour() {
+    let rows = questions("structural", 40, |_| (400, true)).replace("shop", &"a-long-name-".repeat(9));
+    let report = csv(format!("{HEADER}{rows}")).unwrap();
+    let coloured = report.terminal_in_colour();
+    assert!(coloured.starts_with("\x1b[1;32mMount the graph:\x1b[0m"), "{coloured:?}");
+    let plain =
+        String::from_iter(coloured.split('\x1b').map(|piece| piece.split_once('m').map_or("", |(_, text)| text)));
+    assert!(plain.lines().map(str::trim_end).eq(report.terminal().lines()), "{plain}");
+}
+
+#[test]
+fn latex_sets_names_as_text() {
+    let table = csv(with_names(r"\input{x}_1 & 5% #$ ~^ <é模>", "[2mm]*--", 5)).unwrap().latex();
+    let name = r"\textbackslash{}input\{x\}\_1 \& 5\% \#\$ \textasciitilde{}\textasciicircum{} \textless{}é{[}U+6A21{]}\textgreater{}";
+    assert!(table.contains(&format!("\n{name} & structural (incomplete) & ")), "{table}");
+    assert!(table.contains("{[}2mm{]}{*}-{}-") && table.contains("Exploratory."), "{table}");
+}
+
+#[test]
+fn latex_has_the_verdicts_and_splits_a_table_that_would_not_fit_a_page() {
+    let of_model = |number| questions("exact", 8, |_| (500, true)).replace("m,shop", &format!("m{number},shop"));
+    let table = csv(format!("{HEADER}{}", String::from_iter((0..30).map(of_model)))).unwrap().latex();
+    assert_eq!(table.matches(r"shop & exact & 500 vs 1,000 & 0.50 (0.50--0.50) & 0.50 & 8 of 8 & ").count(), 30);
+    assert_eq!([r"\begin{table}", r"& $-$50\% (", "& inconclusive"].map(|it| table.matches(it).count()), [4, 30, 30]);
+}
+
+#[test]
+fn a_figure_needs_no_style_sheet() {
+    let (pilot, folder) = (Pilot::new(""), tempfile::tempdir().unwrap());
+    pilot.store("a", &pilot.records());
+    pilot.report().unwrap().store(folder.path()).unwrap();
+    let figures = Vec::from_iter(std::fs::read_dir(folder.path().join("figures")).unwrap());
+    assert_eq!(figures.len(), 5);
+    for figure in figures {
+        let svg = std::fs::read_to_string(figure.unwrap().path()).unwrap();
+        assert!(!["var(", "<style", "class=", "%\""].iter().any(|css| svg.contains(css)), "{svg}");
+        assert!(svg.contains("not a model's results.</text>"), "{svg}");
+    }
 }

@@ -6,7 +6,7 @@ use crate::files::{HEADER, csv, json, one_cell};
 use crate::study::{Pilot, changed};
 
 /// Rows of `count` questions that cost 1,000 and are right in grep. `graph` gives each one's cost and rightness there.
-fn questions(kind: &str, count: u32, graph: impl Fn(u32) -> (u32, bool)) -> String {
+pub fn questions(kind: &str, count: u32, graph: impl Fn(u32) -> (u32, bool)) -> String {
     let rows = |number| {
         let ((cost, correct), start) = (graph(number), format!("m,shop,large,{kind},{kind}{number}"));
         format!("{start},grep,1,1000,true,ok\n{start},graph,1,{cost},{correct},ok\n")
@@ -47,11 +47,11 @@ fn a_saving_at_no_loss_is_mounted_above_its_break_even() {
     assert!((0.7..0.8).contains(&number(&bill["low"])) && (0.8..1.0).contains(&number(&bill["high"])), "{bill}");
     assert_says(
         &verdict["text"]["reason"],
-        "own mix of 50% structural and 50% exact questions, the bill falls 20%, between",
+        "own mix of 50% structural questions and 50% exact questions, the bill falls 20%, between",
     );
-    assert_says(&verdict["text"]["break_even"], "if over 25% of questions are structural");
+    assert_says(&verdict["text"]["break_even"], "if structural questions are over 25% of the work");
     // 40 questions miss what strikes 7.2% of them once in twenty studies. Half of that share of 5,543 is the 200 saved.
-    assert_says(&verdict["text"]["runaway"], "up to 7% of structural questions could have been missed");
+    assert_says(&verdict["text"]["runaway"], "very dear runs on up to 7% of structural questions");
     assert_says(&verdict["text"]["runaway"], "5.54 times");
     assert_says(&verdict["text"]["scope"], "not editing tasks");
 }
@@ -116,16 +116,6 @@ fn a_saving_on_the_dear_questions_alone_is_mounted() {
 }
 
 #[test]
-fn the_headline_names_no_saving_that_the_ratio_or_the_total_denies() {
-    let summary = |rows: String| csv(format!("{HEADER}{rows}")).unwrap().terminal().replace('\n', " ");
-    // The largest differences are savings, so they win the test.
-    let dearer = questions("structural", 200, |number| (if number < 95 { 100 } else { 1001 }, true));
-    assert!(summary(dearer).contains("There is no significant saving"));
-    let uneven = summary(questions("structural", 40, |number| (if number == 0 { 60_500 } else { 500 }, true)));
-    assert!(uneven.contains("(ratio 0.50, but 2.00 in total)") && uneven.contains("the bill rises 100%"), "{uneven}");
-}
-
-#[test]
 fn a_new_study_is_large_enough_that_no_kind_looks_worse_by_chance() {
     let size = |wrong| {
         let rows = [questions("structural", 12, |n| (300 + n, true)), questions("exact", 12, |n| (1000, n >= wrong))];
@@ -159,7 +149,7 @@ fn a_large_kind_that_does_not_save_must_rule_out_a_wider_loss() {
     let (unsure, near) = (with(40, 3), with(40, 1));
     assert_eq!([&unsure["verdict"], &near["verdict"], &with(10, 0)["verdict"]], ["inconclusive", "mount", "mount"]);
     assert_says(&unsure["text"]["reason"], "not ruled out on exact questions");
-    assert_says(&near["text"]["reason"], "a loss of 10 points on exact questions alone is not ruled out");
+    assert_says(&near["text"]["reason"], "A loss of 10 points on exact questions alone is not ruled out");
 }
 
 #[test]
@@ -167,15 +157,15 @@ fn edits_are_judged_like_any_kind() {
     let with = |edits| verdict(&[questions("structural", 40, |_| (400, true)), edits]);
     let saving = with(questions("edit", 40, |_| (600, true)));
     assert_eq!([&saving["verdict"], &saving["kinds"][1]["kind"]], ["mount", "edit"]);
-    assert_says(&with(questions("edit", 40, |n| (600, n > 15)))["text"]["reason"], "accuracy on edit");
+    assert_says(&with(questions("edit", 40, |n| (600, n > 15)))["text"]["reason"], "accuracy on editing tasks");
 }
 
 #[test]
 fn turning_an_arm_down_says_what_runaway_of_the_baseline_would_change_that() {
-    let summary = csv(format!("{HEADER}{}", questions("structural", 40, |_| (1350, true)))).unwrap().terminal();
+    let verdict = verdict(&[questions("structural", 40, |_| (1350, true))]);
+    assert_eq!(verdict["verdict"], "do_not_mount");
     // The baseline would have to cost 500 more, which is 6.93 times its 1,000 on 7.2% of questions.
-    let words = "in the baseline would make the saving worth having if it added 6.93 times";
-    assert!(summary.contains(": do not mount.") && summary.replace('\n', " ").contains(words), "{summary}");
+    assert_says(&verdict["text"]["runaway"], "would make the saving worth having if each added 6.93 times");
 }
 
 #[test]
@@ -228,7 +218,7 @@ fn repositories_that_disagree_are_shown_and_bar_mounting() {
     };
     let split = verdict(&[on("a", 200), on("b", 1100)]);
     assert_eq!([&split["verdict"], &split["repositories"]["disagree"]], [&json!("inconclusive"), &json!(true)]);
-    assert_says(&split["text"]["repositories"], "disagree: the ratio of the bills is 0.21 on a, 1.11 on b");
+    assert_says(&split["text"]["repositories"], "disagree: the bill falls 79% on a, rises 11% on b");
     assert_says(&split["text"]["reason"], "measure each by itself");
     assert_eq!(verdict(&[on("a", 200), on("b", 700)])["verdict"], "mount");
     let many = ["a", "b", "c", "d", "e", "f", "g"].map(|repo| on(repo, if repo == "a" { 1000 } else { 300 }));
@@ -242,7 +232,7 @@ fn each_verdict_is_corrected_for_its_family() {
     assert_eq!(verdict(&[rows.clone(), rival(300)])["verdict"], "mount");
     let among_losers = verdict(&[rows, rival(3000)]);
     assert_eq!(among_losers["verdict"], "inconclusive");
-    assert_says(&among_losers["text"]["reason"], "not as one of this study's several verdicts");
+    assert_says(&among_losers["text"]["reason"], "a study that makes several comparisons");
 }
 
 #[test]
@@ -281,7 +271,7 @@ fn scripted_incomplete_and_closed_book_cells_get_no_verdict() {
         (rows.replace(",graph,", ",closed-book,"), "closed_book"),
     ] {
         let report = csv(format!("{HEADER}{rows}")).unwrap();
-        assert!(![report.terminal(), report.html()].concat().contains("only significant saving"));
+        assert!(![report.terminal(), report.html()].concat().contains("Mount"));
         let verdict = &json(Ok(report))["verdicts"][0];
         assert_eq!([&verdict["verdict"], &verdict["withheld"]], [&Value::Null, &json!(why)]);
     }

@@ -42,10 +42,6 @@ impl Axis {
         Self { low, high: (last * step).max(low + 1.0), is_log: false, ticks, label: short }
     }
 
-    pub fn percent() -> Self {
-        Self { label: |percent| format!("{percent}%"), ..Self::linear(0.0, 100.0) }
-    }
-
     pub fn ends(&self) -> [f64; 2] {
         [self.low, self.high]
     }

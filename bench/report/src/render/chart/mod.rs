@@ -1,19 +1,23 @@
-//! Charts as lists of shapes. Across they are measured in percent and down in pixels, so that a chart takes any width
-//! while its text keeps its size.
+//! Charts as lists of shapes, which a template draws on the page and in a file of their own.
 
 mod axis;
+mod by_arm;
 mod forest;
 mod plots;
+mod shapes;
+mod tokens;
 
-use gvg_analysis::CellResult;
 use serde::Serialize;
 
+pub(super) use self::by_arm::cost_and_accuracy;
 pub(super) use self::forest::forest;
-pub(super) use self::plots::{context_growth, cost_and_accuracy, paired_costs};
+pub(super) use self::plots::{context_growth, paired_costs};
+use self::shapes::{Fill, Ink, Panel, Stroke, at};
+pub(super) use self::tokens::tokens;
 use crate::wording::phrases;
 
-/// The characters of a title that a phone has room for.
-const SHORT_TITLE: usize = 36;
+/// The letters of a title that a phone has room for.
+const SHORT_TITLE: usize = 44;
 
 #[derive(Serialize)]
 pub(crate) struct Chart {
@@ -23,7 +27,7 @@ pub(crate) struct Chart {
     pub caption: String,
     /// What must stay with the picture wherever it is copied.
     footnote: Option<&'static str>,
-    legend: Panel,
+    legend: Vec<Key>,
     /// At least one, and all of one height.
     panels: Vec<Panel>,
     /// Present if its one panel takes the whole width: the same, drawn for little room.
@@ -33,48 +37,31 @@ pub(crate) struct Chart {
 #[derive(Clone, Copy, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 enum Name {
+    CostAndAccuracy,
+    Tokens,
     Ratios,
     PairedCosts,
-    CostAndAccuracy,
     ContextGrowth,
 }
 
+/// One entry of a legend.
 #[derive(Serialize)]
-struct Panel {
-    height: f64,
-    shapes: Vec<Shape>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-struct Point {
-    x: f64,
-    y: f64,
-}
-
-/// A style is a list of the classes in `chart.css`.
-#[derive(Serialize)]
-#[serde(tag = "shape", rename_all = "snake_case")]
-enum Shape {
-    Line { start: Point, end: Point, style: String },
-    Dot { at: Point, style: String, tip: String },
-    Text { at: Point, style: &'static str, text: String },
-}
-
-/// Rounded, so that no platform's last digits reach a stored file.
-fn at(x: f64, y: f64) -> Point {
-    Point { x: (10.0 * x).round() / 10.0, y: (10.0 * y).round() / 10.0 }
+struct Key {
+    mark: Panel,
+    label: String,
 }
 
 impl Chart {
-    /// There is none without a panel. If one of its `cells` is scripted, it says so.
-    fn new(name: Name, caption: &str, cells: &[&CellResult], legend: Panel, panels: Vec<Panel>) -> Option<Self> {
+    /// There is none without a panel.
+    fn new(name: Name, caption: &str, has_scripted_runs: bool, legend: Vec<Key>, panels: Vec<Panel>) -> Option<Self> {
         let title = match name {
+            Name::CostAndAccuracy => "Cost and accuracy by arm",
+            Name::Tokens => "Where the tokens went",
             Name::Ratios => "Cost ratios",
-            Name::PairedCosts => "Cost per question",
-            Name::CostAndAccuracy => "Cost against accuracy",
-            Name::ContextGrowth => "Context growth",
+            Name::PairedCosts => "Cost in both arms, one by one",
+            Name::ContextGrowth => "How the prompt grows",
         };
-        let footnote = cells.iter().any(|cell| cell.comparison.actor.scripted).then_some(phrases::SCRIPTED);
+        let footnote = has_scripted_runs.then_some(phrases::SCRIPTED);
         let caption = footnote.map_or(caption.to_owned(), |footnote| format!("{caption} {footnote}"));
         (!panels.is_empty()).then_some(Self { name, title, caption, footnote, legend, panels, for_phones: None })
     }
@@ -96,46 +83,30 @@ pub(crate) fn chart_files() -> impl Iterator<Item = String> {
     <Name as strum::VariantArray>::VARIANTS.iter().map(|name| name.file())
 }
 
-impl Panel {
-    fn new(height: f64) -> Self {
-        Self { height, shapes: Vec::new() }
+impl Key {
+    fn new(label: impl ToString, draw: impl FnOnce(&mut Panel)) -> Self {
+        let mut mark = Panel::new(16.0);
+        draw(&mut mark);
+        Self { mark, label: label.to_string() }
     }
 
-    /// One line of labels, each after its mark: a dot, or a line if its style is a line's.
-    fn legend(entries: &[(&str, &str)]) -> Self {
-        let mut legend = Self::new(20.0);
-        let room = |label: &str| label.chars().count() as f64 + 5.0;
-        let unit = 100.0 / entries.iter().map(|(_, label)| room(label)).sum::<f64>().max(52.0);
-        let mut x = 0.5;
-        for (style, label) in entries {
-            match style.strip_prefix("line") {
-                Some(style) => legend.line(at(x, 10.0), at(x + 3.0, 10.0), style.trim()),
-                None => legend.dot(at(x + 1.5, 10.0), style, String::new()),
-            }
-            legend.text(at(x + 4.5, 14.0), "note", *label);
-            x += unit * room(label);
-        }
-        legend
+    fn dot(label: impl ToString, ink: Ink, fill: Fill) -> Self {
+        Self::new(label, |mark| mark.dot(at(50.0, 8.0), ink, fill, String::new()))
     }
 
-    fn line(&mut self, start: Point, end: Point, style: &str) {
-        self.shapes.push(Shape::Line { start, end, style: style.to_owned() });
+    fn line(label: &str, stroke: Stroke) -> Self {
+        Self::new(label, |mark| mark.line(at(0.0, 8.0), at(100.0, 8.0), Ink::Faint, stroke))
     }
 
-    fn dot(&mut self, at: Point, style: &str, tip: String) {
-        self.shapes.push(Shape::Dot { at, style: style.to_owned(), tip });
-    }
-
-    fn text(&mut self, at: Point, style: &'static str, text: impl Into<String>) {
-        self.shapes.push(Shape::Text { at, style, text: text.into() });
+    fn bar(label: &str, ink: Ink) -> Self {
+        Self::new(label, |mark| mark.bar([12.0, 88.0], (8.0, 12.0), ink, String::new()))
     }
 }
 
-/// A picture cannot wrap, so a name of more than `most` characters loses its middle.
-fn ellipsised(name: &str, most: usize) -> String {
-    let mut characters = Vec::from_iter(gvg_base::escape::plain(name).chars());
-    if characters.len() > most {
-        characters.splice(most / 2..characters.len() - (most - 1) / 2, ['…']);
-    }
-    String::from_iter(characters)
+/// How much of the width a column of `names` takes on a wide page, in percent. They are cut at [`LONGEST_NAME`].
+fn room_for<'a>(names: impl Iterator<Item = &'a str>) -> f64 {
+    let longest = names.map(unicode_width::UnicodeWidthStr::width).max().unwrap_or(0);
+    2.5 + 1.2 * longest.clamp(5, LONGEST_NAME) as f64
 }
+
+const LONGEST_NAME: usize = 22;

@@ -8,13 +8,13 @@ use crate::render::document::Block;
 use crate::render::table::Table;
 use crate::wording::numbers::{counted, or_none, out_of, whole};
 
-const TERMS: &str = "These are the functions that the real fixes changed, each counted once for each run. A function \
-    was seen when the model was shown the lines that the fix changed, and edited when it first differed from the base \
-    commit's. It was fixed if the patch changes it and resolves the task. A cost is the median tokenEquiv spent by \
-    then, over the functions that got so far. The distance is the fewest calls from a failing test, by the graph.";
+const TERMS: &str = "This table follows the functions that each task's real fix changed, once for each run. A function \
+    was seen when the model was shown the lines to change, edited when the agent first changed it, and fixed if the \
+    final patch changes it and solves the task. Each cost is the median tokenEquiv spent by then. The distance is how \
+    many calls lie between a failing test and the function.";
 
 impl SectionWriter<'_> {
-    pub fn editing(&self) -> Vec<Block> {
+    pub(super) fn editing(&self) -> Vec<Block> {
         let rows = rows(self.report);
         let mut blocks = Vec::new();
         if !rows.is_empty() {
@@ -25,20 +25,6 @@ impl SectionWriter<'_> {
         blocks.extend((!remarks.is_empty()).then_some(Block::List(remarks)));
         blocks
     }
-}
-
-/// The same table for a terminal, with one block for each model.
-pub(in crate::render) fn editing_lines(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
-    for rows in rows(report).chunk_by(|a, b| a.0.actor == b.0.actor) {
-        lines.push(format!(
-            "{}: the functions that the real fixes changed, and the median cost by then",
-            rows[0].0.actor
-        ));
-        lines.extend(with_figures(Table::of(rows).text("arm", |(arm, _)| &arm.arm)).lines());
-    }
-    lines.extend(remarks(report));
-    lines
 }
 
 type Row<'a> = (&'a Editing, &'a FunctionProgress);
@@ -72,16 +58,16 @@ fn distance(distance: Distance) -> &'static str {
     }
 }
 
-fn remarks(report: &Report) -> Vec<String> {
+pub(in crate::render) fn remarks(report: &Report) -> Vec<String> {
     let of_arm = |arm: &Editing| {
         let remarks = [
-            (arm.passing_at_a_limit, "reached a limit with a patch that passes the tests. Such a run counts as wrong."),
-            (arm.without_functions, "had a real fix that changed no function that was there before."),
+            (arm.passing_at_a_limit, "hit a limit with a patch that passes the tests. Such a run counts as wrong."),
+            (arm.without_functions, "had a task whose real fix changed no existing function."),
         ];
         let remarks = remarks.into_iter().filter(|(runs, _)| *runs > 0);
-        Vec::from_iter(
-            remarks.map(|(runs, what)| format!("{}, {}: {} {what}", arm.actor, arm.arm, counted(runs, "run"))),
-        )
+        Vec::from_iter(remarks.map(|(runs, what)| {
+            format!("{} in {}{} {what}", counted(runs, "run"), arm.arm, report.names.for_model(&arm.actor))
+        }))
     };
     report.editing.iter().flat_map(of_arm).collect()
 }

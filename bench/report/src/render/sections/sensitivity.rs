@@ -1,24 +1,25 @@
 //! The sensitivity analysis: whether the result holds under other ways of counting.
 
-use gvg_analysis::{CellResult, OUTPUT_WEIGHT, Robustness, Scenario, SensitivityCell, SensitivityResult, group_by};
+use gvg_analysis::{CellResult, OUTPUT_WEIGHT, Robustness, Scenario, SensitivityCell, SensitivityResult};
 
-use super::{SectionWriter, capitalised, cell_table, heading, paragraph};
+use super::{SectionWriter, heading, paragraph};
 use crate::Report;
-use crate::render::document::{Block, Tone};
-use crate::wording::numbers::{NONE, counted, or_none, ratio, shortened, signed_points};
-use crate::wording::{Label, phrases};
+use crate::render::document::Block;
+use crate::wording::numbers::{NONE, capitalised, counted, listed, or_none, ratio, shortened, signed_points};
+use crate::wording::{Label, Tone, caveats, phrases};
 
 const MOST_FLIPS: usize = 40;
 
 impl SectionWriter<'_> {
-    pub fn sensitivity(&self) -> Vec<Block> {
+    pub(super) fn sensitivity(&self) -> Vec<Block> {
         let report = self.report;
         let mut rows = Vec::from_iter(report.cells.iter().enumerate().filter(|(_, cell)| cell.cost.ratio.is_some()));
         if rows.is_empty() {
             return Vec::new();
         }
         rows.sort_by_cached_key(|(_, cell)| cell.name());
-        let planned = cell_table(&rows, |(_, cell)| cell)
+        let planned = self
+            .cell_table(&rows, |(_, cell)| cell)
             .number("as planned", |(_, cell)| both(cell.cost.ratio, cell.accuracy.difference));
         let table = report.sensitivity.iter().fold(planned, |table, SensitivityResult { scenario, cells, .. }| {
             let table = table.number(scenario.label(), |&(at, _)| entry(*scenario, &cells[at]));
@@ -29,28 +30,30 @@ impl SectionWriter<'_> {
             })
         });
         let explanation =
-            |&SensitivityResult { scenario, .. }| format!("{}: {}", capitalised(scenario), meaning(scenario));
+            |&SensitivityResult { scenario, .. }| format!("{}: {}", capitalised(scenario.label()), meaning(scenario));
         let mut blocks = vec![
             paragraph(
-                "Does the result survive? Each cell is counted again in five ways. A figure with a sign is the \
-                 difference in accuracy, in points; the others are cost ratios. A cell flips if it wins or loses a \
-                 finding, or if the other arm becomes the cheaper one. A question mark means that the data cannot tell.",
+                "Does the result depend on how runs are counted? Here each row is counted again in five ways. A figure \
+                 with a sign is the difference in accuracy, in points, and the others are cost ratios. A row flips if its \
+                 finding changes, or if the other arm becomes the cheaper one. A \"?\" means that the data \
+                 cannot tell.",
             ),
             self.table(table, &phrases::test(report)),
             Block::List(report.sensitivity.iter().map(explanation).collect()),
             heading("Where it flips"),
         ];
-        let flips = flips(report, MOST_FLIPS);
+        let flips = flips(report);
         blocks.push(if flips.is_empty() {
-            paragraph("In no cell that could be counted again.")
+            paragraph("It flips in no row that could be counted again.")
         } else {
             Block::List(flips)
         });
         let gaps = Vec::from_iter(report.sensitivity.iter().filter_map(|result| {
             let unknown = rows.iter().filter(|(at, _)| result.cells[*at].outcome == Robustness::CannotTell).count();
-            let (scenario, cells) = (result.scenario, counted(rows.len(), "cell"));
-            (unknown > 0)
-                .then(|| format!("{}, in {unknown} of {cells}: {}", capitalised(scenario), why_unknown(scenario)))
+            let (scenario, cells) = (result.scenario, counted(rows.len(), "row"));
+            (unknown > 0).then(|| {
+                format!("{}, in {unknown} of {cells}: {}", capitalised(scenario.label()), why_unknown(scenario))
+            })
         }));
         if !gaps.is_empty() {
             blocks.extend([heading("Where the data cannot tell"), Block::List(gaps)]);
@@ -62,16 +65,16 @@ impl SectionWriter<'_> {
 fn meaning(scenario: Scenario) -> String {
     match scenario {
         Scenario::ColdCache => {
-            "an estimate, in which each run pays in full for what it read from other runs' cache.".into()
+            "each run pays in full for what it read from other runs' cache. This is an estimate.".into()
         }
         Scenario::Unweighted => "every prompt token counts 1, cached or not.".into(),
         Scenario::OutputPriced => {
-            format!("money at the plan's prices; without prices, tokenEquiv + {OUTPUT_WEIGHT} × output tokens.")
+            format!("cost is money at the plan's prices. Without prices, each output token adds {OUTPUT_WEIGHT}.")
         }
-        Scenario::FailuresCounted => {
-            "a failed run is a wrong answer, and its question pays for failed attempts.".into()
+        Scenario::FailuresCounted => "a failed run counts as wrong, and failed attempts add to the cost.".into(),
+        Scenario::OtherGrader => {
+            "the lenient grader, which only looks for the key's words, replaces the strict one, or the reverse.".into()
         }
-        Scenario::OtherGrader => "contains in place of strict, or the reverse.".into(),
     }
 }
 
@@ -80,7 +83,7 @@ fn why_unknown(scenario: Scenario) -> &'static str {
         Scenario::ColdCache => "without the tokens of each model call, a cold run's cost is unknown or only bounded.",
         Scenario::Unweighted => "the runs lack their input, cache writes and cache reads.",
         Scenario::OutputPriced => "the runs lack their output tokens, or the prices are 0.",
-        Scenario::FailuresCounted => "no question has a cost in both arms.",
+        Scenario::FailuresCounted => "nothing has a cost in both arms.",
         Scenario::OtherGrader => "it takes the answers, and a plan whose keys have evidence.",
     }
 }
@@ -114,18 +117,19 @@ fn entry(scenario: Scenario, cell: &SensitivityCell) -> String {
     }
 }
 
-/// A sentence for each cell that flips, up to `most`.
-pub(in crate::render) fn flips(report: &Report, most: usize) -> Vec<String> {
+/// A sentence for each cell that flips.
+fn flips(report: &Report) -> Vec<String> {
     let of_lens = |result: &SensitivityResult| {
         let mut flipped = Vec::from_iter(report.cells.iter().zip(&result.cells));
         flipped.retain(|(_, after)| after.outcome == Robustness::Flips);
         flipped.sort_by_key(|&(_, after)| &after.cell);
         let sentence = |(before, after): (&CellResult, &SensitivityCell)| {
-            format!("{}: for {}, {}.", capitalised(result.scenario), after.cell, changes(before, after).join(", and "))
+            let (condition, cell) = (capitalised(caveats::condition(result.scenario)), report.names.cell(&after.cell));
+            format!("{condition}, then on {cell}, {}.", changes(before, after).join(", and "))
         };
         Vec::from_iter(flipped.into_iter().map(sentence))
     };
-    shortened(report.sensitivity.iter().flat_map(of_lens), most)
+    shortened(report.sensitivity.iter().flat_map(of_lens), MOST_FLIPS)
 }
 
 fn changes(before: &CellResult, after: &SensitivityCell) -> Vec<String> {
@@ -146,14 +150,17 @@ fn changes(before: &CellResult, after: &SensitivityCell) -> Vec<String> {
 /// What becomes of the report's verdict number `at` in each scenario.
 pub(super) fn verdict_sensitivity(report: &Report, at: usize) -> Vec<String> {
     let Some(planned) = report.verdicts[at].figures.recommendation else { return Vec::new() };
-    let groups = group_by(&report.sensitivity, |it| it.verdicts[at].map(|other| (other != planned, other)));
-    let sentence = |results: &Vec<&SensitivityResult>| {
-        let scenarios = Vec::from_iter(results.iter().map(|it| it.scenario.label())).join(", ");
-        match results[0].verdicts[at] {
-            Some(other) if other == planned => format!("It holds with: {scenarios}."),
-            Some(other) => format!("It becomes \"{}\" with: {scenarios}.", other.label()),
-            None => format!("The data cannot tell with: {scenarios}."),
+    let such = |verdict| Vec::from_iter(report.sensitivity.iter().filter(|it| it.verdicts[at] == verdict));
+    let [same, unknown] =
+        [Some(planned), None].map(|it| such(it).into_iter().map(|it| caveats::condition(it.scenario)));
+    let mut sentences = caveats::changes_with_counting(report, at);
+    sentences.extend(match same.len() {
+        0 => None,
+        all if all == report.sensitivity.len() => {
+            Some(format!("The verdict stays the same in all {all} other ways of counting."))
         }
-    };
-    groups.values().rev().map(sentence).collect()
+        _ => Some(format!("It stays the same {}.", listed(same))),
+    });
+    sentences.extend((unknown.len() > 0).then(|| format!("The data cannot tell what it becomes {}.", listed(unknown))));
+    sentences
 }

@@ -18,7 +18,7 @@ fn a_patch_at_a_limit_is_kept_and_tested_but_counts_as_wrong() {
     let study = EditStudy::of_builtin(&server);
     study.append("[limits]\nturns = 2");
     let output = study.run().ok();
-    assert!(output.stdout.contains("1 run reached a limit with a patch that passes"), "{}", output.stdout);
+    assert!(output.stdout.contains("hit a limit with a patch that passes"), "{}", output.stdout);
     let record = study.record("grep");
     assert_eq!((&record["status"], &record["patch_at_limit"]["files"]), (&json!("limit"), &json!(["till/prices.py"])));
     assert!(study.stored(&record, "patch").contains(FIXED));

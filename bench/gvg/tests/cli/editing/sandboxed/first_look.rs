@@ -40,7 +40,8 @@ fn a_history_gives_proven_tasks_without_a_model_and_a_report_with_one() {
 
     let output = try_edits(&context, &[&model[..], &["--out", "../third", "--yes"]].concat()).ok();
     assert!(
-        !output.stdout.contains("different trees") && output.stdout.contains("This covers editing tasks"),
+        !output.stdout.contains("different trees")
+            && output.stdout.replace('\n', " ").contains("This covers editing tasks"),
         "{}",
         output.stdout
     );

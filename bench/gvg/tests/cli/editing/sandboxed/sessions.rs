@@ -37,7 +37,7 @@ fn both_arms_fix_a_task_and_the_report_explains_how() {
     let output = study.run().ok().says("confirmatory");
     study.assert_fixed(&server);
     assert!(study.context.files("till") == checkout);
-    assert!(output.stdout.contains("cost to see") && !output.stdout.contains("not editing tasks"), "{}", output.stdout);
+    assert!(!output.stdout.contains("question"), "{}", output.stdout);
 
     let record = study.record("graph");
     let results = study.results(&record);

@@ -1,0 +1,110 @@
+//! The verdicts and the table of costs, as floats for a paper.
+
+use super::document::TableBlock;
+use super::sections::SectionWriter;
+use super::table::{Align, Table};
+use crate::Report;
+use crate::wording::numbers::{NONE, joined, percent};
+use crate::wording::{bill, phrases, verdict};
+
+/// A float cannot break across pages, so a longer table becomes several.
+const MOST_ROWS: usize = 24;
+/// The letters beyond ASCII that LaTeX sets with its default fonts.
+const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž";
+
+pub(crate) fn latex(report: &Report) -> String {
+    let writer = SectionWriter::of(report);
+    let costs = writer.cost_table().number("correct", |cell| phrases::versus(&cell.comparison, phrases::correct));
+    let terms = [phrases::TOKEN_EQUIV.to_owned(), phrases::ratio_terms(report.names.work), phrases::test(report)];
+    let mut text = format!("% gvg report, format {}. It needs \\usepackage{{booktabs,graphicx}}.\n", gvg_base::FORMAT);
+    let title = format!("Cost and accuracy of {}", phrases::arms(report));
+    text += &floats(&writer.grouped_table(costs, 2, &terms.join(" ")), &title, "cost");
+    text + &verdicts(report, &writer)
+}
+
+fn verdicts(report: &Report, writer: &SectionWriter) -> String {
+    let (rows, names) = (Vec::from_iter(report.verdicts.iter().map(|it| &it.figures)), &report.names);
+    let table = Table::by_arm(&rows, |it| (&it.actor, &it.arm))
+        .text(names.place_heading(), |it| names.place(it.size))
+        .number(names.work.many(), |it| it.accuracy.questions)
+        .text("change in the bill", |it| {
+            it.recommendation.and(it.bill.as_ref()).map_or(NONE.to_owned(), bill::change_in_figures)
+        })
+        .text("accuracy, in points", |it| {
+            it.recommendation.map_or(NONE.to_owned(), |_| phrases::accuracy(&it.accuracy))
+        })
+        .text("verdict", |it| verdict::label(it.recommendation));
+    if rows.iter().all(|it| it.recommendation.is_none()) {
+        return String::new();
+    }
+    let terms = format!(
+        "The bill is the mean cost at the mix of kinds of work, against that of {}. Each end of an interval holds at {}. \
+         Verdicts are corrected for their number by Holm's method, and intervals are not.",
+        report.method.baseline,
+        percent(1.0 - report.method.alpha)
+    );
+    floats(&writer.grouped_table(table, 2, &terms), &format!("Verdicts on {}", phrases::arms(report)), "verdicts")
+}
+
+fn floats(table: &TableBlock, title: &str, label: &str) -> String {
+    let columns = &table.columns[table.grouped_by..];
+    let line = |row: usize| format!("{} \\\\\n", joined(columns.iter().map(|it| escaped(&it.entries[row])), " & "));
+    let alignment = String::from_iter(columns.iter().map(|it| if it.align == Align::Left { 'l' } else { 'r' }));
+    let mut text = String::new();
+    for (number, rows) in Vec::from_iter(0..table.headings.len()).chunks(MOST_ROWS).enumerate() {
+        let mut body = String::new();
+        for &row in rows {
+            // A table that goes on says again whose rows it holds.
+            let since = if row == rows[0] { 0 } else { row };
+            if let Some(heading) = table.headings[since..=row].iter().flatten().last() {
+                body += &format!(
+                    "\\midrule\n\\multicolumn{{{}}}{{@{{}}l}}{{\\itshape {}}} \\\\\n",
+                    columns.len(),
+                    escaped(heading)
+                );
+            }
+            body += &line(row + 1);
+        }
+        let (continued, suffix) =
+            if number == 0 { ("", String::new()) } else { (", continued", format!("-{}", number + 1)) };
+        text += &format!(
+            "\n\\begin{{table}}\n\\centering\\small\n\\caption{{{title}{continued}.}}\n\\label{{tab:gvg-{label}{suffix}}}\n\
+             \\smallskip\n\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
+             \\begin{{tabular}}{{@{{}}{alignment}@{{}}}}\n\\toprule\n{headings}{body}\\bottomrule\n\\end{{tabular}}}}\n\n\
+             \\smallskip\n\\parbox{{\\linewidth}}{{\\footnotesize {notes}}}\n\\end{{table}}\n",
+            title = escaped(title),
+            headings = line(0),
+            notes = escaped(&table.caption),
+        );
+    }
+    text
+}
+
+/// Any text sets as itself with LaTeX's default fonts, or else as its code point.
+fn escaped(text: &str) -> String {
+    let text = gvg_base::escape::plain(text);
+    let mut escaped = String::new();
+    for (at, c) in text.char_indices() {
+        match c {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', c]),
+            // After the end of a row these would be read as its options, and the last would make a ligature.
+            '[' | ']' | '*' | '`' => escaped.extend(['{', c, '}']),
+            '-' if text[at + 1..].starts_with(['-', '–']) => escaped += "-{}",
+            '\\' => escaped += "\\textbackslash{}",
+            '~' => escaped += "\\textasciitilde{}",
+            '^' => escaped += "\\textasciicircum{}",
+            '<' => escaped += "\\textless{}",
+            '>' => escaped += "\\textgreater{}",
+            '|' => escaped += "\\textbar{}",
+            '"' if at == 0 || text[..at].ends_with(' ') => escaped += "``",
+            '"' => escaped += "''",
+            '–' => escaped += "--",
+            '−' => escaped += "$-$",
+            '×' => escaped += "$\\times$",
+            '÷' => escaped += "$\\div$",
+            _ if c.is_ascii() || ACCENTED.contains(c) => escaped.push(c),
+            _ => escaped += &format!("{{[}}U+{:04X}{{]}}", u32::from(c)),
+        }
+    }
+    escaped
+}
