@@ -8,7 +8,7 @@ mod fake_cli;
 mod gemini;
 pub mod namespace;
 mod opencode;
-mod recipes;
+pub mod recipes;
 mod relay;
 #[cfg(target_os = "linux")]
 mod sandboxed;

@@ -1,6 +1,7 @@
 //! The real servers that gvg has recipes for.
 
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -45,15 +46,16 @@ fn script(asked: &Asked) -> Turn {
     }
 }
 
-/// There is no network here, so `uvx` runs what `.ci/clis` has installed, in place of downloading it.
-fn gvg(context: &Context, arguments: &[&str]) -> Output {
+/// The folders of the servers and CLIs, for `PATH`. There is no network here, so `uvx` runs what `.ci/clis`
+/// has installed, in place of downloading it.
+pub fn program_folders(context: &Context) -> Vec<PathBuf> {
     context.write("../bin/uvx", "#!/bin/sh\nwhile [ $1 != --from ]; do shift; done; shift 2; exec \"$@\"");
     std::fs::set_permissions(context.path("../bin/uvx"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let folders = [
-        context.path("../bin"),
-        installed("codegraph").with_file_name(""),
-        project().join("target/ci/clis/serena/bin"),
-    ];
+    vec![context.path("../bin"), installed("codegraph").with_file_name(""), project().join("target/ci/clis/serena/bin")]
+}
+
+fn gvg(context: &Context, arguments: &[&str]) -> Output {
+    let folders = program_folders(context);
     let path = format!("{}:{}", std::env::join_paths(folders).unwrap().display(), std::env::var("PATH").unwrap());
     context.command(arguments).env("PATH", path).env("MOCK_KEY", KEY).output().unwrap().into()
 }

@@ -4,34 +4,35 @@
 //! |---|---|
 //! | A `console` block | Run, and held against the output that it shows. A line `...` stands for any lines. |
 //! | A block with `file=PATH` after its language | Written to that file |
-//! | `<!-- setup: COMMAND -->` | Run, for what a reader would have already |
 //! | An `sh` block, on any page | Only parsed, since it needs the reader's own repository, key or agent |
 
 use std::path::{Path, PathBuf};
 
 use gvg_base::re;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
+use serde_json::json;
 
 use super::Page;
+use super::shown::refreshed;
 use super::stand_in::{self, StandIn};
-use crate::agent_clis::namespace::{in_network_namespace, installed};
-use crate::context::{Context, Output, project};
+use crate::agent_clis::namespace::in_network_namespace;
+use crate::agent_clis::recipes::program_folders;
+use crate::context::{Context, Output};
 
 struct Terminal {
     context: Context,
     folder: PathBuf,
-    programs: Vec<PathBuf>,
+    /// These come first in `PATH`.
+    program_folders: Vec<PathBuf>,
     stand_in: StandIn,
 }
 
 impl Terminal {
-    fn new(programs: &[PathBuf]) -> Self {
+    fn new() -> Self {
         let context = Context::new();
         context.write("../.gitconfig", "[user]\nname = test\nemail = test@example.com\n");
-        let own = [context.path("../.local/bin")];
-        let programs = programs.iter().map(PathBuf::as_path).chain([Path::new(env!("CARGO_BIN_EXE_gvg"))]);
         Self {
-            programs: own.into_iter().chain(programs.map(|program| program.parent().unwrap().to_owned())).collect(),
+            program_folders: vec![Path::new(env!("CARGO_BIN_EXE_gvg")).with_file_name("")],
             folder: context.path(""),
             stand_in: StandIn::start(context.path("").parent().unwrap()),
             context,
@@ -42,9 +43,10 @@ impl Terminal {
     fn run(&mut self, command: &str) -> String {
         let script = format!("exec 3>&2 2>&1\n{command}\ncode=$?; pwd >&3; exit $code");
         let usual = std::env::var_os("PATH").unwrap();
-        let path = std::env::join_paths(self.programs.iter().cloned().chain(std::env::split_paths(&usual))).unwrap();
+        let path =
+            std::env::join_paths(self.program_folders.iter().cloned().chain(std::env::split_paths(&usual))).unwrap();
         let mut shell = self.context.program("sh", &["-c", &script]);
-        shell.current_dir(&self.folder).env("PATH", path).env("PROJECT", project()).envs(self.stand_in.variables());
+        shell.current_dir(&self.folder).env("PATH", path).envs(self.stand_in.variables());
         let Output { code, stdout, stderr } = shell.output().unwrap().into();
         self.folder = stderr.trim_end().into();
         let home = self.context.path("").parent().unwrap().display().to_string();
@@ -68,21 +70,13 @@ impl Terminal {
             let exit = |text: &str| re!(r"\[exit \d+\]\n\z").find(text).map(|exit| exit.as_str().to_owned());
             assert_eq!(exit(&real), exit(shown), "`{command}` printed:\n{real}");
             fresh += typed;
-            fresh += if shows(shown, &real) { shown } else { &real };
+            fresh += &refreshed(shown, &real);
         }
         fresh
     }
 }
 
-/// Whether `shown` is the `real` output, but for what it leaves out and what differs from run to run.
-fn shows(shown: &str, real: &str) -> bool {
-    let varying = re!(r"\d{4}-\d\d-\d\d(T[\d:]+Z)?|\b[\d.]+ ?(ms|s|seconds?)\b|127\.0\.0\.1:\d+");
-    let [shown, real] = [shown, real].map(|text| varying.replace_all(text, "[varies]"));
-    let lines = shown.lines().map(|line| if line == "..." { "(?:.*\n)+".into() } else { regex::escape(line) + "\n" });
-    regex::Regex::new(&format!(r"\A{}\z", String::from_iter(lines))).unwrap().is_match(&real)
-}
-
-/// Each fenced block's info string and the range of its text, and each HTML comment as a block of the kind `comment`.
+/// Each fenced block's info string, and the range of its text.
 fn blocks(page: &Page) -> impl Iterator<Item = (String, std::ops::Range<usize>)> {
     page.parser().into_offset_iter().filter_map(|(event, range)| match event {
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
@@ -90,14 +84,12 @@ fn blocks(page: &Page) -> impl Iterator<Item = (String, std::ops::Range<usize>)>
             let (start, end) = (fenced.find('\n')?, fenced.trim_end().rfind('\n')?);
             Some((info.to_string(), range.start + start + 1..range.start + end + 1))
         }
-        Event::Start(Tag::HtmlBlock) => Some(("comment".into(), range)),
         _ => None,
     })
 }
 
-fn check(chapter: &str, programs: &[PathBuf]) {
+fn check(chapter: &str, mut terminal: Terminal) {
     let page = Page::read(&format!("docs/{chapter}.md"));
-    let mut terminal = Terminal::new(programs);
     let mut fresh = String::new();
     let mut copied = 0;
     for (info, range) in blocks(&page) {
@@ -109,9 +101,6 @@ fn check(chapter: &str, programs: &[PathBuf]) {
         } else if let Some((_, file)) = info.split_once(" file=") {
             let path = terminal.folder.join(file);
             terminal.context.write(path.to_str().unwrap(), terminal.stand_in.in_plan(text));
-        } else if let Some(setup) = re!(r"(?s)\A<!-- setup: (.*) -->").captures(text) {
-            let output = terminal.run(&setup[1]);
-            assert!(!output.contains("[exit "), "`{}` printed:\n{output}", &setup[1]);
         }
     }
     assert!(copied > 0, "{} has no commands", page.path);
@@ -120,45 +109,72 @@ fn check(chapter: &str, programs: &[PathBuf]) {
 
 #[test]
 fn a_first_measurement() {
-    check("first-measurement", &[]);
+    check("first-measurement", Terminal::new());
 }
 
 #[test]
 #[ignore = "needs the CLIs that .ci/clis installs"]
 fn choosing_a_server_for_agent_clis() {
-    in_network_namespace(|| check("choosing-a-server", &[installed("claude")]));
+    in_network_namespace(|| {
+        let mut terminal = Terminal::new();
+        terminal.program_folders.extend(program_folders(&terminal.context));
+        check("choosing-a-server", terminal);
+    });
 }
 
 #[test]
 #[ignore = "needs bubblewrap and the system's Python"]
 fn editing_tasks() {
+    let mut terminal = Terminal::new();
     // Another Python would be mounted, and the output would name its folder.
-    check("editing-tasks", &["/usr/bin/python3".into()]);
+    terminal.program_folders.push("/usr/bin".into());
+    check("editing-tasks", terminal);
 }
 
 #[test]
 fn a_preregistered_study() {
-    check("preregistered-study", &[]);
+    check("preregistered-study", Terminal::new());
 }
 
 #[test]
 fn your_own_questions() {
-    check("your-own-questions", &[]);
+    check("your-own-questions", Terminal::new());
 }
 
 #[test]
 fn mounting_the_graph() {
-    check("mounting-the-graph", &[]);
+    check("mounting-the-graph", Terminal::new());
 }
 
 #[test]
 fn reading_a_report() {
-    check("reading-a-report", &[]);
+    let terminal = Terminal::new();
+    for session in 0..300 {
+        terminal.context.write(&format!("../.claude/projects/shed/{session}.jsonl"), made_up_log(session));
+    }
+    check("reading-a-report", terminal);
+}
+
+/// As Claude Code saves a session. There are ten a day, and every third one edits.
+fn made_up_log(session: usize) -> String {
+    let last = if session.is_multiple_of(3) { "Edit" } else { "Bash" };
+    let calls = ["Grep", "Read", "WebFetch", last].map(|tool| {
+        let id = format!("{session}{tool}");
+        let message = json!({
+            "id": id, "model": "claude-haiku-4-5", "stop_reason": "tool_use",
+            "content": [{"type": "tool_use", "id": id, "name": tool, "input": {}}],
+            "usage": {"input_tokens": 90_000, "output_tokens": 200},
+        });
+        let time = format!("2026-06-{:02}T10:00:00Z", 1 + session / 10);
+        json!({"type": "assistant", "sessionId": session.to_string(), "timestamp": time, "message": message})
+            .to_string()
+    });
+    calls.join("\n") + "\n"
 }
 
 #[test]
 fn commands_that_are_not_run_are_valid_command_lines() {
-    let mut terminal = Terminal::new(&[]);
+    let mut terminal = Terminal::new();
     for page in Page::all() {
         for (info, range) in blocks(&page) {
             assert!(info != "console" || page.is_chapter(), "{} shows output that no test runs", page.path);
@@ -170,12 +186,4 @@ fn commands_that_are_not_run_are_valid_command_lines() {
             }
         }
     }
-}
-
-#[test]
-fn shown_output_may_differ_only_where_it_says_so_or_must() {
-    assert!(shows("took 3 seconds\n...\nend\n", "took 41 seconds\none\ntwo\nend\n"));
-    assert!(!shows("3 runs\n", "41 runs\n"));
-    assert!(!shows("start\n", "start\nmore\n"));
-    assert!(!shows("start\n...\nend\n", "start\nend\n"));
 }

@@ -121,3 +121,29 @@ fn tool_schemas() {
     });
     check("tools", "schemas", &String::from_iter(sections));
 }
+
+#[test]
+fn server_recipes() {
+    let file = source("study/src/plan/recipes.toml");
+    let sections = file.iter().map(|(name, recipe)| {
+        let text = |key: &str| recipe[key].as_str().unwrap();
+        let list = |keys: &[&str]| {
+            let words = keys.iter().filter_map(|key| recipe.get(key)?.as_array()).flatten();
+            Vec::from_iter(words.map(|word| word.as_str().unwrap())).join(" ")
+        };
+        let variables = recipe.get("env").and_then(|env| env.as_table_like()).into_iter().flat_map(|env| env.iter());
+        let variables = Vec::from_iter(variables.map(|(name, value)| format!("{name}={}", value.as_str().unwrap())));
+        let settings = [
+            ("Install it with", text("install").to_owned()),
+            ("Server", format!("{} {}", text("command"), list(&["serve", "usual_options", "options"]))),
+            ("Index", format!("{} {}", text("command"), list(&["index"]))),
+            ("Environment", variables.join(" ")),
+            ("Tools that are not offered", list(&["excluded_tools"])),
+            ("Locks its index", recipe["locks_index"].as_bool().unwrap().to_string()),
+        ];
+        let given = settings.into_iter().filter(|(_, value)| !value.is_empty());
+        let rows = given.map(|(setting, value)| vec![setting.to_owned(), format!("`{value}`")]);
+        format!("### {name}\n\n{}\nIts routing rule is:\n\n> {}\n\n", table("Setting | Value", rows), text("routing"))
+    });
+    check("servers", "recipes", &String::from_iter(sections));
+}

@@ -7,6 +7,7 @@ mod examples;
 mod generated;
 mod keys;
 mod links;
+mod shown;
 mod stand_in;
 
 use std::fs;
