@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use gvg_session::Usage;
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -25,6 +26,7 @@ pub(super) struct Reader {
     side_models: HashMap<Id, String>,
     /// A fork's own total holds its parent's too.
     is_fork: bool,
+    last_compaction: Option<Timestamp>,
 }
 
 impl super::Reader for Reader {
@@ -40,6 +42,7 @@ impl super::Reader for Reader {
             Some("assistant") if line["message"]["model"] != "<synthetic>" => self.reply(line, thread)?,
             Some("user") => self.message(&line["message"]["content"], thread),
             Some("system") if line["subtype"] == "compact_boundary" => {
+                self.last_compaction = time_of(line);
                 thread.restart(Start::Fresh);
                 thread.compactions.push(Id::of(line["timestamp"].as_str()));
             }
@@ -61,7 +64,7 @@ impl Reader {
         let call = match self.replies.get(&Id::of(name)).copied().filter(|&at| is_this(&thread.calls[at])) {
             Some(at) => Some(&mut thread.calls[at]),
             // A copy that a fork keeps from before a compaction has its counts set to 0.
-            None if usage.total() == 0 => None,
+            None if usage.total() == 0 && time_of(line) <= self.last_compaction => None,
             None => {
                 let time = time_of(line).ok_or(Damaged)?;
                 self.replies.insert(Id::of(name), thread.calls.len());

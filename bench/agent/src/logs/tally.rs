@@ -85,7 +85,7 @@ fn prices_of(model: &str, options: &Options) -> Option<Prices> {
 
 fn find_gaps(threads: &[Thread], calls: &[Counted], gaps: &mut Gaps) {
     let count = |is_such: fn(&Call) -> bool| calls.iter().filter(|it| is_such(it.call)).count() as u64;
-    gaps.add(Gap::UnfinishedCalls, count(|call| call.is_unfinished));
+    gaps.add(Gap::UnfinishedCalls, count(|call| call.is_unfinished || call.usage.prompt() == 0));
     gaps.add(Gap::FastCalls, count(|call| call.is_fast));
     let compactions = HashSet::<&Id>::from_iter(threads.iter().flat_map(|thread| &thread.compactions)).len() as u64;
     gaps.add(Gap::UnloggedCompactions, compactions.saturating_sub(count(|call| call.is_compaction)));

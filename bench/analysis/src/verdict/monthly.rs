@@ -76,7 +76,9 @@ impl PairedAnalysis<'_> {
             [Some(own), Some(logged)] => std::ptr::eq(own, logged),
             _ => id.rsplit('/').next().is_some_and(|id| id.eq_ignore_ascii_case(logged)),
         };
-        let is_same = |it: &&ModelVolume| is_same_model(&it.model) && actor.agent == Some(it.agent.to_string());
+        let is_same = |it: &&ModelVolume| {
+            is_same_model(&it.model) && actor.agent.as_ref().is_none_or(|agent| *agent == it.agent.to_string())
+        };
         let tokens = period.models.iter().filter(is_same).fold(0.0, |sum, it| sum + it.volume.usage.total() as f64);
         tokens / period.all.usage.total().max(1) as f64
     }
@@ -120,15 +122,23 @@ impl MonthlySaving {
     fn of(asked: Option<Part>, edits: Option<Part>, rule: Rule, family_rule: Rule) -> Option<Self> {
         let parts = Vec::from_iter(asked.into_iter().chain(edits));
         let mix = Mix::of(parts.iter().map(|(kind, work)| (kind.kind, work.sessions)))?;
-        let questions = parts.iter().flat_map(|(kind, work)| as_sessions(kind, *work)).collect();
-        let evidence = Evidence::of(&Observations { questions, unit: BillUnit::Money }, &mix, rule)?;
-        let (bill, work) = (evidence.bill()?, MonthlyWork::sum(parts.iter().map(|(_, work)| *work)));
+        let work = MonthlyWork::sum(parts.iter().map(|(_, work)| *work));
+        let judged = |kept: fn(&KindEvidence, MonthlyWork) -> f64| {
+            let questions = parts.iter().flat_map(|&(kind, work)| as_sessions(kind, work, kept(kind, work))).collect();
+            let evidence = Evidence::of(&Observations { questions, unit: BillUnit::Money }, &mix, rule)?;
+            let verdict =
+                evidence.flaw(0).is_none().then(|| family_rule.decide(&[evidence.support()])[0].recommendation);
+            Some((evidence.bill()?, verdict, evidence))
+        };
+        // Cutting a saving narrows its scatter too, which must not make it look safer than the study found it.
+        let (bill, verdict, evidence) = judged(share_kept)?;
+        let (uncut, uncut_verdict, _) = judged(|_, _| 1.0)?;
         let saving = |ratio: f64| (work.spending * (1.0 - ratio)).min(work.reading);
         Some(Self {
             questions: asked.map(|(kind, _)| kind.kind),
-            verdict: evidence.flaw(0).is_none().then(|| family_rule.decide(&[evidence.support()])[0].recommendation),
+            verdict: if verdict == Some(Recommendation::Mount) { uncut_verdict } else { verdict },
             saving: saving(bill.ratio),
-            low: bill.high.map(saving),
+            low: bill.high.zip(uncut.high).map(|(cut, uncut)| saving(cut.max(uncut))),
             high: saving(bill.low),
             is_capped: parts.iter().any(|(kind, work)| share_kept(kind, *work) < 1.0),
             accuracy: evidence.overall_accuracy(),
@@ -136,9 +146,10 @@ impl MonthlySaving {
     }
 }
 
-/// The kind's questions, scaled so that the baseline's mean bill is that of the team's sessions.
-fn as_sessions(kind: &KindEvidence, work: MonthlyWork) -> impl Iterator<Item = Observation> {
-    let (scale, kept) = (work.spending / work.sessions / kind.baseline.bill, share_kept(kind, work));
+/// The kind's questions, scaled so that the baseline's mean bill is that of the team's sessions. Of each
+/// difference between the arms, a share is `kept`.
+fn as_sessions(kind: &KindEvidence, work: MonthlyWork, kept: f64) -> impl Iterator<Item = Observation> {
+    let scale = work.spending / work.sessions / kind.baseline.bill;
     kind.questions.iter().map(move |question| {
         let Observation { arm, baseline, .. } = question;
         Observation {

@@ -47,6 +47,7 @@ fn the_cheapest_arm_is_not_best_if_it_loses_accuracy() {
     let expected = json!([["lean", "best"], ["slender", "tied"], ["grep", "behind"], ["sloppy", "behind"]]);
     assert_eq!(standings(&report(&context)), expected);
     let sentence = "lean leads, but slender cannot be told from it. grep and sloppy are behind.";
+    assert!(context.gvg(&["status"]).ok().stdout.replace('\n', " ").contains(sentence));
     for format in ["md", "html"] {
         assert!(context.read(&format!("analysis/sample/report.{format}")).contains(sentence), "{format}");
     }

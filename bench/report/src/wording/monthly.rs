@@ -51,7 +51,7 @@ impl MonthlyReport {
 
 fn notes(verdicts: &[Verdict], Workload { period, gaps, .. }: &Workload) -> Vec<String> {
     let logs = format!(
-        "By {}, your logs have {} sessions and {} a month. Searching and reading cause {} of that spending.",
+        "Going by {}, your logs have {} sessions and {} a month. Searching and reading cause {} of that spending.",
         days(period),
         whole(period.to_month() * period.all.sessions as f64),
         spending(&period.all, period.to_month()),

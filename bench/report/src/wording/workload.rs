@@ -51,7 +51,9 @@ pub(crate) fn gap(gap: Gap, count: u64) -> String {
         }
         Gap::OtherFiles => format!("Passed over: {} with no session of Claude Code or Codex.", number("file")),
         Gap::LogsOfGvg => format!("Left out: {} of gvg's own runs.", number("log")),
-        Gap::UnfinishedCalls => format!("Output is counted short for {} whose end is not in the logs.", number("call")),
+        Gap::UnfinishedCalls => {
+            format!("Tokens are counted short for {} whose final counts are not in the logs.", number("call"))
+        }
         Gap::FastCalls => format!("Money is counted short for {} in fast mode, at the standard price.", number("call")),
         Gap::UnloggedCompactions => {
             format!("Not counted: {} whose call Claude Code did not log.", number("compaction"))

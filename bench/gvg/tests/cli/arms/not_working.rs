@@ -60,6 +60,13 @@ fn its_arm_is_stopped_with_its_words_and_is_made_again_once_it_is_mended() {
             assert!(context.read(&format!("analysis/sample/report.{format}")).contains("No toy project is loaded"));
         }
 
+        let status = context.gvg(&["status"]).ok().stdout.replace('\n', " ");
+        assert!(status.contains(words) && status.contains("next: gvg run sample --redo"), "{status}");
+        context
+            .files("results/sample")
+            .into_iter()
+            .for_each(|(name, bytes)| context.write(&format!("broken/{name}"), bytes));
+
         let paid = provider.requests().len();
         run(&context).exits(1).says("0 runs to make").says(words);
         assert_eq!(provider.requests().len(), paid);
@@ -73,6 +80,7 @@ fn its_arm_is_stopped_with_its_words_and_is_made_again_once_it_is_mended() {
         // Two calls against grep's one: what the broken runs cost is not held against it.
         assert_eq!(verdict(&report)["bill"]["ratio"], 2.0);
         run(&context).ok().says("0 runs to make");
+        context.gvg(&["compare", "sample", "broken", "--json"]).exits(1).says("In toy, the server no longer works");
         let verified = context.gvg(&["verify", "sample"]).stdout;
         assert!(verified.contains("never frozen") && verified.contains("1 finding"), "{verified}");
     }

@@ -179,6 +179,16 @@ fn what_is_not_counted_is_said() {
 }
 
 #[test]
+fn a_call_without_counts_is_told_from_a_copy_whose_counts_were_cleared() {
+    let mut log = one_call("s", logs::DAY);
+    log.line(json!({"type": "system", "subtype": "compact_boundary"})).reply("kept", 0, &[]).reply("uncounted", 0, &[]);
+    log.lines[2]["timestamp"] = log.lines[0]["timestamp"].clone();
+    log.lines[2..].iter_mut().for_each(|line| line["message"]["usage"]["output_tokens"] = json!(0));
+    let all = counts(&with_logs(&[&log]));
+    assert_eq!((&all["total"]["calls"], &all["gaps"]["unfinished_calls"]), (&json!(2), &json!(1)));
+}
+
+#[test]
 fn a_log_reads_the_same_however_it_was_saved() {
     let log = one_call("s", logs::DAY);
     let context = with_logs(&[&log]);

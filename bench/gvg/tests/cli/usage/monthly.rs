@@ -102,6 +102,17 @@ fn no_more_is_saved_than_searching_and_reading_cost() {
 }
 
 #[test]
+fn a_saving_that_is_cut_is_no_safer_than_the_study_found_it() {
+    let context = study(&[("structural", 0.1)]);
+    context.edit("runs.csv", "graph,1000,", "graph,350000,");
+    let low = |searches| {
+        write_usage(&context, searches, "claude-sonnet-4-6");
+        monthly(&context)["ends"][0]["low"].as_f64().unwrap()
+    };
+    assert!(low(10) < 0.0 && low(1) <= low(10));
+}
+
+#[test]
 fn a_scripted_study_gets_no_money_and_its_stored_analysis_stays() {
     let context = Context::with_sample();
     context.shorten_sample(2);
