@@ -18,7 +18,7 @@ use crate::measured::Measured;
 use crate::read::{self, FileOptions};
 use crate::run_table::RunTable;
 use crate::wording::audit::{self, ThreatReport};
-use crate::wording::monthly::MonthlyReport;
+use crate::wording::monthly::{self, MonthlyReport, MonthlyVerdict};
 use crate::wording::names::Names;
 use crate::wording::verdict::VerdictReport;
 use crate::{notes, render};
@@ -97,8 +97,6 @@ impl Report {
         let (analysis, plan) = (PairedAnalysis::of(&experiment), experiment.plan);
         let runs = analysis.run_counts();
         let usage = workload.map(|workload| MonthlyReport::of(&analysis, &workload));
-        let notes_on_input =
-            [notes_on_input, usage.iter().flat_map(|it| it.summary(&analysis.verdicts)).collect()].concat();
         let names = Names::of(&experiment.runs);
         let mut left_out = BTreeMap::new();
         for (reason, count) in runs.iter().flat_map(|counts| &counts.left_out) {
@@ -147,9 +145,15 @@ impl Report {
         self.cells.iter().filter(|cell| cell.exploratory == Some(ExploratoryReason::Rekeyed)).count()
     }
 
-    /// What the verdicts are worth a month, if a file of `gvg usage` was given.
+    /// What the verdict number `at` is worth a month, if a file of `gvg usage` was given.
+    pub(crate) fn monthly(&self, at: usize) -> Option<&MonthlyVerdict> {
+        self.usage.as_ref()?.verdicts[at].as_ref()
+    }
+
+    /// The same for all verdicts in words, to go with a format that holds only the runs.
     pub fn usage_summary(&self) -> Vec<String> {
-        self.usage.iter().flat_map(|it| it.summary(self.verdicts.iter().map(|it| &it.figures))).collect()
+        let all = || 0..self.verdicts.len();
+        [monthly::headlines(self, all()), monthly::conditions(self, all())].concat()
     }
 
     /// Of the arms among which `verdict` is one.

@@ -5,7 +5,7 @@ use super::sections::SectionWriter;
 use super::table::{Align, Table};
 use crate::Report;
 use crate::wording::numbers::{NONE, joined, percent};
-use crate::wording::{bill, phrases, verdict};
+use crate::wording::{bill, monthly, phrases, verdict};
 
 /// A float cannot break across pages, so a longer table becomes several.
 const MOST_ROWS: usize = 24;
@@ -19,7 +19,23 @@ pub(crate) fn latex(report: &Report) -> String {
     let mut text = format!("% gvg report, format {}. It needs \\usepackage{{booktabs,graphicx}}.\n", gvg_base::FORMAT);
     let title = format!("Cost and accuracy of {}", phrases::arms(report));
     text += &floats(&writer.grouped_table(costs, 2, &terms.join(" ")), &title, "cost");
-    text + &verdicts(report, &writer)
+    text + &verdicts(report, &writer) + &worth(report, &writer)
+}
+
+fn worth(report: &Report, writer: &SectionWriter) -> String {
+    let ends = |at| report.monthly(at).into_iter().flat_map(|it| &it.figures.ends);
+    let rows = report.verdicts.iter().enumerate().flat_map(|(at, it)| ends(at).map(move |end| (&it.figures, end)));
+    let (rows, conditions) = (Vec::from_iter(rows), monthly::conditions(report, 0..report.verdicts.len()));
+    if rows.is_empty() {
+        return conditions.iter().map(|sentence| format!("% {}\n", escaped(sentence))).collect();
+    }
+    let table = Table::by_arm(&rows, |(it, _)| (&it.actor, &it.arm))
+        .text(report.names.place_heading(), |(it, _)| report.names.place(it.size))
+        .text("if all questions are", |(_, end)| end.questions.map_or(NONE.to_owned(), |kind| kind.to_string()))
+        .text("a month", |(_, end)| monthly::effect(end.saving))
+        .text("interval", |(_, end)| monthly::interval(end.low, end.high))
+        .text("verdict", |(_, end)| verdict::label(end.verdict));
+    floats(&writer.grouped_table(table, 2, &conditions.join(" ")), "What it is worth a month", "worth")
 }
 
 fn verdicts(report: &Report, writer: &SectionWriter) -> String {

@@ -23,6 +23,7 @@ pub(super) fn warnings(report: &Report, at: usize) -> Vec<String> {
         let scope = report.names.scope(&verdict.actor, verdict.size);
         warnings.push(format!("The result{scope} may be biased: {}.", faults.join("; ")));
     }
+    warnings.extend(super::monthly::warning(report, at));
     warnings
 }
 
@@ -87,6 +88,7 @@ pub(crate) fn limits(report: &Report, at: usize) -> Vec<String> {
     limits.extend(sealed.as_ref().and_then(verdict::under_sealed_keys));
     limits.extend(text.repositories.clone().filter(|_| verdict.obstacle.is_none() && repositories_disagree(verdict)));
     limits.extend(changes_with_counting(report, at));
+    limits.extend(report.monthly(at).iter().flat_map(|it| it.caveats.clone()));
     limits
 }
 

@@ -66,7 +66,7 @@ impl Decision {
         Self {
             headline: headline(report, lead),
             warnings,
-            money: money(report, first),
+            money: report.monthly(lead).map(|it| it.headline.clone()).or_else(|| money(report, first)),
             next: next(report, first),
             standing: standing(report, lead, &others),
             others: other_verdicts(report, &others),

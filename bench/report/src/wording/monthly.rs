@@ -1,12 +1,15 @@
 //! What a verdict is worth a month, in plain words.
 
-use gvg_analysis::{MonthlySaving, MonthlyWork, MonthlyWorth, PairedAnalysis, Verdict};
+use std::collections::HashSet;
+
+use gvg_analysis::{MonthlySaving, MonthlyWork, MonthlyWorth, PairedAnalysis, Recommendation, Verdict};
 use gvg_session::{Gap, Period, Workload};
 use serde::Serialize;
 
-use super::Label;
 use super::numbers::{joined, percent, rounded_percent, signed_points, whole};
 use super::workload::{days, dollars, gap, share_of, short_period, spending, unpriced};
+use super::{Label, names};
+use crate::Report;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct MonthlyReport {
@@ -38,15 +41,36 @@ impl MonthlyReport {
         let verdicts = analysis.monthly_worth(period).into_iter().map(|worth| worth.map(worded));
         Self { notes: notes(&analysis.verdicts, workload), verdicts: verdicts.collect() }
     }
+}
 
-    /// For a format that holds only the runs.
-    pub fn summary<'a>(&self, verdicts: impl IntoIterator<Item = &'a Verdict>) -> Vec<String> {
-        let each = self.verdicts.iter().zip(verdicts).filter_map(|(monthly, Verdict { arm, actor, size, .. })| {
-            let MonthlyVerdict { headline, caveats, .. } = monthly.as_ref()?;
-            Some(format!("{arm} with {actor}, {size}: {}", joined([headline].into_iter().chain(caveats), " ")))
-        });
-        self.notes.iter().cloned().chain(each).collect()
+/// "With the graph on dub".
+pub(crate) fn subject(report: &Report, at: usize) -> String {
+    let Verdict { arm, actor, size, .. } = &report.verdicts[at].figures;
+    format!("With {}{}", names::arm(arm), report.names.scope(actor, *size))
+}
+
+/// Of the verdicts at these `places`, each with its name.
+pub(crate) fn headlines(report: &Report, places: impl Iterator<Item = usize>) -> Vec<String> {
+    places.filter_map(|at| Some(format!("{}: {}", subject(report, at), report.monthly(at)?.headline))).collect()
+}
+
+/// The caveats of the verdicts at these `places`, each once, and the notes on all.
+pub(crate) fn conditions(report: &Report, places: impl Iterator<Item = usize>) -> Vec<String> {
+    let (caveats, mut seen) = (places.filter_map(|at| report.monthly(at)).flat_map(|it| &it.caveats), HashSet::new());
+    caveats.filter(|it| seen.insert(*it)).chain(report.usage.iter().flat_map(|it| &it.notes)).cloned().collect()
+}
+
+/// Present if the study's verdict number `at` does not hold for the team's work, or only for the lesser part of it.
+pub(crate) fn warning(report: &Report, at: usize) -> Option<String> {
+    let MonthlyWorth { ends, measured, unmeasured_editing, unmeasured_questions, .. } = &report.monthly(at)?.figures;
+    let verdict = &report.verdicts[at].figures;
+    let own = verdict.recommendation.filter(|it| *it != Recommendation::Inconclusive)?;
+    let (arm, scope) = (names::arm(&verdict.arm), report.names.scope(&verdict.actor, verdict.size));
+    if ends.iter().any(|end| end.verdict != Some(own)) {
+        return Some(format!("At your own mix of work, the verdict on {arm}{scope} may not be \"{}\".", own.label()));
     }
+    let unmeasured: f64 = [unmeasured_editing, unmeasured_questions].into_iter().flatten().map(|it| it.spending).sum();
+    (unmeasured > measured.spending).then(|| "Most of your spending is on work that this study did not measure.".into())
 }
 
 fn notes(verdicts: &[Verdict], Workload { period, gaps, .. }: &Workload) -> Vec<String> {
@@ -71,12 +95,12 @@ fn notes(verdicts: &[Verdict], Workload { period, gaps, .. }: &Workload) -> Vec<
     [logs].into_iter().chain(remarks.into_iter().flatten()).chain(gaps).collect()
 }
 
-fn effect(saving: f64) -> String {
+pub(crate) fn effect(saving: f64) -> String {
     if saving < 0.0 { format!("costs {} more", dollars(-saving)) } else { format!("saves {}", dollars(saving)) }
 }
 
 /// "$120 to $480 saved", "$60 more to $480 saved".
-fn interval(low: Option<f64>, high: f64) -> String {
+pub(crate) fn interval(low: Option<f64>, high: f64) -> String {
     match (low, high < 0.0) {
         (None, _) => format!("at best it {}, with no bound on the worst", effect(high)),
         (Some(low), true) => format!("{} to {} more", dollars(-high), dollars(-low)),

@@ -79,6 +79,14 @@ fn the_range_is_stated_in_every_format_and_editing_is_not_guessed() {
             assert!(words.contains(sentence), "{format:?} lacks `{sentence}`: {words}");
         }
     }
+    let latex = report(&context, &["--format=latex"]).stdout;
+    assert!(latex.contains(r"structural & saves \$50.00 & ") && latex.contains("has no editing tasks"), "{latex}");
+    let first_screen = report(&context, &[]).stdout.split("\n\n").next().unwrap().replace('\n', " ");
+    for words in
+        ["Read the warning before you", "At your own mix of work, the verdict on the graph may not be", "saves $50.00"]
+    {
+        assert!(first_screen.contains(words), "{first_screen}");
+    }
 }
 
 #[test]
@@ -109,7 +117,8 @@ fn a_saving_that_is_cut_is_no_safer_than_the_study_found_it() {
         write_usage(&context, searches, "claude-sonnet-4-6");
         monthly(&context)["ends"][0]["low"].as_f64().unwrap()
     };
-    assert!(low(10) < 0.0 && low(1) <= low(10));
+    let [whole, cut] = [9, 1].map(low);
+    assert!(whole < 0.0 && cut <= whole, "{whole}, {cut}");
 }
 
 #[test]

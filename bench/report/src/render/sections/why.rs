@@ -15,7 +15,7 @@ use crate::wording::decision::by_importance;
 use crate::wording::names::{self, Work};
 use crate::wording::numbers::{NONE, Rounding, capitalised, rounded_percent, signed_percent};
 use crate::wording::verdict::VerdictReport;
-use crate::wording::why;
+use crate::wording::{monthly, why};
 
 const LONGEST_EXAMPLE: usize = 320;
 
@@ -25,12 +25,25 @@ impl SectionWriter<'_> {
         let lead = by_importance(report).first().map(|&at| &report.verdicts[at]);
         let summary = lead.and_then(|lead| why::summary(report, &lead.figures)).map(Block::Lead);
         let parts = parts([
+            ("What it is worth a month", Fold::Never, self.monthly()),
             ("By kind of work", Fold::Never, self.kinds(lead)),
             ("Where the tokens went", Fold::Never, Vec::from_iter(chart::tokens(report).map(Block::Chart))),
             ("Where each arm went wrong", Fold::Never, self.wrong_answers()),
             ("How far each arm got with the fixes", Fold::Never, self.editing()),
         ]);
         summary.into_iter().chain(parts).collect()
+    }
+
+    fn monthly(&self) -> Vec<Block> {
+        let Some(usage) = &self.report.usage else { return Vec::new() };
+        let facts = Vec::from_iter(by_importance(self.report).into_iter().filter_map(|at| {
+            let worth = self.report.monthly(at)?;
+            Some((monthly::subject(self.report, at), [&worth.detail[..], &worth.caveats].concat()))
+        }));
+        [paragraph(usage.notes.join(" "))]
+            .into_iter()
+            .chain((!facts.is_empty()).then_some(Block::Facts(facts)))
+            .collect()
     }
 
     fn kinds(&self, lead: Option<&VerdictReport>) -> Vec<Block> {

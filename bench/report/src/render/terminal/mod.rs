@@ -14,7 +14,7 @@ use crate::wording::decision::{Decision, by_importance};
 use crate::wording::money::Unit;
 use crate::wording::numbers::{NONE, Rounding, counted, joined, listed, or_none, ratio, signed_percent, whole};
 use crate::wording::verdict::{self, VerdictReport};
-use crate::wording::{Tone, audit, bill, caveats, phrases, why};
+use crate::wording::{Tone, audit, bill, caveats, monthly, phrases, why};
 
 const LONGEST_BAR: f64 = 24.0;
 /// Columns that give way, in this order, when large figures leave no room.
@@ -122,6 +122,11 @@ fn grounds(screen: &mut Screen, report: &Report) {
     let lead = by_importance(report).first().copied();
     if let Some(why) = lead.and_then(|at| why::summary(report, &report.verdicts[at].figures)) {
         screen.say_after(("Why: ", Style::BOLD), &why, Style::PLAIN);
+    }
+    if let Some(usage) = &report.usage {
+        screen.say_after(("A month: ", Style::BOLD), &usage.notes.join(" "), Style::PLAIN);
+        let others = by_importance(report).into_iter().skip(1);
+        monthly::headlines(report, others).iter().for_each(|sentence| screen.say(sentence, Style::PLAIN));
     }
     let mut trust = phrases::exploratory_cells(report);
     trust.extend(lead.into_iter().flat_map(|at| caveats::limits(report, at)));
