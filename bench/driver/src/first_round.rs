@@ -97,6 +97,8 @@ fn pair(run: &Run) -> Pair {
 /// Why `record` does not show that its model works in its arm.
 fn fault(record: &Record) -> Option<String> {
     match record.status {
+        // Its arm is stopped, and the others go on.
+        _ if record.server_fault.is_some() => None,
         Status::Limit { limit } if record.model_calls.is_empty() && record.agent != AgentKind::Scripted => {
             Some(format!("the session reached the limit `{limit}` before the model's first reply"))
         }

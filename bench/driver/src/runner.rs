@@ -236,8 +236,11 @@ impl RunningBatch<'_> {
                     FailureKind::Unavailable | FailureKind::Protocol | FailureKind::Tool | FailureKind::Environment
                 )
             });
-            let again =
-                is_retryable && tries < run.plan.attempts && !self.is_halted() && self.ledger.lock().readmit(&run);
+            let again = is_retryable
+                && record.server_fault.is_none()
+                && tries < run.plan.attempts
+                && !self.is_halted()
+                && self.ledger.lock().readmit(&run);
             let State { summary, first_rounds, cache_check, .. } = &mut *self.state.borrow_mut();
             cache_check.add(run.model, &record);
             summary.finished += u64::from(record.is_finished());

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use gvg_analysis::{Answer, FunctionCosts, Measures, RunResult};
 use gvg_base::{FORMAT, escape};
+use gvg_session::{CliDeviation, Kind};
 use polars::prelude::{Column, DataFrame, ParquetCompression, ParquetReader, ParquetWriter, SerReader};
 
 use crate::Report;
@@ -23,6 +24,13 @@ pub(crate) struct RunTable {
     columns: Vec<(&'static str, Values)>,
 }
 
+/// Whether an agent CLI had its usual tools, or only those that read and search files.
+fn cli_tools(run: &RunResult) -> Option<&'static str> {
+    let has_usual =
+        run.record()?.cli.as_ref()?.departures.contains(&CliDeviation::OtherTools) || run.kind == Kind::Edit;
+    Some(if has_usual { "usual" } else { "files_only" })
+}
+
 impl RunTable {
     pub fn of(report: &Report) -> Self {
         let runs = || report.all_runs.iter();
@@ -34,7 +42,7 @@ impl RunTable {
         let functions = |value: fn(&[FunctionCosts]) -> Option<u64>| {
             Values::Count(runs().map(|run| value(&run.function_costs()?)).collect())
         };
-        let columns = vec![
+        let mut columns = vec![
             ("run", text(|run| Some(run.record()?.run.to_string()))),
             ("agent", text(|run| run.actor.agent.clone())),
             ("model", text(|run| Some(run.actor.model.clone()))),
@@ -74,6 +82,9 @@ impl RunTable {
             ("cost_to_edit", functions(|all| all.iter().filter_map(|it| it.edited).min())),
             ("cost_to_fix", functions(|all| all.iter().filter_map(|it| it.fixed).max())),
         ];
+        if runs().any(|run| cli_tools(run).is_some()) {
+            columns.push(("cli_tools", text(|run| cli_tools(run).map(String::from))));
+        }
         Self { rows: report.all_runs.len(), columns }
     }
 

@@ -8,14 +8,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
 use futures::future::OptionFuture;
-use gvg_sandbox::{Input, Job, Launcher};
+use gvg_sandbox::{Input, Job, Launcher, Tail};
 use gvg_session::{BROKEN_TOOL, Handshake, Server, Transport};
+use gvg_tools::mcp::with_last_words;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -156,18 +156,19 @@ impl RelayedServer {
         }
         cli.set_nodelay(true)?;
         let _ = fs::remove_file(self.config.with_extension(FAILED_TO_START));
-        let (marker, text) = match self.run(&mut cli).await {
+        let (stderr, pipe) = Tail::of_pipe()?;
+        let (marker, text) = match self.run(&mut cli, pipe).await {
             Ok(None) => return Ok(()),
             Ok(Some(CALL)) => (BROKE, "died during the session".to_owned()),
             Ok(Some(_)) => (FAILED_TO_START, "died as it started".to_owned()),
             Err(cause) => (FAILED_TO_START, format!("could not be started: {cause}")),
         };
-        fs::write(self.config.with_extension(marker), text)
+        fs::write(self.config.with_extension(marker), with_last_words(text, stderr).await)
     }
 
-    async fn run(&self, cli: &mut TcpStream) -> io::Result<Option<&'static str>> {
+    async fn run(&self, cli: &mut TcpStream, stderr: io::PipeWriter) -> io::Result<Option<&'static str>> {
         let mut command = self.launcher.command(&self.job, Input::Piped)?;
-        command.stderr(Stdio::null());
+        command.stderr(stderr);
         let (server, pipes) = command.spawn_piped()?;
         fs::write(self.config.with_extension(STARTED), "")?;
         let bridge = (self.handshake == Handshake::Discover).then(Bridge::default);

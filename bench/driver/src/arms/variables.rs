@@ -42,8 +42,11 @@ impl<'a> Variables<'a> {
     /// A user's configuration names their own checkout, in which nothing may be written. So that becomes the copy.
     pub fn text(&mut self, template: &Template) -> Result<String> {
         let text = self.fill(template, self.places.tree)?;
-        let original = self.places.original.filter(|_| self.server.is_imported());
-        Ok(original.map_or_else(|| text.clone(), |original| Redactor::replace_path(&text, original, self.places.tree)))
+        let Some(original) = self.places.original.filter(|_| self.server.is_imported()) else { return Ok(text) };
+        // A study may lie in the repository that it measures, and no copy has the study's files.
+        let plan_folder = &self.server.plan_folder;
+        let is_the_studys = plan_folder.starts_with(original) && text.contains(&*plan_folder.to_string_lossy());
+        Ok(if is_the_studys { text } else { Redactor::replace_path(&text, original, self.places.tree) })
     }
 
     fn fill(&mut self, template: &Template, tree: &Path) -> Result<String> {

@@ -56,7 +56,7 @@ impl ServerCheck {
         let arm = ArmOnRepo::of(record);
         // A session that was under way when the fault was found shares it.
         record.server_fault = self.stopped.get(&arm).cloned();
-        if record.server_fault.is_some() || !record.is_finished() || record.agent == AgentKind::Scripted {
+        if record.server_fault.is_some() || record.was_stopped() || record.agent == AgentKind::Scripted {
             return false;
         }
         let summaries = servers.iter().filter_map(|it| Some((&it.name, replies::of_server(it, record, transcript)?)));

@@ -5,7 +5,7 @@
 
 use gvg_base::{Digest, re};
 use gvg_session::{Message, Server, ToolResult, ToolSpec, provider_name};
-use gvg_study::{Record, ServerReplies, Transcript};
+use gvg_study::{Record, ServerReplies, Status, Transcript};
 use serde_json::Value;
 
 /// In characters. A reply's words are looked for only here, where they cannot be those of the code that it quotes.
@@ -41,6 +41,11 @@ enum Reply {
 
 /// `None` if no call of the session says anything of `server`.
 pub(super) fn of_server(server: &Server, record: &Record, transcript: &Transcript) -> Option<Summary> {
+    match &record.status {
+        Status::Invalid { reason } => return of_death(server, reason),
+        Status::Error { .. } => return None,
+        Status::Ok { .. } | Status::Limit { .. } => {}
+    }
     let (mut asked, mut results) = (Vec::new(), Vec::new());
     for message in &transcript.messages {
         match message {
@@ -62,6 +67,14 @@ pub(super) fn of_server(server: &Server, record: &Record, transcript: &Transcrip
     summarize(calls)
 }
 
+/// Many servers end at once if their index is locked. Any other death makes its run fail, which is seen elsewhere.
+fn of_death(server: &Server, reason: &str) -> Option<Summary> {
+    let words = reason.lines().rfind(|line| tells_of_a_lock(line))?;
+    reason
+        .contains(&format!("server `{}`", server.name))
+        .then(|| Summary { replies: ServerReplies::Locked, quote: quote(words) })
+}
+
 pub(super) fn summarize<'a>(calls: impl Iterator<Item = Call<'a>>) -> Option<Summary> {
     let calls = Vec::from_iter(calls.filter_map(|call| Some((call.reply()?, call))));
     let (failed, answered): (Vec<_>, Vec<_>) = calls.iter().partition(|(reply, _)| *reply == Reply::Failed);
@@ -74,9 +87,12 @@ pub(super) fn summarize<'a>(calls: impl Iterator<Item = Call<'a>>) -> Option<Sum
         }
         (None, first) => (ServerReplies::Varied, *first?),
     };
-    let text = Vec::from_iter(call.result.text.split_whitespace()).join(" ");
-    let cut = if text.chars().count() > HEAD { "…" } else { "" };
-    Some(Summary { replies, quote: gvg_base::escape::plain(head(&text)) + cut })
+    Some(Summary { replies, quote: quote(&call.result.text) })
+}
+
+fn quote(text: &str) -> String {
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    gvg_base::escape::plain(head(&text)) + if text.chars().count() > HEAD { "…" } else { "" }
 }
 
 impl Call<'_> {

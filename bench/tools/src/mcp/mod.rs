@@ -10,5 +10,6 @@ mod server;
 mod tests;
 
 pub use client::{Client, START_LIMIT, StartError};
+pub use process::with_last_words;
 pub use roots::FromRoots;
 pub use server::{OWN_NAME, Toolbox, serve_stdio};

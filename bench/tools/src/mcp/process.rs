@@ -50,7 +50,7 @@ impl Process {
 }
 
 /// `cause`, followed by the end of the server's stderr.
-pub(super) async fn with_last_words(cause: String, stderr: Tail) -> String {
+pub async fn with_last_words(cause: String, stderr: Tail) -> String {
     match tokio::task::spawn_blocking(move || stderr.text()).await.unwrap_or_default().as_str() {
         "" => cause,
         words => format!("{cause}; its standard error ends:\n{words}"),

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::namespace::{in_network_namespace, installed};
 use super::scenarios::{TestedCli, hearings};
-use crate::editing::{EditStudy, PLAN, builtin};
+use crate::editing::EditStudy;
 use crate::model_server::{ModelServer, Turn};
 use crate::provider::KEY;
 use crate::tasks::history::{BUG, FIXED, PRICES};
@@ -46,32 +45,4 @@ impl TestedCli {
 
 fn line(formula: &str) -> String {
     format!("    return {formula}")
-}
-
-#[test]
-#[ignore = "needs the CLIs that .ci/clis installs"]
-fn the_real_codegraph_indexes_and_serves_in_the_sandbox() {
-    in_network_namespace(|| {
-        let server = ModelServer::start(|asked| match asked.number % 2 {
-            0 => {
-                let explore = ("codegraph_explore", json!({"query": "discounted"}));
-                let first = asked.body.to_string().contains(explore.0).then_some(explore);
-                let first = first.unwrap_or(("view", json!({"path": PRICES})));
-                let fix = ("shell", json!({"command": format!("sed -i 's|// 10$|// 100|' {PRICES}")}));
-                Turn::Calls([first, fix].map(|(name, arguments)| (name.to_owned(), arguments)).into())
-            }
-            _ => Turn::Answer("Done.".into()),
-        });
-        let study = EditStudy::new(&builtin(&server.url));
-        study.context.edit(PLAN, "'graph'", "'codegraph'");
-        let command = installed("codegraph");
-        study.append(&format!(
-            "[arm.codegraph.server.codegraph]\nrecipe = 'codegraph'\ncommand = '{}'",
-            command.display()
-        ));
-        study.run().ok();
-
-        study.assert_fixed(&server);
-        assert!(study.results(&study.record("codegraph"))[0].contains(BUG));
-    });
 }

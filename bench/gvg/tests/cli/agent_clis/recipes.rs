@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 
 use super::namespace::{in_network_namespace, installed};
 use crate::context::{Context, Output, project};
+use crate::editing::{self, EditStudy};
 use crate::model_server::{Asked, ModelServer, Turn};
 use crate::provider::KEY;
+use crate::sandboxed::engine_settings;
 use crate::studies::PLAN;
+use crate::tasks::history::{BUG, PRICES};
 
 const EXAMPLE: &str = "examples/codegraph.toml";
 const MODEL: &str = "claude-sonnet-4-6";
@@ -57,7 +60,7 @@ pub fn program_folders(context: &Context) -> Vec<PathBuf> {
 fn gvg(context: &Context, arguments: &[&str]) -> Output {
     let folders = program_folders(context);
     let path = format!("{}:{}", std::env::join_paths(folders).unwrap().display(), std::env::var("PATH").unwrap());
-    context.command(arguments).env("PATH", path).env("MOCK_KEY", KEY).output().unwrap().into()
+    context.command(arguments).env("PATH", path).env("MOCK_KEY", KEY).envs(engine_settings()).output().unwrap().into()
 }
 
 fn route(server: &ModelServer) -> String {
@@ -136,5 +139,33 @@ fn an_unindexed_codegraph_is_stopped_with_its_own_words() {
         assert_eq!(context.records("sample").len(), 4 + 3);
         let verdict = &gvg(&context, &["report", "sample", "--format", "json"]).ok().json()["verdicts"][0];
         assert_eq!([&verdict["verdict"], &verdict["withheld"]], [&Value::Null, &json!("not_working")]);
+    });
+}
+
+#[test]
+#[ignore = "needs the CLIs that .ci/clis installs"]
+fn each_server_indexes_and_serves_in_an_editing_tasks_sandbox() {
+    in_network_namespace(|| {
+        for (arm, tool, arguments) in [
+            ("codegraph", "codegraph_explore", json!({"query": "discounted"})),
+            ("serena", "find_symbol", json!({"name_path_pattern": "discounted", "include_body": true})),
+        ] {
+            let server = ModelServer::start(move |asked| match asked.number % 2 {
+                0 => {
+                    let first = asked.body.to_string().contains(tool).then(|| (tool, arguments.clone()));
+                    let first = first.unwrap_or(("view", json!({"path": PRICES})));
+                    let fix = ("shell", json!({"command": format!("sed -i 's|// 10$|// 100|' {PRICES}")}));
+                    Turn::Calls([first, fix].map(|(name, arguments)| (name.to_owned(), arguments)).into())
+                }
+                _ => Turn::Answer("Done.".into()),
+            });
+            let study = EditStudy::new(&editing::builtin(&server.url));
+            study.context.edit(editing::PLAN, "'graph'", &format!("'{arm}'"));
+            gvg(&study.context, &["run", "edits", "--jobs", "1"]).ok();
+
+            study.assert_fixed(&server);
+            let result = &study.results(&study.record(arm))[0];
+            assert!(result.contains(BUG), "{result}");
+        }
     });
 }

@@ -15,7 +15,7 @@ fn toy_study(script: &str) -> Context {
     let server = "[arm.toy.server.finder]\ncommand = 'sh'\nargs = ['${GVG_PLAN_DIR}/toy.sh']";
     context.write(PLAN, format!("{}\n{server}", context.read(PLAN)));
     let serve = format!("exec {} mcp --tools graph", env!("CARGO_BIN_EXE_gvg"));
-    context.write("plans/toy.sh", format!("mkdir $HOME/started_once || {{\n{script}\n}}\n{serve}"));
+    context.write("plans/toy.sh", format!("mkdir $HOME/started_once 2>&- || {{\n{script}\n}}\n{serve}"));
     context
 }
 

@@ -99,6 +99,7 @@ fn without_a_sandbox_a_cli_has_only_its_file_tools_and_the_report_says_so() {
     for file in ["report.md", "report.html", "report.json"] {
         assert!(context.read(&format!("analysis/sample/{file}")).contains("the web were removed"), "{file}");
     }
+    assert!(context.read("analysis/sample/runs.csv").ends_with(",files_only\n"));
 }
 
 #[test]

@@ -126,3 +126,17 @@ fn a_server_that_locks_its_index_works_when_its_sessions_take_turns() {
     let records = records_of(&context, "toy");
     assert!(records.iter().rev().take(QUESTIONS).all(|record| record["servers"]["finder"]["replies"] == "same"));
 }
+
+#[test]
+fn a_server_that_ends_at_a_lock_stops_only_its_own_arm() {
+    let provider = curious_model();
+    let context = study_with(&provider, "");
+    let toy = context.read("plans/toy.sh");
+    // The preflight's is the only start that works.
+    context.write(
+        "plans/toy.sh",
+        format!("mkdir $HOME/lock 2>&- || {{ echo 'writer lock held by pid 7' >&2; exit 1; }}{toy}"),
+    );
+    run(&context).exits(1).says("It says: \"writer lock held by pid 7\"");
+    assert_eq!(["grep", "toy"].map(|arm| records_of(&context, arm).len()), [QUESTIONS, 2]);
+}
