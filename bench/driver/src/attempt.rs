@@ -174,7 +174,7 @@ impl Attempt<'_> {
             started,
             wall_ms: wall_time.as_millis() as u64,
             index_ms: index_time.or(arm.servers.index_time).map(|time| time.as_millis() as u64),
-            changed_files: arm.servers.changed_files(&redactor).await,
+            changed_files: arm.servers.changed_files(run.arm, &redactor).await,
             servers: BTreeMap::new(),
             server_fault: None,
             versions: self.preview.versions.clone(),

@@ -42,10 +42,10 @@ impl PreparedPlan {
         for repo in plan.repos(models).into_iter().filter(|repo| questions.iter().any(|task| task.repo() == *repo)) {
             let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
             let checkout = checkouts.require(repo)?;
-            let mut tasks = questions.iter().filter(|task| task.repo() == repo);
-            tasks.try_for_each(|task| task.check_checkout(&checkout.path))?;
+            let tasks = Vec::from_iter(questions.iter().copied().filter(|task| task.repo() == repo));
+            tasks.iter().try_for_each(|task| task.check_checkout(&checkout.path))?;
             let description = repo::describe(repo, &checkout);
-            arms.add(repo, &checkout, &plan.arms)?;
+            arms.add(repo, &checkout, &plan.arms, &tasks)?;
             drop(waiting);
             output::note(description);
             for arm in &plan.arms {

@@ -1,10 +1,12 @@
 //! A server's indexing command.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::time::{Duration, Instant};
 
-use gvg_base::{Place, Problem, Result};
+use gvg_base::{Place, Problem, Result, re};
 use gvg_sandbox::{Input, Job, Launcher, Tail};
+use gvg_task::Task;
 
 use crate::Redactor;
 
@@ -14,6 +16,14 @@ const FIX_SET_UP: &str = "mend that, or give the server an `index` of your own; 
                           HOME and the server's `env`";
 const ALLOW_MORE: &str = "if it needs longer, raise the server's `index_seconds`; if it stays on to watch or serve, \
                           make it exit once the index is ready";
+
+/// The languages that a server must index: the `main` ones, and any other that one of the `questions` is about.
+pub(super) fn languages(main: &[&'static str], questions: &[&dyn Task]) -> Vec<&'static str> {
+    let keys = String::from_iter(questions.iter().map(|question| question.key().to_string()));
+    let files = re!(r"(\w\.\w+):\d").captures_iter(&keys).map(|place| place.extract::<1>().1);
+    let asked = BTreeSet::from_iter(files.flat_map(|file| gvg_lang::main_languages(file.into_iter())));
+    main.iter().copied().chain(asked.into_iter().filter(|language| !main.contains(language))).collect()
+}
 
 /// An arm's indexing commands on one repository.
 #[derive(Clone, Default)]

@@ -68,14 +68,15 @@ impl PreparedArms {
         Self { redactor, gvg, cache, checkouts, all: HashMap::new(), downloads: HashMap::new() }
     }
 
-    /// Prepares `arms` for the questions on `repo`. It makes their indexes now, so that no session waits for that.
-    pub fn add(&mut self, repo: &Repo, checkout: &Checkout, arms: &[Arm]) -> Result<()> {
+    /// Prepares `arms` for the `questions` on `repo`. It makes their indexes now, so that no session waits for that.
+    pub fn add(&mut self, repo: &Repo, checkout: &Checkout, arms: &[Arm], questions: &[&dyn Task]) -> Result<()> {
         let original = self.checkouts.original(repo);
         for (view, arms) in self.views(repo, checkout, arms)? {
             let (root, context) = (&view.checkout.path, self.context(&view, &arms)?);
             let places = Places { repo, original: original.as_deref(), pinned: root, tree: root };
+            let languages = index::languages(&view.languages, questions);
             for arm in &arms {
-                let servers = ArmServers::set_up(places, &view.languages, arm, &self.cache, &mut self.redactor)?;
+                let servers = ArmServers::set_up(places, &languages, arm, &self.cache, &mut self.redactor)?;
                 let (view, context) = (Arc::clone(&view), Arc::clone(&context));
                 let prepared = PreparedArm { view, context, servers, edit: None, downloads: None };
                 self.all.insert((repo.name.clone(), None, arm.name.clone()), prepared);

@@ -137,9 +137,16 @@ impl ArmServers {
     }
 
     /// Files that the servers have changed since the preflight, through which one session may learn from another.
-    pub async fn changed_files(&self, redactor: &Redactor) -> Vec<String> {
+    pub async fn changed_files(&self, arm: &Arm, redactor: &Redactor) -> Vec<String> {
         let Some(copy) = self.copy.clone() else { return Vec::new() };
-        let list = move || Vec::from_iter(copy.changed_files().take(NAMED_FILES));
+        let recipes = Vec::from_iter(arm.servers.values().filter_map(|server| server.recipe));
+        let list = move || {
+            let inner = |file: &Path| {
+                [&copy.tree, &copy.home].iter().find_map(|it| Some(file.strip_prefix(it).ok()?.to_owned()))
+            };
+            let is_state = |file: &Path| inner(file).is_some_and(|inner| recipes.iter().any(|it| it.is_state(&inner)));
+            Vec::from_iter(copy.changed_files().filter(|file| !is_state(file)).take(NAMED_FILES))
+        };
         let files = tokio::task::spawn_blocking(list).await.expect("listing does not panic");
         files.iter().map(|file| redactor.text(&file.to_string_lossy())).collect()
     }

@@ -3,7 +3,7 @@
 //! Like the graph's own routing rule, a recipe is part of what a session sees, and not of a run's setup.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use gvg_base::{Problem, Result};
@@ -33,9 +33,11 @@ pub struct Recipe {
     pub(super) excluded_tools: Vec<String>,
     /// The arguments that make the program index its working directory.
     index: Vec<Template>,
-    /// By language. Those of the repository's main languages follow `index`.
+    /// By language. Those of the repository's main languages, and of its questions', follow `index`.
     index_options: BTreeMap<String, Vec<String>>,
     env: Settings,
+    /// The folders of its index and its logs, below the tree or the home. What changes there is no note.
+    state_folders: Vec<PathBuf>,
     /// Whether only one server at a time can use an index.
     pub(super) locks_index: bool,
     /// Whether it needs the network when it first runs.
@@ -91,7 +93,12 @@ impl Recipe {
         [program, &self.index].concat()
     }
 
-    /// What follows the indexing command on a repository that is mainly in `languages`.
+    /// Whether `file`, from the tree or the home on, is a part of the server's index or logs.
+    pub fn is_state(&self, file: &Path) -> bool {
+        self.state_folders.iter().any(|folder| file.starts_with(folder))
+    }
+
+    /// What follows the indexing command, if it is to cover `languages`.
     pub fn index_options(&self, languages: &[&str]) -> Vec<String> {
         let mut options = Vec::new();
         for own in languages.iter().filter_map(|language| self.index_options.get(*language)) {

@@ -33,7 +33,7 @@ pub fn without_dead_servers(
                 gvg_study::Arm { servers: BTreeMap::from([(name.clone(), server.clone())]), ..planned.clone() };
             alone.servers.values_mut().for_each(|server| server.index.clear());
             let mut prepared = PreparedArms::new(std::env::current_exe()?, study.checkouts()?);
-            let added = prepared.add(repo, checkout, std::slice::from_ref(&alone));
+            let added = prepared.add(repo, checkout, std::slice::from_ref(&alone), &[]);
             let started = added.and_then(|()| runtime.block_on(prepared.check_servers(repo, &alone)));
             drop(waiting);
             if let Err(Problem { cause, remedy, .. }) = started {

@@ -88,6 +88,7 @@ fn the_example_runs_with_the_builtin_agent() {
         for (arm, version) in [("codegraph", "1.6.1"), ("serena", "2.1.0")] {
             let record = context.records("codegraph").into_iter().find(|record| record["arm"] == arm).unwrap();
             assert!(record["versions"]["servers"][arm] == version && record["index_ms"].as_u64() > Some(0), "{record}");
+            assert!(record["changed_files"].is_null(), "{record}");
         }
         assert_eq!(["codegraph_explore", "find_symbol"].map(|tool| hearings(&server, tool)), [2, 2]);
     });

@@ -85,6 +85,21 @@ fn a_recipe_indexes_and_routes_a_server_that_a_plan_names_or_a_file_starts() {
 }
 
 #[test]
+fn a_recipe_indexes_a_rare_language_that_a_question_is_about() {
+    let provider = asking_for("late_fee");
+    let context = toy_study(&provider, "[arm.toy.server.other]\nrecipe = 'serena'");
+    (0..200).for_each(|number| context.write(&format!("sample/web/{number}.ts"), ""));
+    context.gvg(&["repo", "add", "./sample", "--replace"]).ok();
+    write_program(
+        &context,
+        "bin/serena",
+        &format!("[ $1 = project ] && exec echo $* >.index\n{}", toy_saying("$(cat .index)")),
+    );
+    Output::from(batch(&context, "1").env("PATH", path(&context)).output().unwrap()).ok();
+    assert_eq!(records_of(&context, "toy")[0]["answer"], "Well: project index --ls typescript --ls python");
+}
+
+#[test]
 fn try_gives_each_server_that_starts_an_arm() {
     let context = Context::new();
     context.write("shop/shop.py", SHOPS[0].1);
