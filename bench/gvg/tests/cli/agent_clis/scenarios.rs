@@ -358,7 +358,7 @@ impl TestedCli {
         let context = self.study(&server, "");
         let serve = format!("{} mcp --repo .", env!("CARGO_BIN_EXE_gvg"));
         let scripts = [
-            ("failed_start", format!("mkdir $HOME/tried || exit 3; exec {serve}")),
+            ("failed_start", format!("mkdir $HOME/tried 2>&- || exit 3; exec {serve}")),
             // Its input ends at the call, and so does it.
             ("brittle", format!("exec {serve} < <(exec sed -u \"/tools.call/Q\")")),
         ];

@@ -105,8 +105,7 @@ fn a_server_is_downloaded_once_where_there_is_no_tree_and_then_runs_offline() {
     let server = scripted(vec![vec![view(), fix(), ("find_symbol", json!({}))]]);
     let study = EditStudy::of_builtin(&server);
     study.context.edit(PLAN, "'graph'", "'toy'");
-    let runner =
-        "#!/bin/sh\n[ -s $HOME/toy ] || { python3 -c \"$FETCH\" >$HOME/toy; ls /tree >$HOME/seen; }\nexec sh $HOME/toy";
+    let runner = "#!/bin/sh\n[ -s $HOME/toy ] || { python3 -c \"$FETCH\" >$HOME/toy; find /tree -type f >$HOME/seen; }\nexec sh $HOME/toy";
     study.context.write("plans/npx", runner);
     std::fs::set_permissions(study.context.path("plans/npx"), std::fs::Permissions::from_mode(0o755)).unwrap();
     let fetch = format!("import urllib.request as r; print(r.urlopen('{registry}').read().decode())");
