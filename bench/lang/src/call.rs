@@ -163,7 +163,7 @@ pub fn after_closer(text: &str) -> Option<(char, &str)> {
 }
 
 /// The characters of `text` outside line comments, double-quoted strings and character literals.
-fn code(text: &str) -> impl Iterator<Item = (usize, char)> {
+pub fn code(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut chars = text.char_indices();
     std::iter::from_fn(move || {
         loop {
@@ -240,7 +240,14 @@ mod tests {
         check("A.cs", Some(CallForm::OnSelf), &["base.F()", "this.F()"]);
         check("A.cs", Some(CallForm::OnName), &["a?.F()", "a!.F<B>()"]);
         check("A.cs", Some(CallForm::New), &["new F\n{", "new global::A.F<B>()"]);
-        let declared = ["A? F();", "Task<A?> F<T>()", "(int A, int B) F()\n{", "void IList<T>.F();", "F() : base(1)"];
+        let declared = [
+            "A? F();",
+            "Task<A?> F<T>()",
+            "(int A, int B) F()\n{",
+            "private (A, B) F(",
+            "void IList<T>.F();",
+            "F() : base(1)",
+        ];
         check("A.cs", None, &declared);
         check("A.cs", None, &["[F(1)]\nclass A", "A([B, F(1)] int c)", "nameof(F)", "public new F A()", "new F[1]"]);
     }

@@ -1,12 +1,13 @@
 //! Which pieces of a syntax tree define a name, and which only mention one. The graph shares none of this.
 
 use crate::Node;
+use crate::overloads::simple_name;
 
 /// A kind is the grammar's name for a node.
 pub struct SyntaxRules {
     /// What a node defines, given the kind of the definition around it.
     pub definition: fn(Node<'_>, Option<Kind>) -> Option<Definition<'_>>,
-    /// The kinds of functions, named or not.
+    /// The kinds of functions, named or not, and of whatever else keeps its definitions to itself.
     pub functions: &'static [&'static str],
     pub strings: &'static [&'static str],
     /// The kinds of imports, each with the field that holds its module.
@@ -53,12 +54,14 @@ pub struct Definition<'t> {
     /// Only where it is not the definition around this one.
     pub owner: Option<Node<'t>>,
     pub inherits: bool,
+    /// Where every function is a method: what a type extends, or what the anonymous class of a method does.
+    pub bases: Vec<&'t str>,
     pub is_default_export: bool,
 }
 
 impl<'t> Definition<'t> {
     pub fn new(kind: Kind, name: Node<'t>, body: Option<Node<'t>>) -> Self {
-        Self { kind, name, body, owner: None, inherits: false, is_default_export: false }
+        Self { kind, name, body, owner: None, inherits: false, bases: Vec::new(), is_default_export: false }
     }
 
     /// For the many nodes that have the fields `name` and `body`.
@@ -100,4 +103,13 @@ pub fn is_renamed(name: Node) -> bool {
         outer.field("alias").zip(old).is_some_and(|(new, old)| old.end() == name.end() && new.text() != name.text())
     };
     name.ancestors().take(2).any(renames)
+}
+
+/// If `name` declares a variable after its type, that type's simple name. It is `var` only if the value is not `new`.
+pub fn declared_type(name: Node<'_>) -> Option<&str> {
+    let declarator = name.parent().filter(|it| name.field_name() == "name" && it.field("parameters").is_none())?;
+    let statement = if declarator.kind() == "variable_declarator" { declarator.parent()? } else { declarator };
+    let written = statement.field("type")?;
+    let made = declarator.child("object_creation_expression").filter(|_| written.text() == "var");
+    Some(simple_name(made.and_then(|made| made.field("type")).unwrap_or(written).text()))
 }

@@ -9,6 +9,7 @@
 //! - `definitions` finds definitions in a `syntax` tree: for the generator.
 //! - `lines` reads single lines without a parser: for the scripted agent.
 //! - `mentions` says which names are no ordinary code: for the graph's check that an answer is complete.
+//! - `overloads` reads parameters and counts arguments: for the generator and the scripted agent.
 //! - `surface` lists a file's exports and imports: for the declared graph.
 
 mod call;
@@ -20,6 +21,7 @@ mod languages;
 pub mod lines;
 pub mod mentions;
 mod name;
+pub mod overloads;
 pub mod paths;
 mod profile;
 pub mod surface;

@@ -9,6 +9,8 @@ pub struct LineRules {
     /// The lines that define a function or a class, or that pass one on under the name.
     pub function_pattern: &'static str,
     pub method_pattern: &'static str,
+    /// A type, or a block of its methods.
+    pub type_pattern: &'static str,
     /// A call, a definition or a renaming. Imports and most comments do not match.
     pub mention_pattern: &'static str,
     /// The same for a capitalised name, if a class or an element takes more to find.
@@ -108,6 +110,8 @@ pub enum Visibility<'a> {
     Folder(&'a str),
     /// The file with this stem, and all below the folder of that name.
     Module(&'a str),
+    /// The files of a partial type, which have this stem and perhaps a word more, as `Shelf.Loans.cs` has.
+    Parts(&'a str),
 }
 
 impl LineRules {

@@ -72,6 +72,8 @@ pub struct Features {
     /// Every function is a member of a type, which calls its own without naming an object. A constructor has the name
     /// of its type.
     pub only_methods: bool,
+    /// A method is handed on only as `a::name`. Elsewhere its name without a call is a variable's.
+    pub method_references: bool,
     /// A carriage return alone ends a line.
     pub cr_line_ends: bool,
     /// Its SCIP indexer counts columns in bytes, and not in UTF-16.

@@ -34,6 +34,7 @@ impl FileKind {
         ));
         let settings = re!(concat!(
             r"(?i)\.(json[c5l]?|ndjson|ya?ml|toml|ini|cfg|conf|properties|env|lock|xml|[ct]sv|log|svg|s?css|tf|tfvars",
+            r"|[cf]sproj|slnx?|props|targets|resx|ruleset",
             r"|sh|bash|zsh|fish|ps1|bat|mk)$|^\.[\w-]+$|^\.env\.|^(Dockerfile|Containerfile|Makefile|justfile|Procfile)\b"
         ));
         if prose.is_match(name) {

@@ -1,5 +1,6 @@
 //! `gvg questions generate`
 
+mod classes;
 mod compiler;
 mod graph_answers;
 mod shipped;

@@ -5,12 +5,15 @@ use gvg_base::re;
 use super::is_declaration;
 use crate::lines::{Function, Header, Kind, Visibility};
 
-/// A type, and then the name. A call follows an operator or a keyword, and seldom fits.
-pub const METHOD: &str = r"^[^=(/*]*[\w>?\]] NAME(<.*>)?\(";
-pub const FUNCTION: &str = r"(class|record|struct|enum) NAME\b|^[^=(/*]*[\w>?\]] NAME(<.*>)?\(";
-pub const DECLARATION: &str = r"[\w>?\]] NAME( [=:{]| in |[;,)])";
-pub const OUTLINE: &str = r"^\s*(p(ublic|rivate|rotected)|internal|static|class) |^\s{1,4}\w[^=(]* \w+\([^;]*$";
+/// A type, and then the name. A call follows an operator or a dot, and fits only after a keyword.
+pub const METHOD: &str = r"^[^=/*]*[\w>?\])] NAME(<.*>)?\(";
+pub const TYPE: &str = r"(class|interface|enum|record|struct) NAME\b";
+pub const FUNCTION: &str = r"(class|interface|enum|record|struct) NAME\b|^[^=/*]*[\w>?\])] NAME(<.*>)?\(";
+pub const DECLARATION: &str = r"[\w>?\]] NAME( [=:{i&]|[;,)]|\s*$)";
+pub const OUTLINE: &str = r"^\s*(p[ur]\w+|internal|static|class) [^;]*$|^\s{1,4}\w[^=(]* \w+\([^;]*$";
 pub const TOP_LEVEL: &str = r"^[\sa-z]*(class|interface|enum|record|struct) ";
+/// From the nearest line that starts with `public`, `private` or `protected`. Indentation varies too much to go by.
+pub const LEAD_IN: &str = r"^[\t ]+p[ur].*\(.*\n(\s*([^p\s]|p[^ur]).*\n){0,REACH}\s*";
 
 pub fn header(code: &str) -> Option<Header> {
     let header = |name: &str, kind| Some(Header { name: name.into(), kind, owner: None, object: None });
@@ -36,4 +39,10 @@ const STATEMENTS: &str = "base catch fixed for foreach if lock new return super 
 
 pub fn visibility(Function { text, .. }: Function<'_>) -> Visibility<'_> {
     if text.starts_with("private ") && !text.contains(" protected ") { Visibility::Home } else { Visibility::Public }
+}
+
+pub fn is_called(before: &str, after: &str) -> bool {
+    let arguments = re!(r"^(<[^\n=;]*?>)?\(").find(after).map(|opener| &after[opener.end()..]);
+    let is_annotation = before.ends_with('@') || before.trim_start() == "[";
+    arguments.is_some_and(|arguments| !is_annotation && !is_declaration(before, arguments))
 }

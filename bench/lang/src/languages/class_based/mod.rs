@@ -35,7 +35,7 @@ fn ends_with_type(line: &str) -> bool {
     let Some(code) = line.strip_suffix([' ', '\t']).map(str::trim_end) else { return false };
     match last_word(code) {
         // An operator has a space before it, and the end of a type has none.
-        "" => re!(r"(<.*[\w>\])?]>|\[,*\]|[\w>\])]\?|\w\*+)$").is_match(code),
+        "" => re!(r"(<.*[\w>\])?]>|\[,*\]|[\w>\])]\?|\w\*+|\b(public|private|protected|internal|static|async|virtual|override) \(.*\))$").is_match(code),
         word => !BEFORE_CALL.split(' ').any(|keyword| keyword == word),
     }
 }

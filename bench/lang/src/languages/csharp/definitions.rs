@@ -3,6 +3,7 @@ use gvg_base::re;
 use crate::Node;
 use crate::definitions::{Definition, Kind, SyntaxRules};
 use crate::languages::class_based::has_modifier;
+use crate::overloads::simple_name;
 
 pub static RULES: SyntaxRules = SyntaxRules {
     definition,
@@ -38,18 +39,22 @@ fn definition(node: Node<'_>, _: Option<Kind>) -> Option<Definition<'_>> {
             Definition::of(if is_abstract { Kind::Declared } else { Kind::Method }, node)
         }
         "local_function_statement" => Definition::of(Kind::Function, node),
-        "constructor_declaration" | "destructor_declaration" => Definition::of(Kind::Constructor, node),
+        "constructor_declaration" => Definition::of(Kind::Constructor, node),
         "class_declaration" | "interface_declaration" | "struct_declaration" | "record_declaration" => {
-            // Another part of the type may name its bases.
-            let inherits = node.child("base_list").is_some() || has_modifier(node, "partial");
-            Some(Definition { inherits, ..Definition::of(Kind::Type, node)? })
+            let written = node.child("base_list").into_iter().flat_map(Node::children);
+            let types = written.filter(|base| base.kind() != "argument_list");
+            let bases = Vec::from_iter(types.map(|base| simple_name(base.text())));
+            Some(Definition { inherits: !bases.is_empty(), bases, ..Definition::of(Kind::Type, node)? })
         }
         "enum_declaration" | "delegate_declaration" | "union_declaration" => Definition::of(Kind::Type, node),
         "property_declaration" | "event_declaration" | "enum_member_declaration" => {
             Some(Definition::new(Kind::Value, node.field("name")?, None))
         }
         "variable_declarator" if node.parent()?.parent()?.kind().ends_with("field_declaration") => {
-            let value = node.children().last().filter(|_| node.child("=").is_some());
+            let has =
+                |modifier| node.parent().and_then(Node::parent).is_some_and(|field| has_modifier(field, modifier));
+            let is_constant = has("const") || (has("static") && has("readonly"));
+            let value = node.children().last().filter(|_| is_constant && node.child("=").is_some());
             Some(Definition::new(Kind::Value, node.field("name")?, value))
         }
         // A record's parameter is also its property.

@@ -1,11 +1,12 @@
 use gvg_base::re;
 
 use crate::languages::class_based::lines as shared;
-use crate::lines::{Import, LineRules};
+use crate::lines::{Import, LineRules, Visibility};
 
 pub static RULES: LineRules = LineRules {
     function_pattern: shared::FUNCTION,
     method_pattern: shared::METHOD,
+    type_pattern: shared::TYPE,
     mention_pattern: r"\bNAME[(<]",
     capitalised_mention_pattern: None,
     declaration_pattern: shared::DECLARATION,
@@ -13,7 +14,7 @@ pub static RULES: LineRules = LineRules {
     top_level_pattern: shared::TOP_LEVEL,
     import_pattern: r"^using (static [\w.]*\.NAME|NAME = .*);",
     module_use_pattern: r"\bNAME\b",
-    lead_in_pattern: r"^\s+(p|int).*\(.*\n(.*\n){0,REACH}?\s",
+    lead_in_pattern: shared::LEAD_IN,
     extension_glob: "cs",
     test_globs: ("!{tests,*Tests}", "!{tests,*Tests}"),
     builtins: "and async await base catch checked default fixed for foreach if in is lock nameof new not or return \
@@ -24,7 +25,8 @@ pub static RULES: LineRules = LineRules {
         Split StartsWith Substring Take ThrowIfCancellationRequested ToArray ToDictionary ToList ToString Trim TryAdd \
         TryGetValue Where",
     standard_modules: "ArgumentException ArgumentNullException Array Console Convert DateTime Directory Encoding Enum \
-        Enumerable Environment File Guid Math Microsoft Path Regex System Task TimeSpan",
+        Enumerable Environment File Guid IEnumerable ILogger IReadOnlyList List Dictionary Math Microsoft Path Regex \
+        StringBuilder System Task TimeSpan bool byte char decimal double float int long object string",
     module_separators: &['.'],
     submodule_separator: Some("."),
     comments_and_strings: || {
@@ -36,10 +38,15 @@ pub static RULES: LineRules = LineRules {
     interpolation: |string| re!(r"^@?\$").is_match(string).then(|| re!(r#"\{[^{}]*\}"#)),
     header: shared::header,
     is_unindented: |line| line.trim_start().starts_with('#'),
-    is_called: |before, after| re!(r"^(<[^\n=;]*>)?\(").is_match(after) && before.trim_start() != "[",
+    is_called: shared::is_called,
     imports,
     relative_module: |_, _| None,
-    visibility: shared::visibility,
+    visibility: |function| match (function.path, shared::visibility(function)) {
+        (path, Visibility::Home) => {
+            Visibility::Parts(re!(r"(\.\w+)+$").find(path).map_or(path, |end| &path[..end.start()]))
+        }
+        (_, other) => other,
+    },
 };
 
 fn imports(text: &str) -> Vec<Import> {

@@ -5,6 +5,7 @@ use crate::lines::{Header, Import, Kind, LineRules, Visibility, first_header};
 pub static RULES: LineRules = LineRules {
     function_pattern: r"^(func|var) NAME\b",
     method_pattern: r"^(func (\(.*\) )?|var |\t)NAME([(\[]| =)",
+    type_pattern: crate::any_language::TYPE,
     mention_pattern: r"\bNAME[(\[]",
     capitalised_mention_pattern: None,
     declaration_pattern: r"\bNAME(, \w+)? +(:= |[*\w.]+([,)]|$))",

@@ -6,6 +6,7 @@ use crate::lines::{Import, LineRules};
 pub static RULES: LineRules = LineRules {
     function_pattern: shared::FUNCTION,
     method_pattern: shared::METHOD,
+    type_pattern: shared::TYPE,
     mention_pattern: r"\bNAME\(",
     capitalised_mention_pattern: Some(r"\bNAME(<.*>)?\(|class NAME\b"),
     declaration_pattern: shared::DECLARATION,
@@ -13,7 +14,7 @@ pub static RULES: LineRules = LineRules {
     top_level_pattern: shared::TOP_LEVEL,
     import_pattern: r"^import [\w. ]*\.NAME;",
     module_use_pattern: r"\bNAME\b",
-    lead_in_pattern: r"^\s{1,4}\w.*\(.*\n(.*\n){0,REACH}?\s",
+    lead_in_pattern: shared::LEAD_IN,
     extension_glob: "java",
     test_globs: ("!**/src/test*", "!**/src/test*"),
     builtins: "assert catch for if return super switch synchronized this throw try while",
@@ -21,15 +22,15 @@ pub static RULES: LineRules = LineRules {
         entrySet equals error filter forEach format get getClass getKey getMessage getName getValue hasNext hashCode \
         indexOf info isEmpty isPresent iterator keySet length map next of orElse put remove run set size startsWith \
         stream substring toArray toList toString trace trim valueOf values warn write",
-    standard_modules: "Arrays Boolean Character Collections Collectors Double Files Integer List Long Map Math Objects \
-        Optional Set Stream String System Thread jakarta java javax",
+    standard_modules: "ArrayList Arrays Boolean Character Class Collection Collections Collectors Double Files HashMap \
+        Integer Iterator List Long Map Math Object Objects Optional Set Stream String StringBuilder System Thread class jakarta java javax",
     module_separators: &['.'],
     submodule_separator: Some("."),
     comments_and_strings: || re!(r#"//.*|'(\\.[^']*|[^'\\])'|(?s:/\*.*?(\*/|\z)|""".*?("""|\z))|"(\\.|[^"\\\n])*""#),
     interpolation: |_| None,
     header: shared::header,
     is_unindented: |_| false,
-    is_called: |before, after| re!(r"^(<[^\n=;()]*>)?\(").is_match(after) && !before.ends_with('@'),
+    is_called: shared::is_called,
     imports,
     relative_module: |_, _| None,
     visibility: shared::visibility,

@@ -20,7 +20,13 @@ pub static PROFILE: LazyLock<Profile> = LazyLock::new(|| Profile {
     line_comment: "//",
     interface: "an interface or abstract class",
     constructor: None,
-    has: Features { overloads: true, only_methods: true, cr_line_ends: true, ..Features::default() },
+    has: Features {
+        overloads: true,
+        only_methods: true,
+        method_references: true,
+        cr_line_ends: true,
+        ..Features::default()
+    },
     files: FileNames {
         declarations: &["module-info.java", "package-info.java"],
         generated: &["OuterClass.java", "Grpc.java", "_.java"],

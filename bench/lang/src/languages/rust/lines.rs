@@ -6,6 +6,7 @@ use crate::{Language, paths};
 pub static RULES: LineRules = LineRules {
     function_pattern: r"(fn| as) NAME\b",
     method_pattern: r"(fn| as) NAME\b",
+    type_pattern: crate::any_language::TYPE,
     mention_pattern: r"\bNAME(\(|:*<| as )",
     capitalised_mention_pattern: None,
     declaration_pattern: r"\bNAME[?!]?(:| =) .*[A-Z]",

@@ -8,6 +8,7 @@ pub const METHOD: &str = r"^\s*([a-z]+ )*NAME(<.*>)?(\((.*\{|.*\): .*;|\w+: .*,)
 pub static RULES: LineRules = LineRules {
     function_pattern: r"(function\*?|class|const| as) NAME\b",
     method_pattern: METHOD,
+    type_pattern: crate::any_language::TYPE,
     mention_pattern: r"\bNAME([(<]|;$| as | = [a(])",
     capitalised_mention_pattern: Some(r"\bNAME(\(| as | =)|(<|default )NAME\b"),
     declaration_pattern: r"\bNAME[?!]?(:| =) .*[A-Z]",

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use gvg_base::re;
 use gvg_lang::CallForm;
 
 use super::Rejection::{self, Ambiguous, Unconfirmed};
@@ -23,22 +24,39 @@ pub struct Call {
 impl Calls<'_> {
     /// Whether all readers would give this function the same name and place, and none would take it for a test.
     pub fn is_nameable(&self, id: DefinitionId) -> bool {
-        let definition = self.text.definition(id);
+        self.is_listable(id) && self.text.definition(id).kind != Kind::Constructor && !self.text.has_twin(id)
+    }
+
+    /// Whether it is an overload that the number of a call's arguments singles out. Their types may be hard to know.
+    pub fn is_plain_overload(&self, id: DefinitionId) -> bool {
+        let (own, parameters) = (self.text.definition(id), |id| self.text.definition(id).parameters.as_ref());
+        let differs = |twin| parameters(twin).zip(parameters(id)).is_some_and(|(a, b)| !a.overlap(b));
+        own.kind.is_method() && self.text.has_twin(id) && self.text.twins(id).all(differs) && self.is_listable(id)
+    }
+
+    fn can_be_subject(&self, id: DefinitionId) -> bool {
+        self.is_nameable(id) || self.is_plain_overload(id)
+    }
+
+    /// Whether an answer can list it. That takes only its name, which overloads share, and some constructors have.
+    fn is_listable(&self, id: DefinitionId) -> bool {
+        let (definition, file) = (self.text.definition(id), &self.text.files[id.file]);
+        let has = &file.language.has;
         let overlaps = |error: &Span| error.start < definition.span.end && definition.span.start < error.end;
         definition.kind.is_function()
-            && !self.text.files[id.file].errors.iter().any(overlaps)
-            && definition.kind != Kind::Constructor
+            && !file.errors.iter().chain(&file.skipped).any(overlaps)
+            && (definition.kind != Kind::Constructor || has.only_methods)
             && !definition.is_local
             // A blanket `impl` has a type parameter where readers expect a type.
             && definition.owner.as_ref().is_none_or(|owner| owner.len() > 1 || !definition.inherits)
             && definition.name.chars().all(gvg_lang::is_word)
-            && self.text.files[id.file].role != FileRole::Doubtful
-            && !self.text.has_twin(id)
+            && file.role != FileRole::Doubtful
+            && (has.overloads || !self.text.has_twin(id))
     }
 
     /// The function that a reader would say holds this place.
     pub fn holder(&self, file: usize, offset: u32) -> Result<DefinitionId, Rejection> {
-        self.text.function_at(file, offset).filter(|id| self.is_nameable(*id)).ok_or(Ambiguous)
+        self.text.function_at(file, offset).filter(|id| self.is_listable(*id)).ok_or(Ambiguous)
     }
 
     /// How often the name of `id` is written as a call, whatever it means there.
@@ -56,8 +74,13 @@ impl Calls<'_> {
     /// Every call of `callee` outside tests.
     pub fn callers(&self, callee: DefinitionId) -> Result<Vec<Call>, Rejection> {
         let definition = self.text.definition(callee);
-        let implements_trait = self.text.files[callee.file].language.has.traits && definition.inherits;
-        if !self.is_nameable(callee) || definition.is_default_export || implements_trait {
+        let language = self.text.files[callee.file].language;
+        let implements_trait = language.has.traits && definition.inherits;
+        // Statements and libraries call such a method without naming it.
+        let is_implicit = language.has.only_methods
+            && language.lines.is_standard_method(&definition.name)
+            && self.may_dispatch(Target::Outside, callee);
+        if !self.can_be_subject(callee) || is_implicit || definition.is_default_export || implements_trait {
             return Err(Ambiguous);
         }
         if self.text.unread.has_name(&definition.name) {
@@ -73,8 +96,16 @@ impl Calls<'_> {
                 }
                 // Handed on or renamed, it is called where its name is not written.
                 (_, Target::Defined(id)) if id == callee => return Err(Ambiguous),
-                (Role::Call(form), other) if form.is_member() && self.may_dispatch(other, callee) => {
+                (Role::Call(form), other)
+                    if (form.is_member() || language.has.only_methods) && self.may_dispatch(other, callee) =>
+                {
                     return Err(Ambiguous);
+                }
+                // `questions check` could not tell it from a call that the key lacks.
+                (Role::Call(_), Target::Outside)
+                    if language.has.only_methods && !self.resolver.is_compiler(language) =>
+                {
+                    return Err(Unconfirmed);
                 }
                 _ => {}
             }
@@ -85,6 +116,9 @@ impl Calls<'_> {
     /// Whether a call of `called`, which has the same name, might count as a call of `method`.
     pub fn may_dispatch(&self, called: Target, method: DefinitionId) -> bool {
         let definition = self.text.definition(method);
+        if self.text.files[method.file].language.has.only_methods {
+            return self.may_override(called, method);
+        }
         let called = match called {
             Target::Defined(id) => Some(self.text.definition(id).kind),
             _ => None,
@@ -101,12 +135,31 @@ impl Calls<'_> {
         }
     }
 
+    /// The same where types say what they extend.
+    fn may_override(&self, called: Target, method: DefinitionId) -> bool {
+        let (own, hierarchy) = (self.text.definition(method), &self.text.hierarchy);
+        match called {
+            Target::Defined(id) => {
+                let other = self.text.definition(id);
+                let overlap = own.parameters.as_ref().zip(other.parameters.as_ref()).is_none_or(|(a, b)| a.overlap(b));
+                let is_overload = id.file == method.file && own.type_name() == other.type_name();
+                own.kind.is_method()
+                    && other.kind.is_method()
+                    && overlap
+                    && !is_overload
+                    && hierarchy.are_related(own, other)
+            }
+            // Every type extends the language's `Object`.
+            _ => hierarchy.has_foreign_base(own) || re!("^(?i:toString|equals|(get)?hashCode)$").is_match(&own.name),
+        }
+    }
+
     /// Every call of one of the project's functions in the body of `caller`.
     ///
     /// With them comes what an answer may fairly add: the types that it constructs, and the functions that it hands on.
     pub fn callees(&self, caller: DefinitionId) -> Result<(Vec<Call>, Vec<DefinitionId>), Rejection> {
         let (file, definition) = (&self.text.files[caller.file], self.text.definition(caller));
-        let body = definition.body.as_ref().filter(|_| self.is_nameable(caller)).ok_or(Ambiguous)?;
+        let body = definition.body.as_ref().filter(|_| self.can_be_subject(caller)).ok_or(Ambiguous)?;
         if self.text.unread.has_name_in_code(&definition.name) {
             return Err(Unconfirmed);
         }
@@ -123,6 +176,8 @@ impl Calls<'_> {
                 continue;
             }
             match self.resolver.target(site) {
+                // The prompt leaves constructors out.
+                Target::Unknown | Target::Outside if form == CallForm::New && file.language.has.only_methods => {}
                 Target::Outside if self.text.unread_modules(site).next().is_some() => return Err(Unconfirmed),
                 Target::Outside => {}
                 Target::Unknown => return Err(Unconfirmed),
@@ -132,7 +187,7 @@ impl Calls<'_> {
                     let is_own =
                         body.contains(&occurrence.offset) && self.holder(site.file, occurrence.offset)? == caller;
                     let is_renamed = *self.text.definition(callee).name != *file.word_at(occurrence.offset);
-                    if !is_own || is_renamed || callee == caller || !self.is_nameable(callee) {
+                    if !is_own || is_renamed || callee == caller || !self.is_listable(callee) {
                         return Err(Ambiguous);
                     }
                     calls.push(Call { site, caller, callee });
@@ -148,6 +203,6 @@ impl Calls<'_> {
             (Role::Other, Target::Unknown) => self.resolver.candidates(site),
             _ => Vec::new(),
         };
-        meant.first().copied().filter(|id| meant.len() == 1 && self.is_nameable(*id))
+        meant.first().copied().filter(|id| meant.len() == 1 && self.is_listable(*id))
     }
 }

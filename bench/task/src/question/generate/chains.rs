@@ -91,7 +91,9 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
                     && calls.is_nameable(to)
                     && !text.unread.has_name(&definition.name)
             };
-            if definition.kind.is_function() && definition.body.is_some() {
+            // Some readers follow a property, as its code may call something.
+            let is_property = definition.kind == Kind::Value && text.files[to.file].language.has.only_methods;
+            if (definition.kind.is_function() && definition.body.is_some()) || is_property {
                 let link = if link != Link::Doubtful && is_plain() { link } else { Link::Doubtful };
                 let known = steps.entry(to).or_insert(link);
                 *known = link.max(*known);
@@ -117,7 +119,13 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
                 });
                 let others = Vec::from_iter(others.filter(|other| calls.may_dispatch(Target::Defined(id), *other)));
                 add(id, if others.is_empty() { Link::Direct } else { Link::Doubtful });
-                let is_sure = called.kind == Kind::Declared && called.body.is_none() && others.len() == 1;
+                let is_sure = called.kind == Kind::Declared
+                    && called.body.is_none()
+                    && others.len() == 1
+                    && (!language.has.only_methods
+                        || called
+                            .type_name()
+                            .is_some_and(|name| text.hierarchy.lineage_of(text.definition(others[0])).contains(&name)));
                 others
                     .into_iter()
                     .for_each(|other| add(other, if is_sure { Link::Dispatched } else { Link::Doubtful }));

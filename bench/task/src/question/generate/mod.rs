@@ -1,13 +1,15 @@
 //! Draws a set of questions from a repository, with keys that are right and have one answer.
 //!
 //! - `text` reads every definition and every occurrence of a name, without the graph's help.
-//! - `resolver` says what an occurrence means, and `calls` and `chains` account for all that matter to a subject.
+//! - `resolver` says what an occurrence means, with `members` where every function is a method.
+//!   `calls` and `chains` account for all that matter to a subject.
 //! - `recipes` turn a subject into a prompt and a key, or reject it.
 //! - `draw` picks the subjects, and `tally` counts what became of them.
 
 mod calls;
 mod chains;
 mod draw;
+mod members;
 mod recipes;
 mod request;
 mod resolver;

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use gvg_base::{Problem, Result};
+use gvg_lang::overloads::split_symbol;
 use gvg_session::TaskType;
 
 use super::recipes::{self, Pool, Subject};
@@ -37,6 +38,8 @@ impl FromStr for Request {
 impl Request {
     pub(super) fn find(&self, text: &Text) -> Result<Subject> {
         let (pool, symbol) = (recipes::of(self.question_type)[0].pool, Symbol::parse(&self.subject));
+        let (parameters, squeezed) = (split_symbol(&self.subject).1, |list: &str| list.replace(' ', ""));
+        let list = |id: Subject| text.definition(id).parameters.as_ref().map(ToString::to_string);
         let is_meant = |subject: &Subject| match pool {
             Pool::Messages => pool.text(text, *subject).contains(&self.subject),
             Pool::Variables => pool.text(text, *subject) == self.subject,
@@ -45,6 +48,10 @@ impl Request {
                     (text.definition(*subject), std::path::Path::new(&text.files[subject.file].path));
                 *definition.name == *symbol.name()
                     && definition.kind != Kind::Block
+                    && !(definition.kind == Kind::Constructor && definition.owner.as_deref() == Some(symbol.name()))
+                    && parameters
+                        .filter(|_| text.has_twin(*subject))
+                        .is_none_or(|written| list(*subject).is_none_or(|own| squeezed(&own) == squeezed(written)))
                     && symbol.owner().is_none_or(|owner| definition.owner.as_deref() == Some(owner))
                     && symbol.path.as_ref().is_none_or(|end| path.ends_with(end))
             }
@@ -54,14 +61,25 @@ impl Request {
         let mut meant = Vec::from_iter(all.filter(is_meant));
         // There is no other way to write a function that shares its file with a method of its name.
         let is_top_level = |id: &Subject| text.definition(*id).owner.is_none() && !text.definition(*id).is_local;
+        // A field may have the name of the method that reads it.
+        let is_method = |id: &Subject| text.definition(*id).parameters.is_some();
+        if pool == Pool::Definitions && self.question_type != TaskType::Config && meant.iter().any(is_method) {
+            meant.retain(is_method);
+        }
         if pool == Pool::Definitions && symbol.path.is_some() && meant.iter().any(is_top_level) {
             meant.retain(is_top_level);
         }
         match &meant[..] {
             [] => Err(self.problem("there is no such thing outside tests", "write name, Type.name or path:name")),
             several @ [_, _, ..] if pool == Pool::Definitions && self.question_type != TaskType::Definition => {
-                let spelled =
-                    |id: &Subject| format!("{}:{}", text.files[id.file].path, text.definition(*id).qualified());
+                let spelled = |id: &Subject| {
+                    format!(
+                        "{}:{}{}",
+                        text.files[id.file].path,
+                        text.definition(*id).qualified(),
+                        list(*id).unwrap_or_default()
+                    )
+                };
                 let choices = Vec::from_iter(several.iter().take(5).map(spelled)).join(", ");
                 Err(self.problem(
                     &format!("it has {} definitions", several.len()),

@@ -7,7 +7,8 @@ use gvg_graph::score::{CompilerIndex, TargetKind};
 use gvg_graph::{Graph, UseKind};
 use gvg_lang::{CallForm, Name, is_word};
 
-use super::text::{DefinitionId, Kind, Language, Role, Site, Text};
+use super::members;
+use super::text::{Definition, DefinitionId, Kind, Language, Role, Site, Text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -52,7 +53,7 @@ impl<'a> Resolver<'a> {
         let occurrence = self.text.occurrence(site);
         let found = compiled.target(&self.text.files[site.file].path, occurrence.offset as usize);
         let places = found.places.iter().map(|&(path, line)| self.text.defined_at(path, line, occurrence.name));
-        let places = BTreeSet::from_iter(places);
+        let places = BTreeSet::from_iter(places.map(|id| id.map(|id| self.as_named(id))));
         // A class comes with its constructor.
         let class = places.iter().flatten().find(|id| self.text.definition(**id).kind == Kind::Type);
         match (found.kind, class, &Vec::from_iter(&places)[..]) {
@@ -64,6 +65,14 @@ impl<'a> Resolver<'a> {
             (TargetKind::Unknown, ..) if self.candidates(site).is_empty() => Target::Outside,
             _ => Target::Unknown,
         }
+    }
+
+    /// The type, for a constructor that has its name.
+    fn as_named(&self, id: DefinitionId) -> DefinitionId {
+        let (file, own) = (&self.text.files[id.file], self.text.definition(id));
+        let is_its_type =
+            |it: &Definition| own.kind == Kind::Constructor && it.kind == Kind::Type && it.name == own.name;
+        DefinitionId { at: file.definitions[..id.at].iter().rposition(is_its_type).unwrap_or(id.at), ..id }
     }
 
     fn names_a_function(&self, site: Site) -> bool {
@@ -78,12 +87,22 @@ impl<'a> Resolver<'a> {
         let claims = self.claims(site.file).get(&(occurrence.line, occurrence.name)).map_or(&[][..], Vec::as_slice);
         let is_resolved_to = |claim: &gvg_graph::Site, id| {
             let target = claim.target().filter(|_| claim.kind() == UseKind::Resolved);
-            target.and_then(|it| self.text.defined_at(it.file().path(), it.line(), occurrence.name)) == Some(id)
+            let target = target.and_then(|it| self.text.defined_at(it.file().path(), it.line(), occurrence.name));
+            target.map(|target| self.as_named(target)) == Some(id)
         };
+        let has_own_name = form.is_member() || self.text.files[site.file].language.has.only_methods;
         match self.candidates(site)[..] {
             // A plain name that nothing defines may be an import's other name for something.
-            [] if claims.iter().all(|claim| claim.target().is_none() && form.is_member()) => Target::Outside,
+            [] if claims.iter().all(|claim| claim.target().is_none() && has_own_name) => Target::Outside,
             [id] if !claims.is_empty() && claims.iter().all(|claim| is_resolved_to(claim, id)) => Target::Defined(id),
+            // Overloads with as many parameters are never told apart in a key, so the first stands for them all.
+            ref all @ [first, _, ..]
+                if all.iter().all(|id| self.text.first_overload(*id) == self.text.first_overload(first))
+                    && !claims.is_empty()
+                    && claims.iter().all(|claim| all.iter().any(|id| is_resolved_to(claim, *id))) =>
+            {
+                Target::Defined(first)
+            }
             _ => Target::Unknown,
         }
     }
@@ -105,6 +124,9 @@ impl<'a> Resolver<'a> {
         let named = text.named(occurrence.name).iter().copied().filter(|id| {
             text.files[id.file].language == file.language && (id.file == site.file || !text.definition(*id).is_local)
         });
+        if file.language.has.only_methods {
+            return members::candidates(text, site, named.collect());
+        }
         let narrowed = |all: &[DefinitionId], fits: &dyn Fn(DefinitionId) -> bool| {
             Some(Vec::from_iter(all.iter().copied().filter(|id| fits(*id)))).filter(|found| !found.is_empty())
         };

@@ -17,7 +17,8 @@ pub const CONFIG: &[Recipe] = &[
 fn is_constant(writer: &Writer, id: Subject) -> bool {
     let name = &writer.text.definition(id).name;
     // Elsewhere only capitals tell a setting from a field or a variable.
-    let is_fixed = writer.text.files[id.file].language.has.capitalised_exports || !name.contains(char::is_lowercase);
+    let has = &writer.text.files[id.file].language.has;
+    let is_fixed = has.capitalised_exports || has.only_methods || !name.contains(char::is_lowercase);
     writer.is(id, &[Kind::Value]) && is_fixed && value(writer, id).is_some()
 }
 
@@ -38,8 +39,9 @@ fn value(writer: &Writer, id: Subject) -> Option<String> {
     if secret_ending.is_match(name) {
         return None;
     }
-    if re!(r"^([1-9][\d_]*|0)(\.\d+)?$").is_match(written) {
-        return Some(written.replace('_', ""));
+    // A letter after it gives its type, as in `5000L`.
+    if let Some(number) = re!(r"^((?:[1-9][\d_]*|0)(?:\.\d+)?)[LlFfDdMm]?$").captures(written) {
+        return Some(number[1].replace('_', ""));
     }
     // A key is shared more freely than its repository.
     let secret =
@@ -71,6 +73,8 @@ fn config(writer: &Writer, id: Subject, _: Size) -> Result<Draft, Rejection> {
         ],
     );
     let prompt = format!("{question} {} Give the value, and the file:line where it is set.", writer.leave_out());
-    let fact = Fact::value(value, Asks::Line, writer.definition_evidence(id));
+    let written = writer.body(id).map(|body| text.files[id.file].slice(body).replace('_', ""));
+    let or = Vec::from_iter(written.filter(|it| it.starts_with(|c: char| c.is_ascii_digit()) && *it != value));
+    let fact = Fact { or, ..Fact::value(value, Asks::Line, writer.definition_evidence(id)) };
     Ok(writer.draft(TaskType::Config, id.file, name.to_string(), prompt, vec![fact]))
 }

@@ -12,11 +12,21 @@ const MOST_DEFINITIONS: usize = 4;
 const SHORTEST_NAME: usize = 6;
 
 pub const DEFINITION: &[Recipe] = &[
-    Recipe { pool: Pool::Definitions, fits: |it, id| it.is(id, &[Kind::Function]) && it.is_unique(id), write: one },
+    Recipe { pool: Pool::Definitions, fits: is_unique_function, write: one },
     Recipe { pool: Pool::Definitions, fits: is_shared_method, write: one },
     Recipe { pool: Pool::Definitions, fits: |it, id| it.is(id, &[Kind::Type]) && it.is_unique(id), write: one },
     Recipe { pool: Pool::Definitions, fits: |it, id| it.is(id, &[Kind::Function]) && !it.is_unique(id), write: all },
+    Recipe { pool: Pool::Definitions, fits: is_overloaded, write: overloads },
 ];
+
+fn is_unique_function(writer: &Writer, id: Subject) -> bool {
+    let kind = if writer.text.files[id.file].language.has.only_methods { Kind::Method } else { Kind::Function };
+    writer.is(id, &[kind]) && writer.is_unique(id)
+}
+
+fn is_overloaded(writer: &Writer, id: Subject) -> bool {
+    writer.is(id, &[Kind::Method]) && writer.text.definition(id).parameters.is_some() && writer.text.has_twin(id)
+}
 
 /// Its owner is a type, and not an object that happens to hold a function.
 fn is_shared_method(writer: &Writer, id: Subject) -> bool {
@@ -58,6 +68,21 @@ fn all(writer: &Writer, id: Subject, size: Size) -> Result<Draft, Rejection> {
     let prompt = format!("More than one function is named `{name}`. Find every definition.{}", form(writer));
     let facts = namesakes.iter().map(|id| place(writer, *id)).collect();
     Ok(writer.draft(TaskType::Definition, id.file, name.to_string(), prompt, facts))
+}
+
+/// A method that its type has several times. The key holds them all.
+fn overloads(writer: &Writer, id: Subject, size: Size) -> Result<Draft, Rejection> {
+    check_name(writer, id, size)?;
+    let (text, own) = (writer.text, writer.text.definition(id));
+    let all = Vec::from_iter(text.namesakes(id).iter().copied().filter(|it| text.definition(*it).owner == own.owner));
+    require(all.len() <= MOST_DEFINITIONS, Unsuitable)?;
+    require(all.iter().all(|it| it.file == id.file && writer.is(*it, &[Kind::Method, Kind::Declared])), Ambiguous)?;
+    // The same method on both sides of an `#if` is no overload.
+    require(text.twins(id).all(|twin| text.definition(twin).parameters != own.parameters), Ambiguous)?;
+    let (name, owner) = (own.qualified(), own.owner.as_deref().unwrap_or_default());
+    let prompt = format!("The method `{name}` is overloaded. Find each definition of it in `{owner}`.{}", form(writer));
+    let facts = all.iter().map(|id| place(writer, *id)).collect();
+    Ok(writer.draft(TaskType::Definition, id.file, name, prompt, facts))
 }
 
 fn check_name(writer: &Writer, id: Subject, size: Size) -> Result<(), Rejection> {

@@ -32,8 +32,12 @@ const fn recipe(
     Recipe { pool: Pool::Definitions, fits, write }
 }
 
-pub const CALLERS: &[Recipe] =
-    &[recipe(is_unique, callers), recipe(is_shared, callers), recipe(is_declared, callers), recipe(is_unique, callers)];
+pub const CALLERS: &[Recipe] = &[
+    recipe(is_unique, callers),
+    recipe(is_shared, callers),
+    recipe(is_declared, callers),
+    recipe(is_overload, callers),
+];
 pub const CALLEES: &[Recipe] = &[recipe(is_unique, callees), recipe(is_shared, callees)];
 pub const IMPACT: &[Recipe] = &[recipe(is_unique, impact), recipe(is_shared, impact), recipe(is_unique, impact)];
 pub const CHAIN: &[Recipe] = &[
@@ -50,9 +54,16 @@ fn is_shared(writer: &Writer, id: Subject) -> bool {
     writer.is(id, PLAIN) && !writer.is_unique(id)
 }
 
-/// Only a compiler tells a call of a declared method from one of its implementation.
+/// In a language without overloads, a unique name has this turn too.
+fn is_overload(writer: &Writer, id: Subject) -> bool {
+    match writer.text.files[id.file].language.has.overloads {
+        true => writer.is(id, PLAIN) && writer.calls.is_plain_overload(id),
+        false => is_unique(writer, id),
+    }
+}
+
 fn is_declared(writer: &Writer, id: Subject) -> bool {
-    writer.is(id, &[Kind::Declared]) && !writer.is_unique(id) && has_compiler(writer, id)
+    writer.is(id, &[Kind::Declared]) && !writer.is_unique(id) && knows_types(writer, id)
 }
 
 fn has_code(writer: &Writer, id: Subject) -> bool {
@@ -69,11 +80,13 @@ fn may_dispatch(writer: &Writer, id: Subject) -> bool {
         let named = text.named(text.occurrence(site).name);
         named.len() == 2 && named.iter().any(|id| text.definition(*id).kind == Kind::Declared)
     };
-    has_code(writer, id) && has_compiler(writer, id) && text.sites_in(id).any(names_a_declared_method)
+    has_code(writer, id) && knows_types(writer, id) && text.sites_in(id).any(names_a_declared_method)
 }
 
-fn has_compiler(writer: &Writer, id: Subject) -> bool {
-    writer.calls.resolver.is_compiler(writer.text.files[id.file].language)
+/// It takes a compiler, or declared types, to tell a call of a declared method from one of its implementation.
+fn knows_types(writer: &Writer, id: Subject) -> bool {
+    let language = writer.text.files[id.file].language;
+    language.has.only_methods || writer.calls.resolver.is_compiler(language)
 }
 
 /// The calls of `id`, if there are at least `least` and not too many.
@@ -115,11 +128,11 @@ fn callees(writer: &Writer, id: Subject, size: Size) -> Result<Draft, Rejection>
     let (calls, allowed) = writer.calls.callees(id)?;
     let mut callees = Vec::from_iter(calls.iter().map(|call| call.callee));
     let mut seen = BTreeSet::new();
-    callees.retain(|callee| seen.insert(*callee));
+    callees.retain(|callee| seen.insert(writer.text.first_overload(*callee)));
     require((least..=MOST_CALLS).contains(&callees.len()), Unsuitable)?;
 
     let fact = |id: &DefinitionId| writer.symbol(*id, Asks::File, writer.definition_evidence(*id));
-    let allowed = allowed.into_iter().filter(|id| seen.insert(*id));
+    let allowed = allowed.into_iter().filter(|id| seen.insert(writer.text.first_overload(*id)));
     let facts = callees.iter().map(fact).chain(allowed.map(|id| Fact { optional: true, ..fact(&id) })).collect();
     let named = writer.named(id);
     let it = &named.phrase;
@@ -136,6 +149,8 @@ fn callees(writer: &Writer, id: Subject, size: Size) -> Result<Draft, Rejection>
     });
     let others = match writer.text.files[id.file].language {
         language if language.has.variant_calls => "library calls, macros and enum variants",
+        language if language.has.method_references => "library calls and constructors",
+        language if language.has.only_methods => "library calls, constructors and properties",
         _ if writer.text.has_vendored_code => "calls into libraries and vendored code",
         _ => "library calls",
     };
@@ -153,14 +168,18 @@ fn impact(writer: &Writer, id: Subject, size: Size) -> Result<Draft, Rejection> 
     let mut calls = some_callers(writer, id, size.least(2))?;
     let direct = BTreeSet::from_iter(calls.iter().map(|call| call.caller));
     for &caller in &direct {
+        // The callers of an overload's siblings would be as fair an answer.
+        require(writer.calls.is_nameable(caller), Ambiguous)?;
         require(writer.calls.apparent_calls(caller) <= MOST_APPARENT_CALLS, Unsuitable)?;
         calls.extend(writer.calls.callers(caller)?);
     }
-    require(calls.iter().all(|call| call.caller != id), Ambiguous)?;
+    let own = writer.text.first_overload(id);
+    require(calls.iter().all(|call| writer.text.first_overload(call.caller) != own), Ambiguous)?;
     let (mut order, mut lines) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for call in &calls {
-        let known = lines.entry(call.caller).or_default();
-        order.extend(known.is_empty().then_some(call.caller));
+        let caller = writer.text.first_overload(call.caller);
+        let known = lines.entry(caller).or_default();
+        order.extend(known.is_empty().then_some(caller));
         let evidence = writer.evidence(call.site.file, writer.text.occurrence(call.site).line);
         known.extend((!known.contains(&evidence)).then_some(evidence));
     }

@@ -4,7 +4,7 @@ use gvg_lang::CallForm;
 
 use super::Writer;
 use crate::question::generate::calls::Call;
-use crate::question::generate::text::{DefinitionId, Role};
+use crate::question::generate::text::{DefinitionId, Kind, Role};
 
 pub const ELEMENTS: &str = " Rendering a component counts as calling it.";
 pub const CLOSURES: &str = " A call in a closure counts for the function around it.";
@@ -21,10 +21,14 @@ impl Writer<'_> {
     pub(super) fn named(&self, id: DefinitionId) -> Named {
         let (text, definition, file) = (self.text, self.text.definition(id), &self.text.files[id.file]);
         let owner = definition.owner.as_deref();
-        let subject = definition.qualified();
+        let parameters = definition.parameters.as_ref().filter(|_| self.calls.is_plain_overload(id));
+        let subject = definition.qualified() + &parameters.map(ToString::to_string).unwrap_or_default();
         let written = if file.language.has.colon_paths { subject.replace('.', "::") } else { subject.clone() };
         let is_rival = |other: &DefinitionId| {
-            *other != id && (owner.is_none() || text.definition(*other).owner.as_deref() == owner)
+            // Its parameters tell it from its overloads, and a field is no method.
+            let is_apart = definition.parameters.is_some()
+                && (text.definition(*other).kind == Kind::Value || parameters.is_some() && other.file == id.file);
+            *other != id && !is_apart && (owner.is_none() || text.definition(*other).owner.as_deref() == owner)
         };
         if text.namesakes(id).iter().any(is_rival) {
             let has_neighbour = text.namesakes(id).iter().any(|other| *other != id && other.file == id.file);

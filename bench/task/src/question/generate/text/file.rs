@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use gvg_lang::definitions::{self, SyntaxRules};
-use gvg_lang::{CallForm, Dialect, Name, Node, declares, is_word};
+use gvg_lang::overloads::Parameters;
+use gvg_lang::{CallForm, Dialect, Name, NameMap, Node, declares, is_word};
 
 use super::{FileRole, Kind, Language, literals};
 
@@ -26,6 +27,10 @@ pub struct File {
     pub tests: Vec<Span>,
     /// Syntax that did not parse, around which the ends of definitions are guesses.
     pub errors: Vec<Span>,
+    /// Code that the parser passes over, as it does an `#else` that holds only a part of a statement.
+    pub skipped: Vec<Span>,
+    /// Where every function is a method: the type of each variable, unless the file gives its name several or none.
+    pub declared_types: NameMap<Option<Name>>,
 }
 
 pub struct Definition {
@@ -41,6 +46,10 @@ pub struct Definition {
     pub is_local: bool,
     /// A type that extends or implements another, or a method of such a type.
     pub inherits: bool,
+    /// What a type extends, or what the anonymous class of a method does.
+    pub bases: Vec<Name>,
+    /// Only where methods have overloads.
+    pub parameters: Option<Parameters>,
     /// Whoever imports it chooses its name.
     pub is_default_export: bool,
 }
@@ -62,6 +71,11 @@ pub enum Role {
 }
 
 impl Definition {
+    /// The type of a method, unless that is anonymous.
+    pub fn type_name(&self) -> Option<Name> {
+        self.owner.as_deref().filter(|_| self.bases.is_empty()).map(Name::new)
+    }
+
     /// `name` or `Type.name`.
     pub fn qualified(&self) -> String {
         self.owner.as_ref().map_or_else(|| self.name.to_string(), |owner| format!("{owner}.{}", self.name))
@@ -82,6 +96,8 @@ impl File {
             messages: Vec::new(),
             tests: Vec::new(),
             errors: Vec::new(),
+            skipped: Vec::new(),
+            declared_types: NameMap::default(),
         };
         let tree = dialect.grammar.parse(&text);
         let mut reader =
@@ -147,11 +163,13 @@ impl Reader<'_> {
         let definitions = &self.file.definitions;
         while self.state.open.pop_if(|open| definitions[*open].span.end <= node.start()).is_some() {}
         if node.kind().ends_with("identifier") || node.kind() == "shorthand_property_identifier_pattern" {
-            if node.tokens().next().is_none() {
+            if node.children().next().is_none() {
                 self.name(node);
             }
         } else if node.kind() == "ERROR" {
             self.file.errors.push(span(node));
+        } else if node.kind() == "preproc_else" {
+            self.file.skipped.push(span(node));
         } else if self.syntax.strings.contains(&node.kind()) {
             self.string(node);
         } else if self.syntax.module_field(node).is_some() {
@@ -188,6 +206,10 @@ impl Reader<'_> {
             body: found.body.map(span),
             is_local: self.syntax.is_local(node),
             inherits: found.inherits || holder.is_some_and(|holder| holder.inherits),
+            bases: found.bases.iter().map(|base| Name::new(base)).collect(),
+            parameters: (self.dialect.language.has.overloads && found.kind.is_function())
+                .then(|| Parameters::read(&self.text[found.name.end() as usize..]))
+                .flatten(),
             is_default_export: found.is_default_export,
         };
         self.state.defined.push(found.name.start());
@@ -212,6 +234,16 @@ impl Reader<'_> {
         // A function in a macro's arguments, or in syntax that did not parse, still makes its name a shared one.
         if !is_defined && before.ends_with(' ') && declares(before) && after.starts_with(['(', '<']) {
             self.define(node, &definitions::Definition::new(Kind::Macro, node, None));
+        }
+        if let Some(written) =
+            self.dialect.language.has.only_methods.then(|| definitions::declared_type(node)).flatten()
+        {
+            let own = (written != "var").then(|| Name::new(written));
+            self.file
+                .declared_types
+                .entry(node.name())
+                .and_modify(|known| *known = own.filter(|_| *known == own))
+                .or_insert(own);
         }
         if literals::is_variable_read(before, after) {
             self.file.variables.push(span(node));

@@ -30,7 +30,7 @@ pub fn is_message(syntax: &SyntaxRules, node: Node, before: &str) -> bool {
     if node.parent().is_some_and(|parent| parent.kind() == "tuple_struct_pattern") {
         return false;
     }
-    let statement = node.ancestors().find(|outer| outer.kind().ends_with("_statement"));
+    let statement = node.ancestors().find(|it| it.kind().ends_with("_statement") || syntax.raises.contains(&it.kind()));
     statement.is_some_and(|statement| syntax.raises.contains(&statement.kind()))
         || ends_with_any(before, |it| it.before_message)
 }

@@ -4,6 +4,7 @@
 //! be drawn, and a call that it overlooks still has to be accounted for.
 
 mod file;
+mod hierarchy;
 mod literals;
 mod role;
 mod unread;
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 pub use file::{Definition, File, Occurrence, Role, Span};
 pub use gvg_lang::Language;
 pub use gvg_lang::definitions::Kind;
+use hierarchy::Hierarchy;
 pub use literals::fixed_words;
 pub use role::FileRole;
 use unread::Unread;
@@ -59,6 +61,7 @@ pub struct Text {
     /// Only for the names that something is defined by.
     sites: NameMap<Vec<Site>>,
     pub unread: Unread,
+    pub hierarchy: Hierarchy,
 }
 
 impl Text {
@@ -83,7 +86,7 @@ impl Text {
         let unread = Unread::of(graph, &files);
         let has_vendored_code = graph.gaps().iter().any(|gap| gap.reason == Reason::ThirdParty);
         let (definitions, sites) = by_name(&files);
-        Ok(Self { files, has_vendored_code, definitions, sites, unread })
+        Ok(Self { hierarchy: Hierarchy::of(&files), files, has_vendored_code, definitions, sites, unread })
     }
 
     pub fn definition(&self, id: DefinitionId) -> &Definition {
@@ -134,12 +137,27 @@ impl Text {
 
     /// Whether it is defined again in its place: an overload, or a version for another platform.
     pub fn has_twin(&self, id: DefinitionId) -> bool {
+        self.twins(id).next().is_some()
+    }
+
+    pub fn twins(&self, id: DefinitionId) -> impl Iterator<Item = DefinitionId> {
         let (own, home) = (self.definition(id), self.files[id.file].home());
-        let is_twin = |other: &DefinitionId| {
+        let is_twin = move |other: &DefinitionId| {
             let it = self.definition(*other);
-            *other != id && !it.is_local && it.owner == own.owner && self.files[other.file].home() == home
+            // A field may have the name of the method that reads it.
+            let is_apart = own.parameters.is_some() && it.kind == Kind::Value;
+            *other != id && !it.is_local && !is_apart && it.owner == own.owner && self.files[other.file].home() == home
         };
-        self.namesakes(id).iter().any(is_twin)
+        self.namesakes(id).iter().copied().filter(is_twin)
+    }
+
+    /// The first function in its file with its name and owner. An answer without lines does not tell them apart.
+    pub fn first_overload(&self, id: DefinitionId) -> DefinitionId {
+        let own = self.definition(id);
+        let is_like = |it: &Definition| {
+            it.parameters.is_some() && !it.is_local && (&it.name, &it.owner) == (&own.name, &own.owner)
+        };
+        DefinitionId { at: self.files[id.file].definitions.iter().position(is_like).unwrap_or(id.at), ..id }
     }
 
     /// Every place outside tests that holds `wanted` as whole words.
@@ -171,7 +189,9 @@ impl Text {
 fn by_name(files: &[File]) -> (NameMap<Vec<DefinitionId>>, NameMap<Vec<Site>>) {
     let (mut definitions, mut sites) = (NameMap::<Vec<_>>::default(), NameMap::<Vec<_>>::default());
     for (file, read) in files.iter().enumerate() {
-        for (at, definition) in read.definitions.iter().enumerate().filter(|(_, it)| it.kind != Kind::Block) {
+        // A constructor that has the name of its type goes by that type.
+        let is_own = |kind| kind != Kind::Block && !(kind == Kind::Constructor && read.language.has.only_methods);
+        for (at, definition) in read.definitions.iter().enumerate().filter(|(_, it)| is_own(it.kind)) {
             definitions.entry(Name::new(&definition.name)).or_default().push(DefinitionId { file, at });
         }
     }

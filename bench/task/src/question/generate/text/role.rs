@@ -17,7 +17,7 @@ pub enum FileRole {
 
 /// A path that says in so many words that it is a test. `__mocks__` and `benches` do not.
 fn says_test(path: &str) -> bool {
-    re!(r"(?i)(^|[/_.])((conf)?tests?|testdata)[/_.]|\.spec\.").is_match(path)
+    re!(r"(?i)(^|[/_.])((conf)?tests?|testdata)[/_.]|\.spec\.|(?-i:[a-z]Tests?/.*\.(java|cs)$)").is_match(path)
 }
 
 /// A notice that a file is generated stands within so many bytes of its start, after a licence.

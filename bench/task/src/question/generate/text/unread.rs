@@ -75,6 +75,13 @@ impl Unread {
                 unread.modules.push(Module { language: other.language(), names: found.names });
             }
         }
+        for code in files.iter().flat_map(|file| file.skipped.iter().map(|span| file.slice(span))) {
+            let names = Vec::from_iter(words(code).map(|(_, word, _)| Name::new(word)));
+            unread.names.extend(&names);
+            unread.names_in_code.extend(names);
+            let messages = wanted.search.find_overlapping_iter(code);
+            unread.messages.extend(messages.map(|it| wanted.messages[it.pattern().as_usize()].to_owned()));
+        }
         unread
     }
 

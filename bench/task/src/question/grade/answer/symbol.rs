@@ -4,7 +4,7 @@ use std::fmt;
 
 use gvg_base::re;
 
-/// `name`, `Type.name`, `module::Type::name` or `path/to/file.py:name`.
+/// `name`, `Type.name`, `module::Type::name` or `path/to/file.py:name`. Parameters after it do not count.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Symbol {
     pub path: Option<String>,
@@ -14,7 +14,7 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn parse(written: &str) -> Self {
-        let written = written.trim().trim_end_matches("()");
+        let (written, _) = gvg_lang::overloads::split_symbol(written.trim());
         let (path, symbol) = match re!(r"^(.+?\.\w+):([^:].*)").captures(written).map(|parts| parts.extract()) {
             Some((_, [path, symbol])) => (Some(path.to_owned()), symbol),
             None => (None, written),

@@ -1,6 +1,7 @@
 //! Whether a name in a block is a fact's.
 
 use gvg_base::re;
+use gvg_lang::overloads::split_symbol;
 use gvg_session::TaskType;
 
 use crate::question::{Asks, Fact, Symbol};
@@ -10,12 +11,17 @@ pub(super) fn parse(written: &str) -> Option<Symbol> {
     if re!(r"^[(<](?:top[- ]level|module|anonymous)[)>]$").is_match(written) {
         return Some(Symbol::parse("<module>"));
     }
-    let keywords = re!(r"^(?:(?:pub|export|async|def|fn|func|function|method|class|type|struct|const|new)\s+)+");
+    let keywords = re!(
+        r"^(?:(?:pub|export|async|def|fn|func|function|method|class|type|struct|const|new|public|private|protected|internal|static|void)\s+)+"
+    );
     let name = keywords.replace(written, "").replace("\\_", "_");
+    // As the JVM and .NET name a constructor, and a type within another.
+    let name = re!(r"(?:\.|::|#)(?:<init>|\.ctor\b)").replace(&name, ".constructor");
+    let name = re!(r"(\w)(?:`\d)?[$+]([A-Z]\w*(?:`\d)?[.#])").replace_all(&name, "$1.$2");
     // Go's `(*T).method` and `(t *T) method`, Rust's `<T as Trait>::method`, and JSX's `<Name />`.
     let name = re!(r"\((?:\w+ )?\*?([\w.]+)(?:\[[\w, ]+\])?\)[. ]([\w])").replace(&name, "$1.$2");
     let name = re!(r"^<(\w+)(?:<[^<>]*>)? as [^<>]+(?:<[^<>]*>)?>|^<([\w.]+) ?/?>$").replace(&name, "$1$2");
-    let name = re!(r"\.<locals>|(?:::)?<[\w, '&]+>|\[[\w, ]+\]|\([^()]*\)$").replace_all(&name, "");
+    let name = re!(r"\.<locals>|`\d|(?:::)?<[\w, '&]+>|\[[\w, ]+\]|\([^()]*\)$").replace_all(split_symbol(&name).0, "");
     let is_name = re!(r"^#?[\w$]+(?:(?:\.#?|::|#)(?:[\w$]+|\{\{?closure(?:#\d+)?\}?\}))*$").is_match(&name);
     is_name.then(|| Symbol::parse(&name))
 }

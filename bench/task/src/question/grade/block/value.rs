@@ -11,8 +11,10 @@ pub(super) fn is_of(written: &str, fact: &Fact, subject: Option<&Symbol>) -> boo
     let assigned = re!(
         r"^(?:(?:pub(?:\(\w+\))?|export|const|static|let|var) )*`?(?:\w+(?:\.|::))*(\w+)`?(?::[^=]*| +[\w.]+)? *:?= *(.+?)[;,]?$"
     );
+    let typed =
+        re!(r"^(?:(?:public|private|protected|internal|static|final|const|readonly) )*[\w.?]+ (\w+) *= *(.+?);?$");
     let is_subject = |name: &str| subject.is_some_and(|subject| subject.name() == name);
-    let declared = [named, assigned].into_iter().filter_map(|pattern| pattern.captures(written));
+    let declared = [named, assigned, typed].into_iter().filter_map(|pattern| pattern.captures(written));
     let declared = declared.map(|found| found.extract().1).filter(|[name, _]| is_subject(name)).map(|[_, value]| value);
     let mut readings = declared.chain([written]).map(|value| spelling(unwrapped(value)));
     readings.any(|given| fact.spellings().any(|right| spelling(right) == given))
