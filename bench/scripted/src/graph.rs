@@ -8,6 +8,7 @@ use super::grep::Within;
 use super::policy::levels;
 use super::search::{Search, describe};
 use super::source::{Call, Language, calls, re};
+use super::subject::Subject;
 use super::tool_queue::ToolRequest;
 
 const MOST_PAGES: usize = 6;
@@ -105,7 +106,7 @@ async fn check(search: &Search<'_>, topic: &Topic, item: &Item, text: &str) -> V
     // The graph gives the place of the subject, but of a caller only the file.
     let is_subject = |place: String| text.contains(&format!("(defined at {place})"));
     let is_caller =
-        |path: &str| items(text).any(|item| item.path == path && item.name.rsplit('.').next() == Some(&call.name));
+        |path: &str| items(text).any(|item| item.path == path && Subject::parse(&item.name).name == call.name);
     for target in &candidates {
         let is_direct = is_subject(target.line.place());
         if (is_direct || is_caller(target.path())) && search.may_mean(&call, target, &candidates).await {
@@ -134,11 +135,14 @@ async fn read_call(search: &Search<'_>, item: &Item) -> Option<Call> {
 }
 
 fn items(text: &str) -> impl Iterator<Item = Item> {
-    re!(r"(?m)^([^\s\d`][^\s]*) (\S.*?\.\w+):(\d+(?:,\d+)*)(?: \[(.*)\])?$").captures_iter(text).filter_map(|found| {
-        let lines = found[3].split(',').map(|number| number.parse().ok()).collect::<Option<_>>()?;
-        let marks = found.get(4).map_or("", |marks| marks.as_str()).into();
-        Some(Item { name: found[1].into(), path: found[2].into(), lines, marks }).filter(|item| item.name != "Note:")
-    })
+    re!(r"(?m)^([^\s\d`]\S*?(?:\([^\n:]*\))?) (\S.*?\.\w+):(\d+(?:,\d+)*)(?: \[(.*)\])?$")
+        .captures_iter(text)
+        .filter_map(|found| {
+            let lines = found[3].split(',').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+            let marks = found.get(4).map_or("", |marks| marks.as_str()).into();
+            Some(Item { name: found[1].into(), path: found[2].into(), lines, marks })
+                .filter(|item| item.name != "Note:")
+        })
 }
 
 impl Item {
@@ -146,7 +150,11 @@ impl Item {
     fn is_asked_for(&self, question_type: TaskType) -> bool {
         let is_variant = Language::of(&self.path).is_some_and(|it| it.has.variant_calls)
             && re!(r"(^|\.)[A-Z]\w*$").is_match(&self.name);
+        let Subject { owner, name, .. } = Subject::parse(&self.name);
+        let is_constructor =
+            Language::of(&self.path).is_some_and(|it| it.has.only_methods) && owner.is_none_or(|owner| owner == name);
         match question_type {
+            TaskType::Callees if is_constructor && self.unresolved_name().is_none() => false,
             _ if self.marks.starts_with("unchecked") => false,
             TaskType::Definition if self.marks.starts_with("possible") => false,
             TaskType::Chain | TaskType::Definition => true,

@@ -13,6 +13,8 @@ const MOST_FILES: usize = 12;
 /// The rest of a function after a match on its first line, and one line more.
 const REST_OF_FUNCTION: &str = r".*\n(([\t )}].*|.?)\n)*.*";
 pub(super) const REST_OF_METHOD: &str = r".*\n((    [ )].*|.?)\n)*.*";
+/// Up to what starts the next member: `public`, `private` or `protected`, an annotation, or a block of comment.
+const REST_OF_MEMBER: &str = r".*\n(\s*([^p/@\s]|p[^ur]|// ).*\n)*.*";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Grep {
@@ -36,6 +38,8 @@ pub(super) enum Output {
     /// As with `after`, but to the end of the function that starts on the line.
     Function,
     Method,
+    /// The same for a method at any indentation.
+    Member,
     Files,
 }
 
@@ -148,6 +152,7 @@ impl Grep {
             Output::Lines | Output::Passages | Output::Files => pattern,
             Output::Function => format!("{flags}{own}{REST_OF_FUNCTION}"),
             Output::Method => format!("{flags}{own}{REST_OF_METHOD}"),
+            Output::Member => format!("{flags}{own}{REST_OF_MEMBER}"),
             Output::FromHeader(reach, language) => {
                 let so_far = language.map_or(any_language::LEAD_IN, |language| language.lines.lead_in_pattern);
                 format!("{flags}({})?.*{own}", so_far.replace("REACH", &reach.to_string()))

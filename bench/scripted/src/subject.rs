@@ -1,5 +1,7 @@
 //! A symbol as a topic writes it: `name`, `Type.name` or `path/to/file.py:name`.
 
+use gvg_lang::overloads::split_symbol;
+
 use super::source::re;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -8,17 +10,19 @@ pub(super) struct Subject<'a> {
     pub path: Option<&'a str>,
     pub owner: Option<&'a str>,
     pub name: &'a str,
+    /// An overload's, as in `(Object, Type)`.
+    pub parameters: Option<&'a str>,
 }
 
 impl<'a> Subject<'a> {
     pub fn parse(written: &'a str) -> Self {
-        let written = written.trim().trim_end_matches("()");
+        let (written, parameters) = split_symbol(written.trim());
         let (path, symbol) = match re!(r"^(.+?\.\w+):([^:].*)").captures(written).map(|parts| parts.extract()) {
             Some((_, [path, symbol])) => (Some(path), symbol),
             None => (None, written),
         };
         let mut parts = symbol.rsplit(['.', ':']).filter(|part| !part.is_empty());
-        Self { path, name: parts.next().unwrap_or(symbol), owner: parts.next() }
+        Self { path, name: parts.next().unwrap_or(symbol), owner: parts.next(), parameters }
     }
 
     pub fn may_be_in(&self, path: &str) -> bool {
@@ -30,6 +34,6 @@ impl std::fmt::Display for Subject<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.path.iter().try_for_each(|path| write!(f, "{path}:"))?;
         self.owner.iter().try_for_each(|owner| write!(f, "{owner}."))?;
-        f.write_str(self.name)
+        write!(f, "{}{}", self.name, self.parameters.unwrap_or_default())
     }
 }

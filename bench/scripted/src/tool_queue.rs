@@ -23,6 +23,8 @@ pub(super) struct ToolQueue {
     pub has_labels: bool,
     /// The language that the system prompt names, if it names just one that the script reads.
     pub language: Option<Language>,
+    /// The first that it names.
+    pub commonest: Option<Language>,
     calls: Mutex<Calls>,
 }
 
@@ -65,7 +67,9 @@ impl ToolQueue {
             |language: &Language| named.unwrap_or_default().split(", ").any(|it| language.titles.contains(&it));
         let languages = Vec::from_iter(Language::all().filter(is_named));
         let language = if let [only] = languages[..] { Some(only) } else { None };
-        Self { tools: arm.tool_names().collect(), has_labels, language, calls: Mutex::default() }
+        let first = named.and_then(|named| named.split(", ").next()).unwrap_or_default();
+        let commonest = Language::all().find(|language| language.titles.contains(&first));
+        Self { tools: arm.tool_names().collect(), has_labels, language, commonest, calls: Mutex::default() }
     }
 
     pub fn offers(&self, tool: &str) -> bool {

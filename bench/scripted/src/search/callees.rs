@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use futures::future::join_all;
 
 use super::Search;
+use super::classes::may_be_abstract;
 use super::labels::Meaning;
 use super::locate::definitions;
 use super::resolve::{CallScope, fit};
@@ -28,7 +29,7 @@ pub(crate) struct Candidates {
     pub definitions: Vec<Definition>,
     /// A line that passes something else on under this name.
     renaming: Option<Line>,
-    is_complete: bool,
+    pub is_complete: bool,
 }
 
 impl Search<'_> {
@@ -43,6 +44,20 @@ impl Search<'_> {
         let (told, open) = self.calls_in(function).await;
         let found = join_all(open.iter().map(|call| self.targets(call))).await;
         told.into_iter().map(|callee| Vec::from_iter(callee.definition)).chain(found).collect()
+    }
+
+    /// The same, with the implementations of the abstract methods among them where types say what they implement.
+    pub(super) async fn next_steps(&self, function: &Definition) -> Vec<Definition> {
+        let mut steps = self.callees(function).await.concat();
+        if function.language.has.only_methods {
+            let told = self.calls_in(function).await.0;
+            let is_final =
+                |it: &Definition| told.iter().any(|own| own.definition.as_ref() == Some(it) && !own.has_overrides);
+            let open = steps.iter().filter(|step| may_be_abstract(step) && !is_final(step));
+            let implementations = join_all(Vec::from_iter(open.map(|step| self.implementations(step)))).await;
+            steps.extend(implementations.concat());
+        }
+        steps
     }
 
     /// Whether the body of `function` calls `goal`.
@@ -78,14 +93,17 @@ impl Search<'_> {
     /// The callees that `view` has named, and the calls that are still to be looked up.
     async fn calls_in(&self, function: &Definition) -> (Vec<Meaning>, Vec<Call>) {
         let (told, all) = match self.viewed(function).await {
-            Some(it) => {
+            Some(mut it) => {
+                it.callees.retain(|callee| !(function.language.has.only_methods && callee.is_constructor()));
                 (it.callees, calls(&it.body).into_iter().filter(|call| it.unresolved.contains(&call.name)).collect())
             }
             None => (Vec::new(), calls(&self.body(function).await)),
         };
         let mut open: Vec<Call> = Vec::new();
         for call in all {
-            if !open.iter().any(|other| (&other.name, &other.receiver) == (&call.name, &call.receiver)) {
+            if !open.iter().any(|other| {
+                (&other.name, &other.receiver, other.arguments) == (&call.name, &call.receiver, call.arguments)
+            }) {
                 open.push(call);
             }
         }
@@ -94,6 +112,9 @@ impl Search<'_> {
 
     /// Where the project defines what `call` calls. The name and its import are looked up in one turn.
     pub async fn targets(&self, call: &Call) -> Vec<Definition> {
+        if call.language.has.only_methods {
+            return self.targets_in_classes(call).await;
+        }
         let (language, root) = (call.language, call.receiver.names().first().map_or("", String::as_str));
         let is_on_object = matches!(call.receiver, Receiver::Dotted(_) | Receiver::Expression(_)) && !call.is_on_self();
         let is_standard = root.starts_with(char::is_uppercase) || root == "console" || language.has.folder_packages;
@@ -205,7 +226,9 @@ impl Search<'_> {
     pub async fn candidates(&self, call: &Call, place: Within) -> Candidates {
         let (rules, is_wide) = (call.language.lines, matches!(place, Within::Language(_)));
         let pattern = match call.receiver {
-            Receiver::None if call.language.has.detached_methods => rules.method_pattern,
+            Receiver::None if call.language.has.detached_methods || call.language.has.only_methods => {
+                rules.method_pattern
+            }
             Receiver::None if is_wide => IMPORTABLE,
             Receiver::None => rules.function_pattern,
             _ => rules.method_pattern,

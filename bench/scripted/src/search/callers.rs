@@ -132,6 +132,9 @@ impl Search<'_> {
     /// A call through an interface may reach any of its implementations.
     pub async fn may_mean(&self, call: &Call, target: &Definition, candidates: &[Definition]) -> bool {
         let meant = self.resolve(call, candidates).await;
+        if call.language.has.only_methods && !meant.contains(target) {
+            return join_all(meant.iter().map(|found| self.implements(target, found))).await.contains(&true);
+        }
         meant.iter().any(|found| found == target || (found.lacks_body() && target.is_inner()))
     }
 
@@ -222,6 +225,7 @@ impl Search<'_> {
             Visibility::Home => return Within::home(path, language),
             Visibility::Folder(folder) => format!("{}/**/*", literal(folder)),
             Visibility::Module(stem) => format!("{}{{,/**/*}}", literal(stem)),
+            Visibility::Parts(stem) => format!("{}{{,.*}}", literal(stem)),
         };
         Within::Module(glob.trim_start_matches('/').into(), language)
     }

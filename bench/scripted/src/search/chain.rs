@@ -107,9 +107,9 @@ impl Search<'_> {
 
     async fn go_down(&self, down: &mut Side) {
         let frontier = down.take_frontier();
-        let found = join_all(frontier.iter().map(|function| self.callees(function))).await;
+        let found = join_all(frontier.iter().map(|function| self.next_steps(function))).await;
         for (function, callees) in frontier.iter().zip(found) {
-            for callee in callees.iter().flatten().filter(|callee| callee.holds_code()) {
+            for callee in callees.iter().filter(|callee| callee.holds_code()) {
                 down.add(callee, function);
             }
         }

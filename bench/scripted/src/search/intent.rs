@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Search;
 use crate::grep::{Grep, Output, Within};
-use crate::source::{Line, is_ignored, re};
+use crate::source::{Definition, Line, is_ignored, re};
 use crate::tool_queue::ToolRequest;
 
 /// How far below a comment the definition that it describes may stand.
@@ -16,8 +16,10 @@ impl Search<'_> {
     pub async fn answer_owner(&self, words: &str) -> Vec<String> {
         let Some(line) = self.best_line(words, false).await else { return Vec::new() };
         let below = self.view(&line.path, line.number..=line.number + COMMENT_LINES).await;
-        let defined =
-            |line: &Line| Some(re!(r"\b(?:def|fn|func|function) (\w+)").captures(&line.code())?[1].to_owned());
+        let defined = |line: &Line| match line.language().is_some_and(|language| language.has.only_methods) {
+            true => Definition::on(line).map(|found| found.header.name),
+            false => Some(re!(r"\b(?:def|fn|func|function) (\w+)").captures(&line.code())?[1].to_owned()),
+        };
         let name = match below.iter().find(|line| !line.is_comment()).and_then(defined) {
             Some(name) => name,
             None => self.scopes(&line).await.name(),

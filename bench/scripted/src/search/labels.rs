@@ -2,6 +2,7 @@
 //!
 //! The steps of a search are the same in both arms. Each first looks here, and is skipped if a label has the answer.
 
+use gvg_lang::overloads::split_symbol;
 use serde_json::{Value, json};
 
 use super::{Search, numbered};
@@ -23,6 +24,13 @@ pub(super) struct Meaning {
     pub name: String,
     pub definition: Option<Definition>,
     pub has_overrides: bool,
+}
+
+impl Meaning {
+    /// Where every function is a method, only a type has no owner.
+    pub fn is_constructor(&self) -> bool {
+        self.owner.as_ref().is_none_or(|owner| *owner == self.name)
+    }
 }
 
 /// A symbol as `view` shows it.
@@ -109,7 +117,7 @@ impl Search<'_> {
 }
 
 fn meaning(text: &str) -> Option<Meaning> {
-    let found = re!(r"^(\S+)(?: (.+):(\d+))?( or an override)?$").captures(text)?;
+    let found = re!(r"^(\S+?(?:\(.*\))?)(?: (.+):(\d+))?( or an override)?$").captures(text)?;
     let place = found.get(2).zip(found.get(3).and_then(|number| number.as_str().parse().ok()));
     let definition = place.and_then(|(path, number)| named(&found[1], path.as_str(), number, Kind::Function));
     let (owner, name) = owner_and_name(&found[1]);
@@ -129,5 +137,6 @@ fn named(written: &str, path: &str, number: u32, kind: Kind) -> Option<Definitio
 }
 
 fn owner_and_name(written: &str) -> (Option<String>, String) {
+    let (written, _) = split_symbol(written);
     written.rsplit_once('.').map_or((None, written.into()), |(owner, name)| (Some(owner.into()), name.into()))
 }

@@ -43,7 +43,25 @@ impl Search<'_> {
         subject.path.map_or(self.queue.language, Language::of)
     }
 
+    /// Tries the repository's commonest language first.
     async fn locate_showing(&self, subject: Subject<'_>, output: Output) -> Vec<Definition> {
+        let first = self.language_of(subject).or(self.queue.commonest).filter(|it| it.has.only_methods);
+        let mut found = Vec::new();
+        if let Some(language) = first {
+            found = self.locate_in_class(subject, language, output).await;
+        }
+        if found.is_empty() {
+            found = self.locate_by_keyword(subject, output).await;
+        }
+        for language in Language::all().filter(|it| it.has.only_methods && first != Some(*it)) {
+            if found.is_empty() && subject.path.is_none() {
+                found = self.locate_in_class(subject, language, output).await;
+            }
+        }
+        found
+    }
+
+    async fn locate_by_keyword(&self, subject: Subject<'_>, output: Output) -> Vec<Definition> {
         let language = self.language_of(subject);
         let within = |all| subject.path.map_or(all, |path| Within::Ending(path.trim_start_matches("./").into()));
         let grep = |pattern, all| Grep::new(pattern, subject.name, within(all));
@@ -119,6 +137,9 @@ impl Search<'_> {
         found.retain(|found| subject.may_be_in(found.path()) && (subject.path.is_some() || !is_ignored(found.path())));
         if found.iter().any(|found| subject.path == Some(found.path())) {
             found.retain(|found| subject.path == Some(found.path()));
+        }
+        if found.first().is_some_and(|first| first.language.has.only_methods) {
+            return self.meant_in_class(subject, found).await;
         }
         // The only method of that name is taken for the owner's, unless its line names another type.
         let may_be_owned = |found: &Definition, owner: &str| match &found.header.owner {

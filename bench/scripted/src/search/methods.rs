@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use futures::future::join_all;
-use gvg_lang::any_language;
 use regex::Regex;
 
 use super::Search;
@@ -89,14 +88,19 @@ impl Search<'_> {
 
     /// The files that define `types`, or methods of theirs.
     pub(super) async fn files_of_types(&self, types: &[String], language: Language) -> Vec<String> {
-        let searches = types.iter().map(|name| async move {
-            let found = self.grep_all(Grep::new(any_language::TYPE, name, Within::Language(language))).await;
-            let headers = found.outside_tests().iter().filter_map(Definition::on).collect::<Vec<_>>();
-            headers.into_iter().filter(|own| own.name() == name).map(|own| own.line.path).collect::<Vec<_>>()
-        });
-        let mut files = join_all(searches).await.concat();
+        let mut files = Vec::from_iter(self.headers_of_types(types, language).await.into_iter().map(|it| it.line.path));
         files.dedup();
         files
+    }
+
+    /// The first lines of `types`, and of the blocks of their methods.
+    pub(super) async fn headers_of_types(&self, types: &[String], language: Language) -> Vec<Definition> {
+        let is_sought = |name: &&String| !(language.has.only_methods && language.lines.is_standard_module(name));
+        let searches = types.iter().filter(is_sought).map(|name| async move {
+            let found = self.grep_all(Grep::new(language.lines.type_pattern, name, Within::Language(language))).await;
+            Vec::from_iter(found.outside_tests().iter().filter_map(Definition::on).filter(|own| own.name() == name))
+        });
+        join_all(Vec::from_iter(searches)).await.concat()
     }
 }
 

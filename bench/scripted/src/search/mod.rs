@@ -3,10 +3,12 @@
 mod callees;
 mod callers;
 mod chain;
+mod classes;
 mod intent;
 mod labels;
 mod locate;
 mod methods;
+mod receivers;
 mod resolve;
 mod scopes;
 mod text;

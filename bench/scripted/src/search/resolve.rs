@@ -23,6 +23,9 @@ impl Search<'_> {
         if let Some(meant) = self.labelled_targets(call, candidates) {
             return meant;
         }
+        if call.language.has.only_methods {
+            return self.resolve_in_classes(call, candidates).await;
+        }
         let fitting: Vec<&Definition> = candidates.iter().filter(|candidate| fits(call, candidate)).collect();
         match fitting[..] {
             [] => return Vec::new(),
@@ -142,6 +145,7 @@ pub(super) fn fits(call: &Call, candidate: &Definition) -> bool {
     candidate.language == call.language
         && candidate.line != call.line
         && match (&call.receiver, call.language.has.folder_packages) {
+            _ if call.language.has.only_methods => true,
             (Receiver::None, true) => !is_method && is_same_package,
             (Receiver::None, _) => !is_method && (is_same_file || !candidate.is_inner()),
             (Receiver::Path(_), _) => true,

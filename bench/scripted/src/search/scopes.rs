@@ -60,6 +60,8 @@ impl Search<'_> {
         let (scopes, is_whole) = self.climb(line, true);
         match scopes.0.first().filter(|scope| scope.line.indent() <= 4 && !language.has.detached_methods) {
             _ if is_whole => return scopes,
+            _ if language.has.only_methods && scopes.function().is_some() => return scopes,
+            _ if language.has.only_methods => outline(language.lines.outline_pattern).await,
             // Its type is not asked for. Any other function may stand in another, or among tests.
             Some(scope) if is_plainly_a_method(scope) || scopes.is_test() => return scopes,
             Some(_) if !language.has.function_values => outline(language.lines.top_level_pattern).await,
@@ -118,7 +120,7 @@ impl Search<'_> {
             let is_in_type = scopes.last().is_some_and(|outer| outer.header.kind == Kind::Type);
             match scope.header.kind {
                 Kind::MethodOrCall if !is_in_type => {}
-                Kind::Method if scope.lacks_body() && !is_in_type => {}
+                Kind::Method if scope.lacks_body() && !is_in_type && !scope.language.has.only_methods => {}
                 Kind::Value if scope.is_inner() && scopes.last().is_some_and(Definition::holds_code) => {}
                 _ => scopes.push(scope),
             }

@@ -54,7 +54,7 @@ impl Search<'_> {
             let value = value.trim().trim_end_matches([',', ';']).to_owned();
             Some((line, value))
         };
-        let is_condition = |line: &Line| re!(r"^\s*(?:if|elif|while|for|case)\b.*:$").is_match(&line.text);
+        let is_condition = |line: &Line| re!(r"^\s*(?:(?:if|elif|while|for)\b.*:$|case\b.*:)").is_match(&line.text);
         lines.into_iter().filter(|line| !is_condition(line)).filter_map(setting).collect()
     }
 

@@ -1,5 +1,7 @@
 //! Finds calls in code, and tells them from definitions and prose.
 
+use gvg_lang::overloads::count_arguments;
+
 use super::{Definition, Kind, Language, Line, re};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -8,6 +10,10 @@ pub struct Call {
     pub receiver: Receiver,
     pub line: Line,
     pub language: Language,
+    /// The code before the name, or the end of that.
+    pub before: String,
+    /// How many it has, where that tells overloads apart and their end was seen.
+    pub arguments: Option<usize>,
 }
 
 /// What stands before the called name.
@@ -32,6 +38,10 @@ impl Receiver {
 }
 
 impl Call {
+    pub fn is_construction(&self) -> bool {
+        re!(r"\bnew (\w+\.)*$").is_match(&self.before)
+    }
+
     pub fn is_on_self(&self) -> bool {
         match &self.receiver {
             Receiver::Dotted(names) => *names == ["self"] || *names == ["this"] || *names == ["cls"],
@@ -43,10 +53,8 @@ impl Call {
 /// The calls in adjacent lines of one file.
 pub fn calls(lines: &[Line]) -> Vec<Call> {
     let Some(language) = lines.first().and_then(Line::language) else { return Vec::new() };
-    let code = match lines {
-        [line] => line.code(),
-        lines => language.lines.mask(&lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n")),
-    };
+    let text = Vec::from_iter(lines.iter().map(|line| line.text.as_str())).join("\n");
+    let code = if let [line] = lines { line.code() } else { language.lines.mask(&text) };
     let mut found = Vec::new();
     let mut start = 0;
     for (line, own) in lines.iter().zip(code.split('\n')) {
@@ -59,12 +67,17 @@ pub fn calls(lines: &[Line]) -> Vec<Call> {
             {
                 continue;
             }
+            // A statement is seldom longer, and patterns would otherwise scan the whole body for each call.
+            let before = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
             let receiver = receiver(before);
             let is_builtin = receiver == Receiver::None && language.lines.is_builtin(word.as_str());
             let is_markup =
                 before.ends_with('<') && word.as_str().starts_with(char::is_lowercase) && !after.starts_with('(');
-            if !is_builtin && !is_markup && !is_prose(&own[..word.start()]) {
-                found.push(Call { name: word.as_str().into(), receiver, line: line.clone(), language });
+            if !is_builtin && !is_markup && (language.has.only_methods || !is_prose(&own[..word.start()])) {
+                // A string has been blanked, and must still count.
+                let arguments = language.has.overloads.then(|| count_arguments(&text[start + word.end()..])).flatten();
+                let (name, before) = (word.as_str().into(), before.into());
+                found.push(Call { name, receiver, line: line.clone(), language, before, arguments });
             }
         }
         start += own.len() + 1;
@@ -81,8 +94,6 @@ fn is_prose(before: &str) -> bool {
 }
 
 fn receiver(before: &str) -> Receiver {
-    // A statement is seldom longer, and the patterns below would otherwise scan the whole body for each call.
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
     let names = |text: &str| re!(r"[\w$]+").find_iter(text).map(|name| name.as_str().into()).collect();
     if before.ends_with("::") {
         let path = re!(r"(::)?<[^:]*>").replace_all(before.rsplit('\n').next().unwrap_or_default(), "");

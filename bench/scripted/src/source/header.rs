@@ -62,6 +62,7 @@ impl Definition {
     pub fn lacks_body(&self) -> bool {
         match self.language.has.detached_methods {
             true => self.line.indent() > 0,
+            false if self.language.has.only_methods && self.line.text.contains("=>") => false,
             false => self.is_inner() && self.line.text.trim_end().ends_with(';') && !self.line.text.contains(" = "),
         }
     }

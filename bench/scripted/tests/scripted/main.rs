@@ -1,7 +1,9 @@
 //! The scripted agent with the real tools, on small repositories.
 
 mod context;
+mod csharp;
 mod go;
+mod java;
 mod python;
 mod rust;
 mod sessions;
@@ -81,7 +83,10 @@ impl Repo {
         for item in expected {
             let (name, code) = item.split_once(": ").unwrap_or((item, ""));
             // A method's type is given only if it was seen.
-            let is_named = |said: &str| said.ends_with(name) || name.ends_with(&format!(".{said}"));
+            let is_named = |said: &str| {
+                let (said, _) = gvg_lang::overloads::split_symbol(said);
+                said.ends_with(name) || name.ends_with(&format!(".{said}"))
+            };
             let found = items.iter().position(|(said, line)| is_named(said) && line.contains(code));
             assert!(found.is_some_and(|at| at == 0 || question_type != TaskType::Chain), "no `{item}`. {context}");
             items.remove(found.unwrap());
