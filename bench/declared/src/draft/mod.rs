@@ -14,7 +14,7 @@ pub use modules::Grouping;
 use modules::Modules;
 
 use crate::artifacts::layout4;
-use crate::source::Source;
+use crate::source::{Source, rules};
 use crate::tree::rewrite;
 use crate::{Project, diff, words};
 
@@ -99,7 +99,8 @@ impl<'p> Draft<'p> {
 }
 
 fn edit(project: &Project, modules: &Modules, source: &Source) -> std::result::Result<Edit, &'static str> {
-    let surface = source.surface().ok_or("gvg does not parse its language, or files of its size")?;
+    rules(&source.path).ok_or("the declared graph parses only Go, Python, Rust, TypeScript and JavaScript")?;
+    let surface = source.surface().ok_or("it is too large to parse")?;
     let before = std::fs::read_to_string(project.tree.root.join(&source.path)).map_err(|_| "it is not UTF-8")?;
     if before.replace("\r\n", "").contains('\r') {
         return Err("its lines end in a bare carriage return");

@@ -19,7 +19,10 @@ use super::graph;
 use crate::output;
 
 #[derive(clap::Args)]
-#[command(after_help = "lint, drift and trace exit with 1 if they find something.")]
+#[command(
+    after_help = "lint, drift and trace exit with 1 if they find something.\n\nThe declared graph parses Go, Python, \
+    Rust, TypeScript and JavaScript. In other languages, Java and C# among them, it reads only the markup in comments."
+)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -95,7 +95,49 @@ const ROWS: &[Row] = &[
         ],
         manifest: None,
     },
+    Row {
+        language: Language::Java,
+        library: [
+            "src/main/java/shop/Prices.EXT",
+            "package shop;\n\npublic class Prices {\n  static final int MAX_ITEMS_EXT = 75;\n\n  \
+             public static int price_EXT() {\n    System.getenv(\"REGION_EXT\");\n    \
+             throw new Error(\"the EXT shelf is empty\");\n  }\n}\n",
+        ],
+        caller: [
+            "src/main/java/Till.EXT",
+            "import static shop.Prices.price_EXT;\n\nclass Till {\n  int total_EXT() {\n    // price_EXT()\n    \
+             System.out.print(\"price_EXT()\");\n    return price_EXT();\n  }\n}\n",
+        ],
+        module: "shop.Prices.price_EXT",
+        test: [
+            "src/test/java/Check.EXT",
+            "class Check {\n  void check_EXT() {\n    shop.Prices.price_EXT();\n  }\n}\n",
+        ],
+        manifest: None,
+    },
+    Row {
+        language: Language::CSharp,
+        library: [
+            "Prices.EXT",
+            "namespace Shop;\n\npublic class Prices\n{\n    const int MAX_ITEMS_EXT = 75;\n\n    \
+             public static int price_EXT()\n    {\n        Environment.GetEnvironmentVariable(\"REGION_EXT\");\n        \
+             throw new Exception(\"the EXT shelf is empty\");\n    }\n}\n",
+        ],
+        caller: [
+            "Till.EXT",
+            "using static Shop.Prices;\n\nclass Till\n{\n    int total_EXT()\n    {\n        // price_EXT()\n        \
+             Console.Write(\"price_EXT()\");\n        return price_EXT();\n    }\n}\n",
+        ],
+        module: "Shop.Prices",
+        test: ["Shop.Tests/Check.EXT", "class Check\n{\n    void check_EXT() => Shop.Prices.price_EXT();\n}\n"],
+        manifest: None,
+    },
 ];
+
+/// `name` without its class, which some languages cannot do without.
+fn bare(name: &str) -> &str {
+    name.rsplit('.').next().unwrap()
+}
 
 /// A row, written with one of its language's extensions.
 struct Case {
@@ -167,13 +209,15 @@ fn the_graph_resolves_each_and_knows_its_tests() {
     let graph = graph_of_cases(&context);
     assert_eq!(graph.gaps(), []);
     for case in cases() {
-        let calls = graph.edges().filter(|edge| edge.target == case.fill("price_EXT"));
-        let mut calls = Vec::from_iter(calls.map(|edge| (edge.test, edge.caller.unwrap().to_owned())));
+        let calls = graph.edges().filter(|edge| bare(edge.target) == case.fill("price_EXT"));
+        let mut calls = Vec::from_iter(calls.map(|edge| (edge.test, bare(edge.caller.unwrap()).to_owned())));
         calls.sort();
         assert_eq!(calls, [(false, case.fill("total_EXT")), (true, case.fill("check_EXT"))]);
         assert_eq!(case.sources().map(|file| is_test_file(&case.path(file))), [false, false, true]);
         // This text is part of sealed plans, so it is not made from the profiles.
-        assert!(case.row.language.titles.iter().all(|title| gvg_tools::graph::INSTRUCTIONS.contains(title)));
+        let instructions = gvg_tools::graph::instructions(Some(&context.path(case.extension)));
+        assert!(case.row.language.titles.iter().all(|title| instructions.contains(title)));
+        assert_eq!(instructions.contains("'s Python, Go, "), !case.row.language.has.only_methods);
     }
 }
 
@@ -194,7 +238,7 @@ fn each_is_counted_asked_about_checked_graded_and_answered_in_both_arms() {
     let set: toml_edit::DocumentMut = context.read("questions/shop.toml").parse().unwrap();
     for (question_type, subject, place) in &questions {
         let is_it = |it: &&toml_edit::Table| {
-            it["type"].as_str() == Some(question_type) && it["subject"].as_str() == Some(subject)
+            it["type"].as_str() == Some(question_type) && it["subject"].as_str().map(bare) == Some(subject)
         };
         let key = &set["question"].as_array_of_tables().unwrap().iter().find(is_it).unwrap()["key"];
         assert!(key.as_array().unwrap().len() == 1 && key.to_string().contains(&format!("{place}#")), "{place}: {key}");
@@ -233,12 +277,13 @@ async fn each_is_searched_by_type_condensed_and_retrieved() {
     for case in cases() {
         let (path, name) = (case.path(case.row.caller), case.fill("total_EXT"));
         assert!(call("grep", json!({ "pattern": name, "type": case.extension })).await.contains(&path));
-        assert!(call("retrieve", json!({ "query": name })).await.starts_with(&format!("{name} {path}:")));
+        let retrieved = call("retrieve", json!({ "query": name })).await;
+        assert!(retrieved.lines().next().unwrap().contains(&format!("{name} {path}:")), "{retrieved}");
 
         let arguments = json!({ "path": path });
         let view = ToolCall { id: String::new(), name: "view".into(), arguments: arguments.to_string() };
         let facts = Gists(graph.clone()).gist(&view, &call("view", arguments).await).facts;
-        assert!(facts[0].starts_with(&name), "{facts:?}");
+        assert!(facts.iter().any(|fact| fact.contains(&format!("{name} {path}:"))), "{facts:?}");
         assert!(facts[1].ends_with(&format!("imports {}", case.fill(case.row.module))), "{facts:?}");
     }
 }

@@ -52,7 +52,8 @@ fn imports(file: File, shown: &RangeInclusive<u32>) -> Option<(u32, String)> {
     let (dialect, text) = (Dialect::of(file.path())?, file.text()?);
     let tree = dialect.grammar.parse(&text);
     let modules = tree.root().descendants().filter(|node| shown.contains(&node.line())).filter_map(|node| {
-        let imported = node.field(dialect.language.syntax.module_field(node)?)?;
+        let field = dialect.language.syntax.module_field(node)?;
+        let imported = node.children().find(|child| child.field_name() == field)?;
         let module = imported.field("path").unwrap_or(imported);
         Some((node.line(), module.text().trim_matches(['"', '\''])))
     });
