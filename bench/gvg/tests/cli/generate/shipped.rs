@@ -13,7 +13,7 @@ use crate::context::{Context, project};
 fn every_repository_has_a_full_set_with_a_compilers_structural_keys() {
     let context = Context::new();
     context.write("repos.lock", std::fs::read(project().join("repos.lock")).unwrap());
-    for name in ["fastapi-template", "ripgrep", "dub", "theia", "terraform", "kubernetes"] {
+    for name in ["fastapi-template", "ripgrep", "dub", "theia", "terraform", "kubernetes", "gson", "jellyfin"] {
         let set = format!("questions/{name}.toml");
         context.write(&set, std::fs::read(project().join(&set)).unwrap());
         let model = "[[model]]\nname = \"scripted\"\nagent = \"scripted\"";
@@ -25,7 +25,9 @@ fn every_repository_has_a_full_set_with_a_compilers_structural_keys() {
         let set = context.path(&format!("questions/{name}.toml"));
         let questions = Question::read_set(&set, &study.lock().unwrap().repos).unwrap();
 
-        assert_eq!(BTreeSet::from_iter(questions.iter().map(|it| it.question_type.to_string())).len(), 8, "{name}");
+        // gson reads no environment variable.
+        let types = if name == "gson" { 7 } else { 8 };
+        assert_eq!(BTreeSet::from_iter(questions.iter().map(|it| it.question_type.to_string())).len(), types, "{name}");
         let (structural, exact): (Vec<_>, Vec<_>) = questions.iter().partition(|it| it.kind() == Kind::Structural);
         assert!(structural.len() >= 16 && exact.len() >= 16, "{name}");
         assert!(
