@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gvg_driver::{Batch, Observer, Spend, Summary};
-use gvg_study::{Measure, Record, Run};
+use gvg_study::{Measure, Plan, Record, Run};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::output;
@@ -39,8 +39,8 @@ impl Progress {
 
     /// Starts the bar again for `batch`, after the batches that `earlier` sums up. `shown` remembers which steps of a
     /// sequential design have had their line.
-    pub fn start_step(&self, batch: &Batch, earlier: &Summary, shown: &mut Vec<usize>) {
-        let lines = batch.sequence.iter().flat_map(|sequence| gvg_report::sequence_progress(sequence, shown));
+    pub fn start_step(&self, plan: &Plan, batch: &Batch, earlier: &Summary, shown: &mut Vec<usize>) {
+        let lines = batch.sequence.iter().flat_map(|sequence| gvg_report::sequence_progress(plan, sequence, shown));
         lines.for_each(|line| self.note(&line));
         self.0.set_prefix(if earlier.finished > 0 {
             format!(" after {}", spent(earlier.spent))

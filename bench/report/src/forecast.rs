@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::model_notes;
 use crate::read::{self, FileOptions};
+use crate::wording::names::{self, Work};
 
 /// Its fields are the keys of the JSON.
 #[derive(Debug, Serialize)]
@@ -27,6 +28,8 @@ pub struct Forecast {
     pub(crate) cells: Vec<CellForecast>,
     /// Other ways to spend the budget, the best first.
     pub(crate) designs: Vec<Design>,
+    #[serde(skip)]
+    pub(crate) work: Work,
 }
 
 impl Forecast {
@@ -57,6 +60,7 @@ impl Forecast {
             verdicts,
             cells,
             designs,
+            work: work_of(plan),
         })
     }
 
@@ -65,11 +69,15 @@ impl Forecast {
     }
 }
 
+fn work_of(plan: &Plan) -> Work {
+    Work::of(plan.tasks.iter().map(|task| task.kind()))
+}
+
 fn unfit_pilot(PilotLacks(cell): PilotLacks) -> Problem {
     let is_scripted = cell.agent == AgentKind::Scripted;
     let who = if is_scripted { "the scripted agent" } else { "a model (scripted runs say nothing of one)" };
-    let (fewest, kind, arm) = (forecast::FEWEST_PILOT_QUESTIONS, cell.kind, &cell.arm);
-    let remedy = format!("it needs {fewest} {kind} questions answered by {who} in `{arm}` and the baseline");
+    let (fewest, kind, arm) = (forecast::FEWEST_PILOT_QUESTIONS, names::kind(cell.kind), &cell.arm);
+    let remedy = format!("it needs {fewest} {kind}, done by {who} in `{arm}` and the baseline");
     Problem::new(format!("the pilot has nothing like the cell {cell}"), remedy)
 }
 
@@ -78,13 +86,13 @@ pub fn check_tests_can_pass(plan: &Plan) -> Result<()> {
     let (alpha, tests) = (plan.analysis.alpha, plan.family().len());
     let hopeless = |CellForecast { cell, questions, smallest_p_holm, .. }| {
         let p_holm = smallest_p_holm.filter(|p_holm| *p_holm > alpha)?;
-        Some(format!("\n  {cell}: {questions} questions, Holm p at best {p_holm:.4}"))
+        Some(format!("\n  {cell}: {}, Holm p at best {p_holm:.4}", Work::of([cell.kind]).counted(questions)))
     };
     let lines = Vec::from_iter(forecast::cells(plan).into_iter().filter_map(hopeless));
-    let enough = gvg_stats::fewest_pairs(tests, alpha);
+    let enough = work_of(plan).counted(gvg_stats::fewest_pairs(tests, alpha));
     let cause = format!("{} of {tests} tests cannot pass at {alpha}, whatever the data:", lines.len());
     let remedy = format!(
-        "with {enough} questions a cell can pass by itself; or leave it untested, \
+        "with {enough} a cell can pass by itself; or leave it untested, \
          as in `descriptive = [{{ sizes = [\"small\"] }}]` under [analysis]"
     );
     if lines.is_empty() { Ok(()) } else { Err(Problem::new(cause + &lines.concat(), remedy).in_file(&plan.path)) }

@@ -7,6 +7,7 @@ use gvg_base::{Problem, Result};
 use gvg_study::{Attempts, Plan, Record, Results, RunId, Study, Transcript};
 
 use crate::render::{SessionView, Step};
+use crate::wording::names::Work;
 use crate::wording::numbers::shortened;
 
 /// One attempt, with as much as this machine has of it.
@@ -87,7 +88,7 @@ impl RunAttempts {
 }
 
 impl Attempt {
-    /// GradedAnswer by today's key if `plan` still asks for this very run, and else as it was on the day.
+    /// Graded by today's key if `plan` still asks for this very run, and else as it was on the day.
     pub fn text(&self, plan: Option<&Plan>, with_system_prompt: bool) -> String {
         let Self { record, transcript, planned, .. } = self;
         let scheduled = plan.zip(planned.as_ref()).and_then(|(plan, id)| plan.runs().find(|run| run.id() == *id));
@@ -95,8 +96,9 @@ impl Attempt {
         let mut session = SessionView::of(record, task, GradedAnswer::of(record, scheduled.as_ref()).as_ref());
 
         let actor = Actor::of(record.agent, &record.model);
+        let noun = Work::of([record.kind]).one();
         let mut about = format!(
-            "plan {}, {actor}, question {} on {}, arm {}, repetition {}",
+            "plan {}, {actor}, {noun} {} on {}, arm {}, repetition {}",
             record.plan, record.question, record.repo.name, record.arm, record.repetition
         );
         if actor.scripted {
@@ -112,7 +114,7 @@ impl Attempt {
             _ => None,
         });
         opening.extend(transcript.iter().filter(|_| with_system_prompt).map(|it| step("system", &it.system)));
-        opening.extend(asked.or(task.map(|task| task.prompt())).map(|prompt| step("question", prompt)));
+        opening.extend(asked.or(task.map(|task| task.prompt())).map(|prompt| step(noun, prompt)));
         transcript.iter().for_each(|transcript| session.add_transcript(transcript, usize::MAX));
         session.text(&opening)
     }

@@ -124,7 +124,9 @@ def make_reports(gvg: Path, published: Path | None, work: Path) -> dict[str, Pat
     questions.write_text(questions.read_text().replace("Which functions call late_fee", HOSTILE))
     run("run", "sample")
     (work / "sample.html").write_bytes(run("report", "sample", "--format", "html", "--transcripts"))
-    return reports | {name: work / name / "report.html" for name in ["names", "mount"]} | {"sample": work / "sample.html"}
+    return (
+        reports | {name: work / name / "report.html" for name in ["names", "mount"]} | {"sample": work / "sample.html"}
+    )
 
 
 def open_offline(browser: Browser, file: Path, view: View, has_scripts: bool = True) -> Page:

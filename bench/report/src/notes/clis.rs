@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_analysis::group_by;
+use gvg_analysis::{RunResult, group_by};
 use gvg_session::{CliDeviation, CliRun, Kind, UsageSource};
 use gvg_study::Record;
 
@@ -22,6 +22,24 @@ pub(super) fn notes<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<String
     by_model.into_iter().flat_map(of_model).collect()
 }
 
+/// For the first screen and for a paper, which have no notes.
+pub(crate) fn removed_tools(runs: &[RunResult]) -> Option<String> {
+    let records = runs.iter().filter_map(RunResult::record).filter(|record| record.is_finished());
+    let stripped = records.filter(|record| record.cli.as_ref().is_some_and(|cli| had_file_tools_only(record, cli)));
+    let agents = BTreeSet::from_iter(stripped.map(|record| record.agent.to_string()));
+    (!agents.is_empty()).then(|| {
+        format!(
+            "On questions, {} had only tools that read and search files. Its shell, subagents, editing and web tools were \
+             removed, so the baseline is not the agent as a team uses it.",
+            joined(agents, ", ")
+        )
+    })
+}
+
+fn had_file_tools_only(record: &Record, cli: &CliRun) -> bool {
+    record.kind != Kind::Edit && !cli.departures.contains(&CliDeviation::OtherTools)
+}
+
 fn remarks(runs: &[(&Record, &CliRun)]) -> Vec<String> {
     let such = |is_such: fn(&CliRun) -> bool| match runs.iter().filter(|(_, cli)| is_such(cli)).count() {
         0 => None,
@@ -36,7 +54,7 @@ fn remarks(runs: &[(&Record, &CliRun)]) -> Vec<String> {
         "a CLI cannot be kept from the prompt cache of earlier runs, so its costs are with a shared cache.".into(),
     );
     let departures = BTreeSet::from_iter(runs.iter().flat_map(|(_, cli)| &cli.departures));
-    if !departures.contains(&CliDeviation::OtherTools) && runs.iter().any(|(record, _)| record.kind != Kind::Edit) {
+    if runs.iter().any(|(record, cli)| had_file_tools_only(record, cli)) {
         remarks.push(FILE_TOOLS_ONLY.to_owned());
     }
     remarks.extend(departures.into_iter().map(|departure| explain(*departure).to_owned()));

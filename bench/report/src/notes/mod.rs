@@ -1,6 +1,6 @@
 //! What a reader must know before trusting the tables, in sentences.
 
-mod clis;
+pub mod clis;
 pub mod models;
 pub mod plan;
 mod portability;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use gvg_analysis::{LeftOutReason, Pair, PairedAnalysis, RunCounts};
+use gvg_session::Kind;
 use gvg_stats::{EXACT_PAIRS, best_median_coverage};
 
 use super::{in_arms, listing};
@@ -20,7 +21,8 @@ pub(crate) fn notes(analysis: &PairedAnalysis, counts: &[RunCounts], work: Work)
     let left_out = |it: &RunCounts, reason| it.left_out.get(&reason).copied().unwrap_or(0);
     let reasons = BTreeSet::from_iter(counts.iter().flat_map(|it| it.left_out.keys().copied()));
     let reasons = reasons.into_iter().map(|why| {
-        sum("run", &|it| left_out(it, why)).map(|runs| format!("The figures leave out {runs} {}.", why.label()))
+        let each = if counts.iter().map(|it| left_out(it, why)).sum::<usize>() == 1 { "It" } else { "Each" };
+        sum("run", &|it| left_out(it, why)).map(|runs| format!("The figures leave out {runs}. {each} {}.", why.label()))
     });
     let retried =
         |it: &RunCounts| it.failed_attempts - left_out(it, LeftOutReason::Error) - left_out(it, LeftOutReason::Invalid);
@@ -28,8 +30,7 @@ pub(crate) fn notes(analysis: &PairedAnalysis, counts: &[RunCounts], work: Work)
         sum("attempt", &retried).map(|attempts| format!("{attempts} failed, and gvg tried again.")),
         sum("run", &|it| it.censored)
             .map(|runs| format!("{runs} hit a limit. Each counts as wrong, at its cost so far.")),
-        sum("run", &|it| it.never_called_graph)
-            .map(|runs| format!("{runs} made no working call to the server. Such runs are included.")),
+        sum("run", &|it| it.never_called_graph).map(|runs| unused_server(analysis, &runs)),
         questions("finished in one arm only", |it| it.arm.cost().xor(it.baseline.cost()).is_some())
             // There an arm stops before the baseline does, if another goes on.
             .filter(|_| !analysis.experiment.method.is_sequential()),
@@ -43,6 +44,21 @@ pub(crate) fn notes(analysis: &PairedAnalysis, counts: &[RunCounts], work: Work)
         }),
     ];
     reasons.chain(others).flatten().collect()
+}
+
+/// An arm's rule sends exact questions to grep.
+fn unused_server(analysis: &PairedAnalysis, runs: &str) -> String {
+    let never_called = analysis
+        .experiment
+        .runs
+        .iter()
+        .filter(|run| analysis.used(run).is_ok_and(|it| it.called_graph() == Some(false)));
+    let kinds = Vec::from_iter(never_called.map(|run| run.kind));
+    match kinds.iter().filter(|kind| **kind == Kind::Exact).count() {
+        0 => format!("{runs} made no working call to the server. Such runs are included."),
+        all if all == kinds.len() => format!("{runs} did not use the server, as is usual on exact questions."),
+        some => format!("{runs} did not use the server, {some} of them on exact questions. All are included."),
+    }
 }
 
 fn runs_past_the_last_step(analysis: &PairedAnalysis) -> Option<String> {

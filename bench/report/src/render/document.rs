@@ -17,6 +17,9 @@ pub(crate) struct Document {
     pub decision: Decision,
     /// The decision's.
     pub chart: Option<Chart>,
+    /// What that chart shows, for a format that cannot draw it.
+    #[serde(skip)]
+    pub figures: TableBlock,
     pub sections: Vec<Section>,
     /// What it was made from.
     pub source: String,
@@ -117,7 +120,8 @@ pub(crate) struct Side {
     pub right: String,
     /// A line for each repetition.
     pub runs: Vec<String>,
-    /// One of them in detail, if it has a record.
+    /// One of them by its number, and in detail, if it has a record.
+    pub detailed_run: Option<u64>,
     pub session: Option<SessionView>,
 }
 

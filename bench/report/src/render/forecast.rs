@@ -23,7 +23,7 @@ fn amount(measure: Measure, value: f64) -> String {
 fn cost(forecast: &Forecast) -> Vec<String> {
     let mut table = Table::of(&forecast.models)
         .text("model", |cost| &cost.model)
-        .number("questions", |cost| cost.questions)
+        .number(forecast.work.many(), |cost| cost.questions)
         .number("repetitions", |cost| cost.repetitions);
     let (mut totals, is_sequential) = (Vec::new(), forecast.design == Design::Sequential);
     for measure in Measure::ALL {
@@ -34,14 +34,16 @@ fn cost(forecast: &Forecast) -> Vec<String> {
             let over = if is_sequential { "but no more than" } else { "OVER" };
             format!(" ({} the budget of {})", if total > most { over } else { "within" }, amount(measure, most))
         });
-        totals.push(format!("{} {measure}{budget}", amount(measure, total)));
+        let within = if measure == Measure::Money { "in " } else { "" };
+        totals.push(format!("{} {within}{measure}{budget}", amount(measure, total)));
     }
     let table = table.text("estimated from", |cost| joined(&cost.basis, ", "));
     let extent = if is_sequential { "It stops as soon as it has a verdict. At most" } else { "In all" };
     let mut notes = vec![format!("{extent}: {}.", totals.join(", "))];
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Typical)) {
         notes.push(
-            "Typical is the published study's mean, and can be off several times. --pilot uses your own runs.".into(),
+            "This estimate is from the published study, and can be off several times. --pilot uses your own runs."
+                .into(),
         );
     }
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Assumed)) {
@@ -57,30 +59,42 @@ fn verdicts(forecast: &Forecast) -> Vec<String> {
     }
     let by_kind =
         |it: &VerdictForecast| joined(it.questions.iter().map(|(kind, count)| format!("{count} {kind}")), ", ");
-    let can_mount = |it: &VerdictForecast| {
-        it.fewest_to_mount.is_some_and(|fewest| it.questions.values().any(|count| *count >= fewest))
+    let reach = |it: &VerdictForecast| {
+        let is_enough = |count: &usize| it.fewest_to_mount.is_some_and(|fewest| *count >= fewest);
+        let kinds = Vec::from_iter(it.questions.iter().filter(|(_, count)| is_enough(count)).map(|(kind, _)| kind));
+        match kinds.len() {
+            0 => "out of reach".to_owned(),
+            all if all == it.questions.len() => "possible".to_owned(),
+            _ => format!("possible if only {} saves", joined(kinds, " or ")),
+        }
     };
     let named = || {
         let table = Table::of(&forecast.verdicts).text("verdict on", |it| &it.model);
         table.text("arm", |it| &it.arm).text("size", |it| it.size)
     };
     let table = named()
-        .text("questions", by_kind)
+        .text(forecast.work.many(), by_kind)
         .number("mount needs", |it| or_none(it.fewest_to_mount.map(|count| count as f64), whole))
-        .text("mount is", |it| if can_mount(it) { "possible" } else { "out of reach" });
-    let note = "To be mounted, an arm that is as accurate as the baseline needs so many questions of each kind that \
-                saves, and more if the two disagree on some. Fewer can show that it costs more.";
-    let mut lines = section(&table, &[note.to_owned()]);
+        .text("mount is", reach);
+    let note = format!(
+        "To be mounted, an arm must show that it keeps its accuracy on each kind of work where it saves. \"Mount needs\" \
+         is how many {} of that kind this takes, at best. Fewer can show that an arm costs more.",
+        forecast.work.many()
+    );
+    let mut lines = section(&table, &[note]);
     if forecast.verdicts.iter().any(|it| it.simulated.is_some()) {
         let table = [Mount, MoreAccurate, DoNotMount, Inconclusive].into_iter().fold(named(), |table, verdict| {
             let chance = |it: &VerdictForecast| Some(*it.simulated.as_ref()?.shares.get(&verdict).unwrap_or(&0.0));
             table.number(verdict.label().split(',').next().unwrap_or_default(), |it| or_none(chance(it), share))
         });
         let table = table.number("asks", |it| or_none(it.simulated.as_ref().map(|it| it.questions), whole));
-        let note = "Simulated: the chance of each verdict, and the mean number of questions asked, if they are like the \
-                    pilot's, with its repetitions, and the budget lasts.";
+        let note = format!(
+            "This is the simulated chance of each verdict, and how many {} the study uses on average. It assumes that \
+             they are like the pilot's, and that the budget lasts.",
+            forecast.work.many()
+        );
         lines.push(String::new());
-        lines.extend(section(&table, &[note.to_owned()]));
+        lines.extend(section(&table, &[note]));
     }
     lines
 }
@@ -99,7 +113,7 @@ fn cells(forecast: &Forecast) -> Vec<String> {
         return Vec::new();
     }
     let table = cell_table(&cells)
-        .number("questions", |it| it.questions)
+        .number(forecast.work.many(), |it| it.questions)
         .number("smallest Holm p", |it| or_none(it.smallest_p_holm, p_value))
         .text("test", |it| match it.smallest_p_holm {
             None => "descriptive",
@@ -107,8 +121,8 @@ fn cells(forecast: &Forecast) -> Vec<String> {
             Some(_) => "can pass",
         });
     let note = format!(
-        "These tests are for the table and the hypotheses, not the verdict. The smallest p needs every question \
-                 of every cell to agree. A test passes at {}.",
+        "These tests are for the table and the hypotheses, not the verdict. One passes if its p, corrected for the \
+         others (Holm), is at most {}. The smallest p is the best that any data could give.",
         forecast.alpha
     );
     section(&table, &[note])
@@ -127,8 +141,9 @@ fn power(forecast: &Forecast) -> Vec<String> {
         .number("detects", figure(|it| or_none(it.detectable_ratio, ratio)))
         .number("accuracy", figure(|it| share(it.accuracy)));
     let mut notes = vec![
-        "Simulated. Power: the chance of a significant cost difference if the pilot's ratio is true. Detects: the ratio \
-         nearest 1 that is found 4 times in 5. Accuracy: the chance to show a loss within the plan's margin."
+        "These are simulated. \"Power\" is the chance of a significant difference in cost, if the pilot's ratio is true. \
+         \"Detects\" is the ratio nearest 1 that is found 4 times in 5. \"Accuracy\" is the chance of showing that any \
+         loss is within the plan's margin."
             .to_owned(),
     ];
     if cells.iter().flat_map(|it| &it.power).any(|power| !power.pilot_repeats) {
@@ -143,20 +158,25 @@ fn power(forecast: &Forecast) -> Vec<String> {
 fn designs(forecast: &Forecast) -> Vec<String> {
     let Some(best) = forecast.designs.first() else { return Vec::new() };
     let table = Table::of(&forecast.designs)
-        .number("questions a cell", |design| design.questions)
+        .number(&format!("{} a cell", forecast.work.many()), |design| design.questions)
         .number("repetitions", |design| design.repetitions)
         .number("detects", |design| or_none(design.detectable_ratio, ratio))
         .number("accuracy", |design| share(design.accuracy_power))
-        .text("needs", |design| if design.has_questions { "nothing new" } else { "more questions" });
+        .text("needs", |design| {
+            if design.has_questions { "nothing new".to_owned() } else { format!("more {}", forecast.work.many()) }
+        });
     let advice = match best.detectable_ratio {
-        None => "No design within it can pass: test fewer cells, or raise it.".to_owned(),
+        None => "None of them can pass, so test fewer cells or raise the budget.".to_owned(),
         Some(_) => format!(
             "Proposed: {} a cell, with {}.",
-            counted(best.questions, "question"),
+            forecast.work.counted(best.questions),
             counted(best.repetitions as usize, "repetition")
         ),
     };
-    let note = format!("Ways to spend the budget, or without one the plan's cost, each by its weakest test. {advice}");
+    let note = format!(
+        "These are ways to spend the budget or, if there is none, what the plan costs. Each is judged by its weakest \
+         test. {advice}"
+    );
     section(&table, &[note])
 }
 

@@ -4,8 +4,9 @@ use super::document::TableBlock;
 use super::sections::SectionWriter;
 use super::table::{Align, Table};
 use crate::Report;
-use crate::wording::numbers::{NONE, joined, percent};
-use crate::wording::{bill, monthly, phrases, verdict};
+use crate::notes::clis;
+use crate::wording::numbers::{NONE, joined};
+use crate::wording::{monthly, phrases, verdict};
 
 /// A float cannot break across pages, so a longer table becomes several.
 const MOST_ROWS: usize = 24;
@@ -16,10 +17,14 @@ pub(crate) fn latex(report: &Report) -> String {
     let writer = SectionWriter::of(report);
     let costs = writer.cost_table().number("correct", |cell| phrases::versus(&cell.comparison, phrases::correct));
     let terms = [phrases::TOKEN_EQUIV.to_owned(), phrases::ratio_terms(report.names.work), phrases::test(report)];
+    let terms = [&terms[..], clis::removed_tools(&report.all_runs).as_slice()].concat();
     let mut text = format!("% gvg report, format {}. It needs \\usepackage{{booktabs,graphicx}}.\n", gvg_base::FORMAT);
     let title = format!("Cost and accuracy of {}", phrases::arms(report));
     text += &floats(&writer.grouped_table(costs, 2, &terms.join(" ")), &title, "cost");
-    text + &verdicts(report, &writer) + &worth(report, &writer)
+    if report.verdicts.iter().any(|it| it.figures.recommendation.is_some()) {
+        text += &floats(&writer.verdict_table(), &format!("Verdicts on {}", phrases::arms(report)), "verdicts");
+    }
+    text + &worth(report, &writer)
 }
 
 fn worth(report: &Report, writer: &SectionWriter) -> String {
@@ -36,30 +41,6 @@ fn worth(report: &Report, writer: &SectionWriter) -> String {
         .text("interval", |(_, end)| monthly::interval(end.low, end.high))
         .text("verdict", |(_, end)| verdict::label(end.verdict));
     floats(&writer.grouped_table(table, 2, &conditions.join(" ")), "What it is worth a month", "worth")
-}
-
-fn verdicts(report: &Report, writer: &SectionWriter) -> String {
-    let (rows, names) = (Vec::from_iter(report.verdicts.iter().map(|it| &it.figures)), &report.names);
-    let table = Table::by_arm(&rows, |it| (&it.actor, &it.arm))
-        .text(names.place_heading(), |it| names.place(it.size))
-        .number(names.work.many(), |it| it.accuracy.questions)
-        .text("change in the bill", |it| {
-            it.recommendation.and(it.bill.as_ref()).map_or(NONE.to_owned(), bill::change_in_figures)
-        })
-        .text("accuracy, in points", |it| {
-            it.recommendation.map_or(NONE.to_owned(), |_| phrases::accuracy(&it.accuracy))
-        })
-        .text("verdict", |it| verdict::label(it.recommendation));
-    if rows.iter().all(|it| it.recommendation.is_none()) {
-        return String::new();
-    }
-    let terms = format!(
-        "The bill is the mean cost at the mix of kinds of work, against that of {}. Each end of an interval holds at {}. \
-         Verdicts are corrected for their number by Holm's method, and intervals are not.",
-        report.method.baseline,
-        percent(1.0 - report.method.alpha)
-    );
-    floats(&writer.grouped_table(table, 2, &terms), &format!("Verdicts on {}", phrases::arms(report)), "verdicts")
 }
 
 fn floats(table: &TableBlock, title: &str, label: &str) -> String {
@@ -84,7 +65,7 @@ fn floats(table: &TableBlock, title: &str, label: &str) -> String {
         let (continued, suffix) =
             if number == 0 { ("", String::new()) } else { (", continued", format!("-{}", number + 1)) };
         text += &format!(
-            "\n\\begin{{table}}\n\\centering\\small\n\\caption{{{title}{continued}.}}\n\\label{{tab:gvg-{label}{suffix}}}\n\
+            "\n\\begin{{table}}\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\caption{{{title}{continued}.}}\n\\label{{tab:gvg-{label}{suffix}}}\n\
              \\smallskip\n\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
              \\begin{{tabular}}{{@{{}}{alignment}@{{}}}}\n\\toprule\n{headings}{body}\\bottomrule\n\\end{{tabular}}}}\n\n\
              \\smallskip\n\\parbox{{\\linewidth}}{{\\footnotesize {notes}}}\n\\end{{table}}\n",

@@ -19,7 +19,7 @@ struct Writer {
 pub(crate) fn markdown(document: &Document, is_stored: bool) -> String {
     let blocks = vec![format!("# {}", escape(&document.title)), text(&format!("{}.", document.subject))];
     let mut writer = Writer { blocks, has_figures: is_stored };
-    writer.decision(&document.decision, document.chart.as_ref());
+    writer.decision(document);
     for section in &document.sections {
         writer.blocks.push(format!("## {}", section.title));
         section.blocks.iter().for_each(|block| writer.block(block, 3));
@@ -29,12 +29,16 @@ pub(crate) fn markdown(document: &Document, is_stored: bool) -> String {
 }
 
 impl Writer {
-    fn decision(&mut self, decision: &Decision, chart: Option<&Chart>) {
+    fn decision(&mut self, Document { decision, chart, figures, .. }: &Document) {
         let Decision { headline, warnings, money, next, standing, others, stopped, conditions } = decision;
         self.blocks.push(format!("**{}**", escape(&headline.sentence())));
         self.blocks.extend(warnings.iter().map(|warning| format!("> **Warning.** {}", prose(warning))));
         self.blocks.extend([money, next, standing].into_iter().flatten().map(|sentence| text(sentence)));
-        chart.into_iter().for_each(|chart| self.chart(chart));
+        match chart {
+            Some(chart) if self.has_figures => self.chart(chart),
+            Some(_) => self.blocks.extend([table(&figures.columns), text(&figures.caption)]),
+            None => {}
+        }
         self.blocks.extend(stopped.iter().map(|sentence| text(sentence)));
         self.blocks.extend((!others.is_empty()).then(|| list(others.iter().map(|sentence| text(sentence)))));
         self.blocks.extend((!conditions.is_empty()).then(|| text(&conditions.join(" "))));

@@ -47,12 +47,12 @@ pub(crate) fn counting(unit: BillUnit) -> String {
     match unit {
         BillUnit::Money => "The bill includes output and failed attempts.".to_owned(),
         BillUnit::Tokens => format!(
-            "There are no prices, so the bill is in weighted tokens: one read from the cache counts 0.1, and one of \
-             output counts {OUTPUT_WEIGHT}."
+            "There are no prices, so the bill is in tokens, weighted as providers usually price them. A cached token \
+             counts as a tenth of one, and an output token as {OUTPUT_WEIGHT}."
         ),
         BillUnit::TokensWithoutOutput => {
-            "The runs give neither prices nor output, so the bill is in weighted prompt tokens: one read from the \
-             cache counts 0.1."
+            "The runs give neither prices nor output, so the bill is in prompt tokens. A cached token counts as a tenth \
+             of one."
                 .to_owned()
         }
     }

@@ -10,6 +10,7 @@ use super::numbers::listed;
 use super::verdict::{self, VerdictReport};
 use super::{Label, bill};
 use crate::Report;
+use crate::notes::clis;
 
 /// What may make the report's verdict number `at` wrong: a study that was changed, or a fault that the audit found.
 pub(super) fn warnings(report: &Report, at: usize) -> Vec<String> {
@@ -74,7 +75,12 @@ pub(super) fn conditions(report: &Report, at: usize) -> Vec<String> {
     conditions.extend(limits(report, at));
     let unit = verdict.bill.as_ref().map(|it| it.unit).filter(|unit| *unit != BillUnit::Money);
     conditions.extend(unit.map(bill::counting));
+    conditions.extend(clis::removed_tools(&report.all_runs));
     conditions.push(text.scope.to_owned());
+    let is_unsealed = exploratory_reasons(report, verdict).into_iter().any(|reason| !is_a_change(reason));
+    conditions.extend(
+        (is_unsealed && verdict.recommendation.is_some()).then(|| "The study was not preregistered.".to_owned()),
+    );
     conditions
 }
 

@@ -38,14 +38,14 @@ labels! {
         Open => "unclear",
     }
     LeftOutReason {
-        Error => "that failed",
-        Invalid => "that did not have the arm's tools",
-        Leaked => "that used another arm's tool",
-        Unfinished => "stopped before the end",
-        NotRun => "not yet made",
-        Unpaired => "with no finished run in the other arm",
-        NotInPlan => "no longer in the plan",
-        Excluded => "by the plan's rule",
+        Error => "failed",
+        Invalid => "lacked its arm's tools",
+        Leaked => "used another arm's tool",
+        Unfinished => "was stopped before its end",
+        NotRun => "has yet to be made",
+        Unpaired => "has no finished run in the other arm",
+        NotInPlan => "is no longer in the plan",
+        Excluded => "is excluded by the plan",
     }
     Waste {
         Failed => "failed attempts",

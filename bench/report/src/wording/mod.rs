@@ -5,6 +5,7 @@ pub mod bill;
 pub mod caveats;
 pub mod compare;
 pub mod decision;
+mod headline;
 mod labels;
 pub mod money;
 pub mod monthly;

@@ -1,6 +1,6 @@
 //! Amounts in the unit of a bill.
 
-use gvg_analysis::{Actor, BillUnit};
+use gvg_analysis::BillUnit;
 use gvg_study::Plan;
 
 use super::names::Work;
@@ -19,11 +19,12 @@ pub(crate) enum Unit {
 }
 
 impl Unit {
-    pub fn of(unit: BillUnit, plan: Option<&Plan>, actor: &Actor) -> Self {
-        let model = plan.and_then(|plan| plan.model(&actor.model));
+    pub fn of(unit: BillUnit, plan: Option<&Plan>, model: &str) -> Self {
+        let model = plan.and_then(|plan| plan.model(model));
         match unit {
             BillUnit::Money if model.is_some_and(|model| model.price_date().is_some()) => Self::Dollars,
-            unit => unit.into(),
+            BillUnit::Money => Self::Money,
+            BillUnit::Tokens | BillUnit::TokensWithoutOutput => Self::Tokens,
         }
     }
 
@@ -52,15 +53,6 @@ impl Unit {
             Self::Dollars => self.figure(value),
             Self::Money => format!("{} at your prices", self.figure(value)),
             Self::Tokens => format!("{} tokens", self.figure(value)),
-        }
-    }
-}
-
-impl From<BillUnit> for Unit {
-    fn from(unit: BillUnit) -> Self {
-        match unit {
-            BillUnit::Money => Self::Money,
-            BillUnit::Tokens | BillUnit::TokensWithoutOutput => Self::Tokens,
         }
     }
 }

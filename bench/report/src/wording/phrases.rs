@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_analysis::{AccuracyEstimate, ArmFigures, CellResult, Comparison, group_by};
+use gvg_analysis::{AccuracyEstimate, ArmFigures, CellResult, Comparison, Method, group_by};
 use gvg_session::Kind;
 use gvg_study::{SealEntry, Test};
 
@@ -26,7 +26,8 @@ pub(crate) const TOKEN_EQUIV: &str = "Cost is in tokenEquiv: prompt tokens, weig
 pub(crate) fn ratio_terms(work: Work) -> String {
     format!(
         "The ratio is the median over {} of the arm's cost ÷ the baseline's, so under 1 the arm is cheaper on a typical \
-         one. The ratio of totals compares the sums, as a bill does. In \"a vs b\" the arm comes first.",
+         one. \"Totals\" is the ratio of the sums, and \"cheaper\" counts those on which the arm costs \
+         less. In \"a vs b\" the arm comes first.",
         work.many()
     )
 }
@@ -35,12 +36,30 @@ pub(crate) fn test(report: &Report) -> String {
     if report.method.is_sequential() {
         return SEQUENTIAL.to_owned();
     }
+    let (scale, tests) = scale_and_tests(report);
+    format!("Test: two-sided Wilcoxon signed-rank on {scale}, Holm-corrected for {tests}.")
+}
+
+pub(crate) fn test_in_brief(report: &Report) -> String {
+    if report.method.is_sequential() {
+        return "No test, as the study stops early.".to_owned();
+    }
+    let (scale, tests) = scale_and_tests(report);
+    format!("Wilcoxon on {scale}, Holm over {tests}.")
+}
+
+fn scale_and_tests(report: &Report) -> (&'static str, String) {
     let scale = match report.method.test {
         Test::LogRatio => "log ratios",
         Test::Difference => "differences",
     };
-    let tests = counted(report.cells.iter().filter(|cell| !cell.descriptive).count(), "test");
-    format!("Test: two-sided Wilcoxon signed-rank on {scale}, Holm-corrected for {tests}.")
+    (scale, counted(report.cells.iter().filter(|cell| !cell.descriptive).count(), "test"))
+}
+
+/// Of a verdict's intervals.
+pub(crate) fn interval_level(method: &Method) -> String {
+    let [both, each] = [2.0, 1.0].map(|ends| percent(1.0 - ends * method.alpha));
+    format!("Intervals have {both} confidence, since each end is a one-sided test at {each}.")
 }
 
 pub(crate) fn holm(cell: &CellResult) -> String {

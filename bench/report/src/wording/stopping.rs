@@ -1,6 +1,7 @@
 //! Where a sequential design stands, in plain words.
 
 use gvg_analysis::{End, Ruling, Sequence, Stopping, Track};
+use gvg_study::Plan;
 
 use super::money::Unit;
 use super::names::Work;
@@ -8,7 +9,7 @@ use super::numbers::whole;
 use super::{Label, bill, phrases};
 
 /// A line for each verdict that has taken a step since it had judged as many questions as `shown` says.
-pub fn progress(sequence: &Sequence, shown: &mut Vec<usize>) -> Vec<String> {
+pub fn progress(plan: &Plan, sequence: &Sequence, shown: &mut Vec<usize>) -> Vec<String> {
     shown.resize(sequence.tracks.len(), 0);
     let line = |((track, ruling), shown): ((&Track, &Ruling), &mut usize)| {
         let evidence =
@@ -26,9 +27,8 @@ pub fn progress(sequence: &Sequence, shown: &mut Vec<usize>) -> Vec<String> {
                 format!("{}, and it goes on for the ranking", ruling.recommendation.label())
             }
             Some(_) => ruling.recommendation.label().to_owned(),
-            None => {
-                further(&stopping, bill.unit.into()).map_or("no end in sight".to_owned(), |it| format!("{it} to go"))
-            }
+            None => further(&stopping, Unit::of(bill.unit, Some(plan), &track.model))
+                .map_or("no end in sight".to_owned(), |it| format!("{it} to go")),
         };
         Some(format!(
             "{name}after {}: bill {}; accuracy {}; {outlook}",

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::money::Unit;
 use super::names::{self, Work};
-use super::numbers::{capitalised, listed, percent, points};
+use super::numbers::{NONE, Rounding, capitalised, listed, or_none, percent, points, signed_percent, signed_points};
 use super::{Label, bill, not_working, phrases, stopping, withheld};
 
 /// What a study of this `work` can speak for.
@@ -38,7 +38,7 @@ impl VerdictReport {
     pub fn all(verdicts: Vec<Verdict>, experiment: &Experiment) -> Vec<Self> {
         let report = |(at, figures): (usize, Verdict)| {
             let unit = figures.bill.as_ref().map_or(BillUnit::default(), |bill| bill.unit);
-            let unit = Unit::of(unit, experiment.plan, &figures.actor);
+            let unit = Unit::of(unit, experiment.plan, &figures.actor.model);
             let (mut text, sealed) = (VerdictText::of(&figures, unit, experiment), experiment.sealed_verdicts.get(at));
             text.reason.extend(sealed.and_then(under_sealed_keys).map(|sentence| format!(" {sentence}")));
             Self { figures, under_sealed_keys: sealed.copied(), text, unit }
@@ -49,6 +49,22 @@ impl VerdictReport {
 
 pub(crate) fn label(recommendation: Option<Recommendation>) -> &'static str {
     recommendation.map_or("no verdict", Label::label)
+}
+
+/// For a table. Without a verdict there is no interval.
+pub(crate) fn bill_in_figures(verdict: &Verdict) -> String {
+    match verdict.bill.as_ref().filter(|_| verdict.server_fault.is_none()) {
+        Some(total) if verdict.recommendation.is_some() => bill::change_in_figures(total),
+        Some(total) => signed_percent(total.ratio, Rounding::Nearest),
+        None => NONE.to_owned(),
+    }
+}
+
+pub(crate) fn accuracy_in_figures(verdict: &Verdict) -> String {
+    match verdict.recommendation {
+        Some(_) => phrases::accuracy(&verdict.accuracy),
+        None => or_none(verdict.accuracy.difference.filter(|_| verdict.server_fault.is_none()), signed_points),
+    }
 }
 
 pub(crate) fn under_sealed_keys(sealed: &SealedVerdict) -> Option<String> {

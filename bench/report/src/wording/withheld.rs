@@ -12,7 +12,7 @@ pub(crate) fn cause(reason: WithheldReason) -> &'static str {
         WithheldReason::Descriptive => "the plan only describes this comparison, and does not test it",
         WithheldReason::OutsideMix => "the mix has a kind of work that was not measured here",
         WithheldReason::ExcludedRuns => "the file does not say what its excluded runs cost and answered",
-        WithheldReason::MostRunsHitLimit => "too many runs hit a limit, so their cost is only the limit's",
+        WithheldReason::MostRunsHitLimit => "too many runs hit a limit, which hides their real cost",
         WithheldReason::BaselineHardlyRight => {
             "the baseline is hardly ever right, so a saving would only be a cheaper way to fail"
         }
@@ -31,12 +31,12 @@ pub(crate) fn remedy(reason: WithheldReason) -> Option<&'static str> {
         WithheldReason::OutsideMix => "Measure that kind too, or give it a weight of 0.",
         WithheldReason::ExcludedRuns => "A verdict without them would flatter their arm. Report the plan instead.",
         WithheldReason::MostRunsHitLimit => {
-            "Over half of an arm's runs did, overall or on a kind of work that seems to save. Raise the limit under \
-             [limits] in the plan, and run it again."
+            "Raise the limit under [limits] in the plan, and run it again. Half of each arm's runs must end by \
+             themselves, overall and on each kind of work that saves."
         }
         WithheldReason::BaselineHardlyRight => {
-            "It is right less than once in five, overall or on a kind of work that seems to save. Read some runs with \
-             `gvg show`, then mend the keys or use a stronger model."
+            "Read some runs with `gvg show`, then mend the keys or use a stronger model. The baseline must be right \
+             once in five, overall and on each kind of work that saves."
         }
         WithheldReason::ServerUnused => {
             "Look for failed calls with `gvg show`. Then mend the server, or make the arm's routing rule clearer."

@@ -203,6 +203,19 @@ fn the_report_names_commits_models_and_versions() {
 }
 
 #[test]
+fn a_cli_without_its_usual_tools_is_said_to_be_so_beside_the_verdict() {
+    let cli = json!({"usage_source": "meter", "offer_checked": true});
+    let report = mounted(|record| record["cli"] = cli.clone()).0.report().unwrap();
+    assert!([first_screen(&report), report.latex()].iter().all(|text| text.contains("web tools were removed")));
+}
+
+#[test]
+fn markdown_without_figures_has_the_charts_numbers() {
+    let report = of_rows(&[questions("structural", 60, |_| (400, true))]);
+    assert_says(&report, &["| change in the bill", "| −60% (", "| mount "]);
+}
+
+#[test]
 fn tokens_are_split_into_the_fixed_prompt_and_what_came_after() {
     let (pilot, _) = mounted(|record| record["model_calls"][1]["cache_read"] = 475.into());
     let tokens = json(pilot.report())["token_use"][0].take();

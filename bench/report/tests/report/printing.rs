@@ -21,14 +21,14 @@ There is no verdict on the graph yet: 1 of 5 runs is missing or has failed.
 
 Trust: Exploratory: the runs were read without a sealed plan. The audit found 2 of 12 known faults:
 unequal failures and too little data. This covers questions about code, not editing tasks.
-The figures leave out 1 run in grep that failed.
+The figures leave out 1 run in grep. It failed.
 1 run in graph hit a limit. Each counts as wrong, at its cost so far.
 The table has fewer than 6 questions in 1 row, which is too few for a 95% interval.
 
 repository  kind       median cost  ratio (95% CI)    totals  cheaper  Holm p     correct
 shop        exact*  4,751 vs 8,000  1.06 (0.12–2.00)    0.59   1 of 2       1  1/2 vs 1/2
-m: graph vs grep, 4 runs. Cost is tokenEquiv. Test: two-sided Wilcoxon signed-rank on differences,
-Holm-corrected for 1 test. * Runs are missing.
+m: graph vs grep, 4 runs, in tokenEquiv. Wilcoxon on differences, Holm over 1 test. * Runs are
+missing.
 ";
     assert_eq!(csv(one_cell(rows)).unwrap().terminal(), expected);
 }

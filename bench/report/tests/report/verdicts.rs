@@ -198,7 +198,11 @@ fn a_study_that_measures_nothing_gets_no_verdict_and_a_remedy() {
         |calls| HEADER.replace('\n', ",graph_calls\n") + &good.replace("ok\n", "ok,\n").replace("100,true,ok,", calls);
     for (file, why, remedy) in [
         (format!("{HEADER}{all_wrong}"), "baseline_hardly_right", "mend the keys"),
-        (format!("{HEADER}{all_wrong}{}", questions("exact", 90, |_| (1000, true))), "baseline_hardly_right", "a kind"),
+        (
+            format!("{HEADER}{all_wrong}{}", questions("exact", 90, |_| (1000, true))),
+            "baseline_hardly_right",
+            "each kind",
+        ),
         (format!("{HEADER}{}", good.replacen("100,true,ok", "100,,limit", 21)), "most_runs_hit_limit", "[limits]"),
         (with_calls("100,true,ok,0"), "server_unused", "routing rule"),
     ] {

@@ -108,7 +108,7 @@ pub fn run_after(
     let interrupt = Interrupt::listen(progress.clone())?;
     let (mut summary, mut restorations, mut shown) = (Summary::default(), 0, Vec::new());
     let recorded = loop {
-        progress.start_step(&batch, &summary, &mut shown);
+        progress.start_step(&plan, &batch, &summary, &mut shown);
         let PreparedPlan { arms, runtime, .. } = &prepared;
         let runner = BatchRunner { agents: &agents, arms, recorder: Arc::clone(&recorder), seal: seal.clone(), jobs };
         let last = runtime.block_on(runner.run(batch, interrupt.clone().wait(), &progress));

@@ -103,19 +103,19 @@ pub(in crate::render) fn cost_and_accuracy(report: &Report) -> Option<Chart> {
 }
 
 fn caption(report: &Report, settings: &[Setting]) -> String {
-    let (baseline, level) = (&report.method.baseline, percent(1.0 - report.method.alpha));
+    let (baseline, level) = (&report.method.baseline, percent(1.0 - 2.0 * report.method.alpha));
     let mut caption = "Each row is an arm: the same agent, with other tools.".to_owned();
     if report.verdicts.iter().any(|it| it.figures.recommendation.is_some()) {
         caption += &format!(
-            " To mount an arm is to give your own agent its tools. Dashed lines mark {baseline}, and solid ones the \
-             range in which the truth may lie, with {level} confidence in each end."
+            " To mount an arm is to give its tools to your own agent. Dashed lines mark {baseline}, and solid lines are \
+             {level} confidence intervals."
         );
     } else {
         caption += &format!(" Dashed lines mark {baseline}.");
     }
     if settings.iter().any(Setting::has_unequal_baselines) {
         caption += &format!(
-            " An arm that ran on fewer {} shows only how it differs from {baseline} on those.",
+            " An arm that ran on other {} than the rest shows only how it differs from {baseline} on those.",
             report.names.work.many()
         );
     }

@@ -14,8 +14,9 @@ pub(super) use self::forest::forest;
 pub(super) use self::plots::{context_growth, paired_costs};
 use self::shapes::{Fill, Ink, Panel, Stroke, at};
 pub(super) use self::tokens::tokens;
-use crate::wording::phrases;
 
+/// A figure is copied without its report, so it says more than a table does.
+const SCRIPTED: &str = "Scripted runs: a fixed script stood in for the model, so these are not a model's results.";
 /// The letters of a title that a phone has room for.
 const SHORT_TITLE: usize = 44;
 
@@ -61,7 +62,7 @@ impl Chart {
             Name::PairedCosts => "Cost in both arms, one by one",
             Name::ContextGrowth => "How the prompt grows",
         };
-        let footnote = has_scripted_runs.then_some(phrases::SCRIPTED);
+        let footnote = has_scripted_runs.then_some(SCRIPTED);
         let caption = footnote.map_or(caption.to_owned(), |footnote| format!("{caption} {footnote}"));
         (!panels.is_empty()).then_some(Self { name, title, caption, footnote, legend, panels, for_phones: None })
     }

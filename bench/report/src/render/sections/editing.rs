@@ -8,14 +8,13 @@ use crate::render::document::Block;
 use crate::render::table::Table;
 use crate::wording::numbers::{counted, or_none, out_of, whole};
 
-const TERMS: &str = "This table follows the functions that each task's real fix changed, once for each run. A function \
-    was seen when the model was shown the lines to change, edited when the agent first changed it, and fixed if the \
-    final patch changes it and solves the task. Each cost is the median tokenEquiv spent by then. The distance is how \
-    many calls lie between a failing test and the function.";
+const TERMS: &str = "These are the functions that each task's real fix changed, counted once for each run. One was seen \
+    when the model was shown the lines to change, edited when the agent first changed it, and fixed if the final patch \
+    changes it and solves the task. Each cost is the median of the weighted prompt tokens (tokenEquiv) spent by then.";
 
 impl SectionWriter<'_> {
     pub(super) fn editing(&self) -> Vec<Block> {
-        let rows = rows(self.report);
+        let rows = rows(self.report, |distance| distance == Distance::All);
         let mut blocks = Vec::new();
         if !rows.is_empty() {
             let table = Table::by_arm(&rows, |(arm, _)| (&arm.actor, &arm.arm));
@@ -25,12 +24,24 @@ impl SectionWriter<'_> {
         blocks.extend((!remarks.is_empty()).then_some(Block::List(remarks)));
         blocks
     }
+
+    pub(super) fn editing_by_distance(&self) -> Vec<Block> {
+        let rows = rows(self.report, |distance| distance != Distance::All);
+        if rows.is_empty() {
+            return Vec::new();
+        }
+        let table =
+            Table::by_arm(&rows, |(arm, _)| (&arm.actor, &arm.arm)).text("distance", |(_, row)| distance(row.distance));
+        let terms = format!("{TERMS} The distance is how many calls lead from a failing test to the function.");
+        vec![paragraph(terms), self.table(with_figures(table), NO_TEST)]
+    }
 }
 
 type Row<'a> = (&'a Editing, &'a FunctionProgress);
 
-fn rows(report: &Report) -> Vec<Row<'_>> {
-    report.editing.iter().flat_map(|arm| arm.functions.iter().map(move |row| (arm, row))).collect()
+fn rows(report: &Report, is_wanted: fn(Distance) -> bool) -> Vec<Row<'_>> {
+    let rows = report.editing.iter().flat_map(|arm| arm.functions.iter().map(move |row| (arm, row)));
+    rows.filter(|(_, row)| is_wanted(row.distance)).collect()
 }
 
 fn with_figures<'t, 'a>(table: Table<'t, Row<'a>>) -> Table<'t, Row<'a>> {
@@ -40,7 +51,6 @@ fn with_figures<'t, 'a>(table: Table<'t, Row<'a>>) -> Table<'t, Row<'a>> {
         ("edited", "to edit", |it| &it.edited),
         ("fixed", "to fix", |it| &it.fixed),
     ];
-    let table = table.text("distance", |(_, row)| distance(row.distance));
     milestones.into_iter().fold(table, |table, (name, cost, milestone)| {
         table
             .number(name, |(_, row)| out_of(milestone(row).count, row.functions))

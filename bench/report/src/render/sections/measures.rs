@@ -23,8 +23,8 @@ impl<'r> SectionWriter<'r> {
         self.cell_table(&self.cells, |cell| cell)
             .number("median cost", |cell| versus(&cell.comparison, |arm| or_none(arm.median_cost, whole)))
             .text(&phrases::estimate_heading(self.report), |cell| phrases::estimate(cell))
-            .number("ratio of totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
-            .number("cheaper on", |cell| phrases::cheaper_on(&cell.comparison))
+            .number("totals", |cell| or_none(cell.comparison.ratio_of_totals, ratio))
+            .number("cheaper", |cell| phrases::cheaper_on(&cell.comparison))
             .number("p", |cell| or_none(cell.cost.p, p_value))
             .only_if(!self.report.method.is_sequential())
             .number("Holm p", |cell| phrases::holm(cell))
@@ -180,7 +180,7 @@ impl<'r> SectionWriter<'r> {
         };
         let left_out = |row: &RunCounts| match row.left_out.len() {
             0 => "0".to_owned(),
-            _ => joined(row.left_out.iter().map(|(why, runs)| format!("{runs} {}", why.label())), ", "),
+            _ => joined(row.left_out.iter().map(|(why, runs)| format!("{}: {runs}", why.label())), "; "),
         };
         let table = Table::by_arm(&self.report.runs, |row| (&row.actor, &row.arm))
             .number("used", |row| row.used)

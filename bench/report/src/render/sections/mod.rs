@@ -56,6 +56,7 @@ pub(crate) fn document(report: &Report, transcripts: Option<&Transcripts>) -> Do
         subject: subject(report),
         decision: Decision::of(report),
         chart: chart::cost_and_accuracy(report),
+        figures: writer.verdict_table(),
         sections: sections.map(|(name, title, blocks)| Section { name: name.to_owned(), title, blocks }).collect(),
         source: format!("Made by gvg from {source}."),
     }
@@ -106,6 +107,7 @@ impl<'r> SectionWriter<'r> {
             ("Hypotheses", Fold::Closed, self.hypotheses()),
             ("Sensitivity", Fold::Closed, self.sensitivity()),
             ("Effort", Fold::Closed, self.effort()),
+            ("Fixes by distance", Fold::Closed, self.editing_by_distance()),
             ("By repository", Fold::Closed, self.repositories()),
             ("Runs", Fold::Closed, self.runs()),
             ("Spending", Fold::Closed, self.spending()),

@@ -134,6 +134,7 @@ fn question(pair: &Pair, task: Option<&dyn Task>, facets: &[Facet], transcripts:
             accuracy: runs.accuracy().unwrap_or(0.0),
             right: format!("{right}/{}", runs.finished().count()),
             runs: in_order.into_iter().filter(|_| session.is_none() || runs.0.len() > 1).map(outline).collect(),
+            detailed_run: example.map(|both| both[at].rep),
             session,
         }
     };
@@ -159,7 +160,7 @@ fn preview(task: &dyn Task) -> String {
 fn outline(run: &RunResult) -> String {
     let measures = match &run.result {
         Ok(measures) => measures,
-        Err(reason) => return format!("Run {}: left out, as one {}", run.rep, reason.label()),
+        Err(reason) => return format!("Run {} {}", run.rep, reason.label()),
     };
     let result = match measures.answer {
         Answer::Correct => "right",

@@ -4,8 +4,9 @@ use gvg_analysis::{Ranking, Verdict};
 
 use super::sensitivity::verdict_sensitivity;
 use super::{SectionWriter, heading, paragraph};
-use crate::render::document::{Block, Fold, Part};
+use crate::render::document::{Block, Fold, Part, TableBlock};
 use crate::render::standings::settings;
+use crate::render::table::Table;
 use crate::wording::numbers::{percent, points};
 use crate::wording::verdict::{self, VerdictReport};
 use crate::wording::{Tone, phrases, ranking};
@@ -23,14 +24,33 @@ impl SectionWriter<'_> {
         let rule = format!(
             "Each arm is compared with the baseline, {}. To be mounted, it must be shown to lower the bill, by an \
              estimated {} or more. It must also rule out a loss of {} points of accuracy, overall and on each kind of \
-             work where it saves. Each end of an interval holds at {}.",
+             work where it saves. {}",
             method.baseline,
             percent(method.decision.min_saving),
             points(method.decision.max_accuracy_loss),
-            percent(1.0 - method.alpha),
+            phrases::interval_level(method),
         );
         let fold = if verdicts.len() == 1 { Fold::Open } else { Fold::Closed };
         [paragraph(rule)].into_iter().chain(verdicts.into_iter().map(|(at, it)| self.verdict(at, it, fold))).collect()
+    }
+
+    /// A verdict that is withheld has no intervals.
+    pub fn verdict_table(&self) -> TableBlock {
+        let (report, names) = (self.report, &self.report.names);
+        let rows = Vec::from_iter(report.verdicts.iter().map(|it| &it.figures));
+        let table = Table::by_arm(&rows, |it| (&it.actor, &it.arm))
+            .text(names.place_heading(), |it| names.place(it.size))
+            .number(names.work.many(), |it| it.accuracy.questions)
+            .text("change in the bill", |it| verdict::bill_in_figures(it))
+            .text("accuracy, in points", |it| verdict::accuracy_in_figures(it))
+            .text("verdict", |it| verdict::label(it.recommendation));
+        let terms = format!(
+            "The bill is the mean cost at the mix of kinds of work, against that of {}. {} \
+             The verdicts' tests are corrected for their number by Holm's method, and the intervals are not.",
+            report.method.baseline,
+            phrases::interval_level(&report.method)
+        );
+        self.grouped_table(table, 2, &terms)
     }
 
     pub(super) fn rankings(&self) -> Vec<Block> {

@@ -12,9 +12,9 @@ use super::table::Table;
 use crate::Report;
 use crate::wording::decision::{Decision, by_importance};
 use crate::wording::money::Unit;
-use crate::wording::numbers::{NONE, Rounding, counted, joined, listed, or_none, ratio, signed_percent, whole};
+use crate::wording::numbers::{counted, joined, listed, or_none, ratio, whole};
 use crate::wording::verdict::{self, VerdictReport};
-use crate::wording::{Tone, audit, bill, caveats, monthly, phrases, why};
+use crate::wording::{Tone, audit, caveats, monthly, phrases, why};
 
 const LONGEST_BAR: f64 = 24.0;
 /// Columns that give way, in this order, when large figures leave no room.
@@ -89,16 +89,9 @@ fn verdict_table(screen: &mut Screen, settings: &[Setting], report: &Report) {
     let is_judged = |it: &VerdictReport| it.figures.recommendation.is_some();
     let tone = |it: &&VerdictReport| Tone::of(it.figures.recommendation);
     let table = Table::by_arm(&rows, |it| (&it.figures.actor, &it.figures.arm))
-        .text("size", |it| it.figures.size)
-        .text(&format!("bill vs {}", report.method.baseline), |it| match &it.figures.bill {
-            Some(total) if is_judged(it) => bill::change_in_figures(total),
-            Some(total) => signed_percent(total.ratio, Rounding::Nearest),
-            None => NONE.to_owned(),
-        })
-        .text("accuracy, points", |it| match is_judged(it) {
-            true => phrases::accuracy(&it.figures.accuracy),
-            false => phrases::difference(it.figures.accuracy.difference, None, None),
-        })
+        .text(report.names.place_heading(), |it| report.names.place(it.figures.size))
+        .text(&format!("bill vs {}", report.method.baseline), |it| verdict::bill_in_figures(&it.figures))
+        .text("accuracy, points", |it| verdict::accuracy_in_figures(&it.figures))
         .text("verdict", |it| verdict::label(it.figures.recommendation))
         .toned(tone);
     screen.print(screen.lines(&table.columns));
@@ -130,7 +123,9 @@ fn grounds(screen: &mut Screen, report: &Report) {
     }
     let mut trust = phrases::exploratory_cells(report);
     trust.extend(lead.into_iter().flat_map(|at| caveats::limits(report, at)));
-    trust.extend([audit::summary(&report.audit), verdict::scope(report.names.work).to_owned()]);
+    trust.push(audit::summary(&report.audit));
+    let has_a_model = report.names.actors().iter().any(|actor| !actor.scripted);
+    trust.extend(has_a_model.then(|| verdict::scope(report.names.work).to_owned()));
     screen.say_after(("Trust: ", Style::BOLD), &trust.join(" "), Style::PLAIN);
     let notes = report.amendments.iter().map(phrases::amendment).chain(editing_remarks(report));
     notes.chain(report.notes.iter().cloned()).for_each(|note| screen.say(&note, Style::PLAIN));
@@ -165,15 +160,13 @@ fn main_table(screen: &mut Screen, report: &Report) {
     }
 
     let which = if let [only] = blocks[..] { phrases::model_and_arms(only[0]) } else { "Arm vs baseline".to_owned() };
-    let test = if report.method.is_sequential() {
-        "No test, as the study stops early.".to_owned()
-    } else {
-        phrases::test(report)
-    };
-    let mut footer = vec![format!("{which}, {}. Cost is tokenEquiv. {test}", counted(report.runs_used, "run"))];
+    let mut footer = vec![format!("{which}, {}, in tokenEquiv.", counted(report.runs_used, "run"))];
+    footer.push(phrases::test_in_brief(report));
     footer.extend(cells.iter().any(|cell| !cell.complete).then(|| "* Runs are missing.".to_owned()));
     footer.extend(cells.iter().any(|cell| cell.comparison.actor.scripted).then(|| phrases::SCRIPTED.to_owned()));
-    let claims = listed(report.hypotheses.iter().map(|claim| format!("{} is {}", claim.id, claim.status)));
+    // A script's runs judge no hypothesis.
+    let claims = report.hypotheses.iter().filter(|claim| claim.cells.iter().any(|it| !it.cell.actor.scripted));
+    let claims = listed(claims.map(|claim| format!("{} is {}", claim.id, claim.status)));
     footer.extend((!claims.is_empty()).then(|| format!("{claims}.")));
     screen.say(&joined(footer, " "), Style::DIM);
 }
