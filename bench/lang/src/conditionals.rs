@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use gvg_base::re;
 
+/// The branches of an `#if` that lies deeper are not told apart.
+pub const MAX_NESTING: usize = 32;
+
 pub struct Directive<'t> {
     pub keyword: &'t str,
     /// Without a comment.
@@ -37,13 +40,15 @@ pub(crate) fn open_branches(text: &str) -> Cow<'_, str> {
     // The lines of each `#if` that is open.
     let mut groups: Vec<Vec<Range<usize>>> = Vec::new();
     for Directive { keyword, line, .. } in directives(text) {
+        let is_shallow = groups.len() <= MAX_NESTING;
         match (keyword, groups.last_mut()) {
             ("if", _) => groups.push(vec![line]),
             ("elif" | "else", Some(group)) => group.push(line),
             ("endif", Some(group)) => {
                 group.push(line);
                 let mut branches = group.windows(2).map(|pair| &text[pair[0].end..pair[1].start]);
-                if group.len() == 2 || (follows_whole(&text[..group[0].start]) && branches.all(is_whole)) {
+                if group.len() == 2 || (is_shallow && follows_whole(&text[..group[0].start]) && branches.all(is_whole))
+                {
                     group.iter().for_each(|line| blank(line, &mut opened));
                 }
                 groups.pop();

@@ -12,6 +12,7 @@
 //! - `overloads` reads parameters and counts arguments: for the generator and the scripted agent.
 //! - `surface` lists a file's exports and imports: for the declared graph.
 
+mod abridged;
 mod call;
 mod census;
 mod code;

@@ -8,7 +8,7 @@ pub struct MentionRules {
     /// What a node is, if the names within it are no ordinary code.
     pub special: for<'t> fn(Node<'t>) -> Option<Special<'t>>,
     /// The part of a comment's line that a compiler or a checker reads.
-    pub code_in_comment: fn(&str) -> Option<&str>,
+    pub code_in_comment: Option<fn(&str) -> Option<&str>>,
     /// The part of a line at the head of a definition that may hand it to a library, as a decorator does.
     pub handover: fn(&str) -> Option<&str>,
     pub conventions: Conventions,

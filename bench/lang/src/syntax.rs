@@ -5,8 +5,10 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::Range;
 
 use super::Name;
+use crate::abridged::Abridged;
 
 /// Syntax nested deeper than this is cut off, which bounds every recursive walk over a tree.
 pub const MAX_DEPTH: usize = 4096;
@@ -17,6 +19,8 @@ pub struct Grammar {
     kinds: Vec<Kind>,
     fields: Vec<String>,
     preparation: Preparation,
+    /// The parts of a text that are passed over unread, in order.
+    skipped: fn(&str) -> Vec<Range<usize>>,
     rewrite: Option<Rewrite>,
 }
 
@@ -48,11 +52,15 @@ impl Grammar {
         let fields = (0..=language.field_count() as u16)
             .map(|id| language.field_name_for_id(id).unwrap_or_default().to_owned())
             .collect();
-        Self { language, kinds, fields, preparation: |text| text.into(), rewrite: None }
+        Self { language, kinds, fields, preparation: |text| text.into(), skipped: |_| Vec::new(), rewrite: None }
     }
 
     pub(crate) fn with_preparation(self, preparation: Preparation) -> Self {
         Self { preparation, ..self }
+    }
+
+    pub(crate) fn skipping(self, skipped: fn(&str) -> Vec<Range<usize>>) -> Self {
+        Self { skipped, ..self }
     }
 
     pub(crate) fn with_rewrite(self, rewrite: Rewrite) -> Self {
@@ -61,10 +69,12 @@ impl Grammar {
 
     /// Parses any text. What is not valid syntax becomes `ERROR` nodes; comments are dropped.
     pub fn parse<'t>(&'t self, source: &'t str) -> SyntaxTree<'t> {
-        let mut parsed = self.parse_as_written(&(self.preparation)(source));
+        let gaps = (self.skipped)(source);
+        let mut abridged = (!gaps.is_empty()).then(|| Abridged::new(source, &gaps));
+        let mut parsed = self.parse_as_written(&(self.preparation)(abridged.as_ref().map_or(source, |it| &it.text)));
         if let Some(rewrite) = self.rewrite.filter(|_| parsed.root_node().has_error()) {
             // The nodes keep the text of `source`.
-            parsed = self.parse_as_written(&rewrite(self, source));
+            (parsed, abridged) = (self.parse_as_written(&rewrite(self, source)), None);
         }
         let mut tree = SyntaxTree {
             grammar: self,
@@ -74,6 +84,9 @@ impl Grammar {
             is_cut: false,
         };
         tree.copy(parsed.walk());
+        if let Some(abridged) = abridged {
+            abridged.restore(tree.slots.iter_mut().map(|slot| (&mut slot.start, &mut slot.end)));
+        }
         tree
     }
 
@@ -85,6 +98,7 @@ impl Grammar {
         thread_local!(static PARSER: RefCell<tree_sitter::Parser> = RefCell::default());
         PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.language).expect("the grammars are built with gvg");
+
             parser.parse(source, None).expect("parsing has no time-out")
         })
     }

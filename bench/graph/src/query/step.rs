@@ -47,10 +47,14 @@ impl<'g> From<Use<'g>> for Arrival<'g> {
 }
 
 impl<'g> Arrival<'g> {
-    /// The places that name `target`. A field that a base or a subclass declares too may be the same one.
+    /// The places that name `target`. A field that a base or a subclass declares too may be the same one, and
+    /// a property may be reached through one that it implements.
     pub fn mentions(graph: &'g Graph, target: Symbol<'g>) -> impl Iterator<Item = Self> {
-        let may_be_replaced = target.kind() == SymbolKind::Value && target.file().profile().mentions.is_dynamic;
-        let relatives = if may_be_replaced { graph.related_members(target) } else { Vec::new() };
+        let relatives = match target.kind() {
+            SymbolKind::Value if target.file().profile().mentions.is_dynamic => graph.related_members(target),
+            SymbolKind::Value => target.declarations().collect(),
+            _ => Vec::new(),
+        };
         relatives.into_iter().map(Some).chain([None]).flat_map(move |through| {
             through.unwrap_or(target).mentions().filter_map(move |place| {
                 let (file, caller, line) = (place.file?, place.within(), place.line);

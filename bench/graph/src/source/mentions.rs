@@ -256,10 +256,14 @@ impl<'t> Reader<'t> {
         let Some(gap) = self.text.get(self.end as usize..end).filter(|gap| !gap.trim_ascii_start().is_empty()) else {
             return;
         };
+        let code_in_comment = self.language.mentions.code_in_comment;
+        if code_in_comment.is_none() && memchr::memchr(b'\r', gap.as_bytes()).is_none() {
+            return;
+        }
         for (line, text) in (1..=line).rev().zip(gap.rsplit('\n')) {
             // The grammars take a comment to go on past a carriage return, where some languages end it.
             let past_return = text.trim_end().split_once('\r').map(|(_, code)| code);
-            if let Some(code) = past_return.or_else(|| (self.language.mentions.code_in_comment)(text)) {
+            if let Some(code) = past_return.or_else(|| code_in_comment?(text)) {
                 let form = if past_return.is_some() { Form::Call } else { Form::Path };
                 code.split(|c| !is_word(c)).for_each(|word| self.add(word, line, form));
             }

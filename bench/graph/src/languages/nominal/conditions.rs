@@ -1,7 +1,7 @@
 //! The conditions of `#if`, and a configuration under which each holds.
 
 use gvg_base::re;
-use gvg_lang::conditionals::directives;
+use gvg_lang::conditionals::{MAX_NESTING, directives};
 use serde::{Deserialize, Serialize};
 
 use super::facts::Facts;
@@ -14,9 +14,8 @@ pub const ALWAYS: ConditionId = Id::at(0);
 
 /// A longer condition is cut, which bounds the recursion over it.
 const MAX_TOKENS: usize = 200;
-/// Deeper regions share the condition of the one around them.
-const MAX_NESTING: usize = 32;
-/// Past so many in a file, a branch no longer excludes the earlier ones.
+
+/// Past so many in a file, a branch has the condition of the text before it.
 const MAX_CONDITIONS: usize = 4096;
 /// So many symbols of a condition are tried both ways.
 const MAX_FLIPPED: usize = 8;
@@ -43,7 +42,9 @@ impl Facts {
                 "define" | "undef" => self.defines.push((Name::new(directive.argument), directive.keyword == "define")),
                 _ => continue,
             }
-            let is_branch = matches!(directive.keyword, "if" | "elif" | "else") && open.len() <= MAX_NESTING;
+            let is_branch = matches!(directive.keyword, "if" | "elif" | "else")
+                && open.len() <= MAX_NESTING
+                && self.conditions.len() < MAX_CONDITIONS;
             if let Some((_, rest)) = open.last_mut().filter(|_| is_branch) {
                 let tokens = re!(r"\w+|&&|\|\||[!=]=|[!()]").find_iter(directive.argument).take(MAX_TOKENS);
                 let mut tokens = Vec::from_iter(tokens.map(|token| token.as_str()));
@@ -51,9 +52,7 @@ impl Facts {
                 let own = if tokens.is_empty() { ALWAYS } else { self.any(&mut tokens) };
                 let not_own = self.conditions.add(Condition::Not(own));
                 current = self.conditions.add(Condition::All(vec![*rest, own]));
-                if self.conditions.len() < MAX_CONDITIONS {
-                    *rest = self.conditions.add(Condition::All(vec![*rest, not_own]));
-                }
+                *rest = self.conditions.add(Condition::All(vec![*rest, not_own]));
             }
             regions.push((directive.line.end as u32, current));
         }

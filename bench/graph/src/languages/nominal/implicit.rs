@@ -12,6 +12,12 @@ pub fn unused(project: &Project<Facts>, resolution: &Resolution, mut offered: Ve
         for (_, target) in targets {
             if let Target::Static(to) | Target::Dispatched(to) = target {
                 is_used[to.file as usize][to.symbol.index()] = true;
+                // To call a constructor is to use its class.
+                let symbols = &project.files[to.file as usize].outline.symbols;
+                if let Some(class) = symbols[to.symbol].parent.filter(|&it| symbols[it].name == symbols[to.symbol].name)
+                {
+                    is_used[to.file as usize][class.index()] = true;
+                }
             }
         }
     }

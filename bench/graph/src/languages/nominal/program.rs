@@ -174,7 +174,8 @@ impl<'p> Program<'p> {
     fn inactive_conditions(&self, file: FileId) -> FxHashMap<ConditionId, Vec<(Name, bool)>> {
         let (facts, is_defined) = (self.facts(file), |name| self.is_defined(file, name));
         let inactive = facts.conditions.iter().filter(|&(id, _)| !facts.holds(id, &is_defined));
-        inactive.map(|(id, _)| (id, facts.flips(id, &is_defined))).collect()
+        let has_code = |id| facts.contexts.iter().any(|(_, context)| context.condition == id);
+        inactive.map(|(id, _)| (id, if has_code(id) { facts.flips(id, &is_defined) } else { Vec::new() })).collect()
     }
 
     fn is_defined(&self, file: FileId, name: Name) -> bool {

@@ -54,6 +54,7 @@ pub enum Known {
     /// Has the members and the bases of an array of its parameter.
     Array,
     Enum,
+    Annotation,
     ValueType,
     Nullable,
     Delegate,

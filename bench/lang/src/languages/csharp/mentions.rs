@@ -5,7 +5,7 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation};
 
 pub static RULES: MentionRules = MentionRules {
     special,
-    code_in_comment: |_| None,
+    code_in_comment: None,
     handover: |line| {
         let names = re!(r"(?:^\[|\] ?\[|, )(?:\w+: )?([A-Z][\w.]*)(?:\(.*?\))?").captures_iter(line);
         let mut names = names.take_while(|_| line.starts_with('[')).filter_map(|found| found.get(1));
@@ -29,7 +29,8 @@ const INERT_ATTRIBUTES: &str = "AttributeUsage CLSCompliant Conditional Debugger
 
 fn special(node: Node) -> Option<Special> {
     match node.kind() {
-        "using_directive" => Some(Special::Import(node.children().last()?.text())),
+        // A namespace's name says for certain whether it is the project's.
+        "using_directive" => Some(Special::Import("")),
         "qualified_name" if node.parent()?.kind().ends_with("namespace_declaration") => Some(Special::Inert),
         "preproc_if" | "preproc_pragma" | "preproc_region" | "preproc_endregion" => Some(Special::Inert),
         "invocation_expression" => {

@@ -3,9 +3,9 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special};
 
 pub static RULES: MentionRules = MentionRules {
     special,
-    code_in_comment: |line| {
+    code_in_comment: Some(|line| {
         ["//go:linkname ", "//export "].iter().find_map(|start| line.trim_start().strip_prefix(start))
-    },
+    }),
     handover: |line| line.starts_with("func init(").then_some("func init"),
     conventions: Conventions::NONE,
     is_dynamic: false,

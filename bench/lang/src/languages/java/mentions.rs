@@ -3,7 +3,7 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation};
 
 pub static RULES: MentionRules = MentionRules {
     special,
-    code_in_comment: |_| None,
+    code_in_comment: None,
     handover: |line| {
         let code = line.split("//").next().filter(|code| !code.starts_with(['*', '/']))?;
         code.match_indices('@').find_map(|(at, _)| annotation(&code[at..], "@", INERT_ANNOTATIONS))
@@ -24,7 +24,8 @@ const INERT_ANNOTATIONS: &str = "CanIgnoreReturnValue CheckForNull CheckReturnVa
 
 fn special(node: Node) -> Option<Special> {
     match node.kind() {
-        "import_declaration" => Some(Special::Import(node.children().next()?.text())),
+        // A package's name says for certain whether it is the project's.
+        "import_declaration" => Some(Special::Import("")),
         "package_declaration" => Some(Special::Inert),
         "method_invocation" => {
             let name = node.field("name")?.text();

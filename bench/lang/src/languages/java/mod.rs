@@ -3,6 +3,7 @@
 mod definitions;
 mod lines;
 mod mentions;
+mod skipped;
 
 use std::sync::LazyLock;
 
@@ -39,8 +40,9 @@ pub static PROFILE: LazyLock<Profile> = LazyLock::new(|| Profile {
     surface: None,
 });
 
-static DIALECTS: [Dialect; 1] =
-    [Dialect::new(Language::Java, &["java"], &[], || Grammar::new(tree_sitter_java::LANGUAGE))];
+static DIALECTS: [Dialect; 1] = [Dialect::new(Language::Java, &["java"], &[], || {
+    Grammar::new(tree_sitter_java::LANGUAGE).skipping(skipped::skipped)
+})];
 
 /// Maven and Gradle keep each set of sources in `src/SET`, and the set decides: a product may have a package `test`.
 fn is_test_path(path: &str) -> bool {

@@ -3,7 +3,7 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, ev
 
 pub static RULES: MentionRules = MentionRules {
     special,
-    code_in_comment: |line| Some(line.split_once("# type: ")?.1).filter(|rest| !rest.starts_with("ignore")),
+    code_in_comment: Some(|line| Some(line.split_once("# type: ")?.1).filter(|rest| !rest.starts_with("ignore"))),
     handover: |line| annotation(line, "@", INERT_DECORATORS),
     conventions: Conventions {
         places: "asgi commands conf conftest migrations settings versions wsgi",

@@ -3,7 +3,7 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation};
 
 pub static RULES: MentionRules = MentionRules {
     special,
-    code_in_comment: |_| None,
+    code_in_comment: None,
     handover: |line| {
         let opener = if line.starts_with("#[unsafe(") { "#[unsafe(" } else { "#[" };
         annotation(line, opener, INERT_ATTRIBUTES).map(|attribute| &attribute[opener.len()..])

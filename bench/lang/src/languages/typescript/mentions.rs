@@ -4,10 +4,10 @@ use crate::mentions::{Conventions, Holder, MentionRules, Special, annotation, ev
 pub static RULES: MentionRules = MentionRules {
     special,
     // The types of JSDoc, as in `@param {Type} name`.
-    code_in_comment: |line| {
+    code_in_comment: Some(|line| {
         let (tag, rest) = line.split_once('@')?.1.split_once(" {")?;
         rest.rsplit_once('}').filter(|_| tag.chars().all(char::is_alphabetic)).map(|(written, _)| written)
-    },
+    }),
     // An importer gives a default export whatever name it likes.
     handover: |line| {
         let export = ["export default", "module.exports ="].into_iter().find(|start| line.starts_with(start));

@@ -2,6 +2,7 @@
 
 mod completeness;
 mod data;
+mod overloads;
 mod unchecked;
 
 use std::fs;

@@ -40,6 +40,7 @@ impl Extractor {
                 "private" => is_private = true,
                 "static" => flags |= Flags::STATIC,
                 "const" => flags |= Flags::STATIC | Flags::CONSTANT,
+                "abstract" if declaration.kind().starts_with("class") => flags |= Flags::ABSTRACT,
                 "override" => flags |= Flags::OVERRIDE,
                 "partial" => flags |= Flags::PARTIAL,
                 "async" => flags |= Flags::ASYNC,

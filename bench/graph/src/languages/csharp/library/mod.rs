@@ -1,4 +1,4 @@
-//! The signatures that carry a project's types through .NET, ASP.NET Core and Entity Framework.
+//! The signatures that carry a project's types through .NET, ASP.NET Core, Entity Framework and common mocks.
 //!
 //! They are written as C# and read like any source file. Every type has all its described supertypes, but only the
 //! members that bear on types, and one overload stands for all with its result. No name needs an import, all is public,

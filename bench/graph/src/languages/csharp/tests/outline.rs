@@ -48,6 +48,6 @@ class A {
 class B : IHandler { public void Handle() {} void Own() { Handle(); } }",
     );
     let expected =
-        ["A.A", "A.this[]", "A.operator +", "A.Dispose", "A.GetEnumerator", "A.ToString", "A.Loaded", "B.Handle"];
+        ["A.A", "A.this[]", "A.operator +", "A.Dispose", "A.GetEnumerator", "A.ToString", "A.Loaded", "B", "B.Handle"];
     assert_eq!(found, expected);
 }

@@ -76,6 +76,23 @@ class A {
 }
 
 #[test]
+fn an_overload_of_the_library_that_is_not_described_is_not_taken_for_the_projects() {
+    check_file(
+        r#"
+using static System.Linq.Expressions.Expression;
+using static Tools;
+static class Tools { public static void Call(A target, string name) {} }
+class A {
+    void G(Plain plain) {
+        Call(this, "a");    //> A.G -> Tools.Call
+        Call(1, 2);
+        Call(this, plain.Value);    //> A.G ~> Tools.Call
+    }
+}"#,
+    );
+}
+
+#[test]
 fn a_choice_that_hangs_on_an_unknown_type_is_possible() {
     check_file(
         "

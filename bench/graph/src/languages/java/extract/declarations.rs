@@ -44,7 +44,8 @@ impl Extractor {
             let flags = this.modifiers(node, is_in_interface) | Flags::STATIC.when(is_static);
             this.describe(symbol, flags, None);
             let variables = this.type_parameters(node, Some(id));
-            let mut bases = Vec::new();
+            let is_annotation = node.kind() == "annotation_type_declaration";
+            let mut bases = Vec::from_iter(is_annotation.then(|| this.share(Expr::Known(Known::Annotation))));
             for clause in node.children() {
                 match clause.kind() {
                     "superclass" => bases.push(this.optional_type(clause.children().next())),
@@ -80,10 +81,20 @@ impl Extractor {
         (self.place.ty, self.place.is_in_body) = (Some(id), false);
     }
 
-    /// Reads the body of a class that extends or implements `base`.
-    pub(super) fn anonymous_class(&mut self, base: ExprId, body: Node) -> TypeId {
+    /// Reads the body of a class that extends or implements `base`, whose `name` is written unless it is an enum.
+    /// Its members go by the name of the symbol around it.
+    pub(super) fn anonymous_class(&mut self, base: ExprId, name: Option<Node>, body: Node) -> TypeId {
+        let symbol = name.map(|name| {
+            self.scoped(|this| {
+                this.place.is_in_body = false;
+                let symbol = this.enter_symbol(SymbolKind::Type, name, body);
+                let own = &mut this.outline.symbols[symbol];
+                (own.name, own.first_line) = (format!("new {}", name.text()).into(), own.line);
+                symbol
+            })
+        });
         let bases = self.list(&[base]);
-        let id = self.declare_type(body, TypeDeclaration { bases, flags: Flags::LOCAL, ..Default::default() });
+        let id = self.declare_type(body, TypeDeclaration { bases, symbol, flags: Flags::LOCAL, ..Default::default() });
         self.scoped(|this| {
             this.enter_type(id, Some(body));
             body.children().for_each(|member| this.member(member));
@@ -158,7 +169,7 @@ impl Extractor {
                 let creation = this.add(Expr::New { ty, arguments, context });
                 this.site(SiteKind::Call, name, creation);
             }
-            node.field("body").into_iter().for_each(|body| _ = this.anonymous_class(ty, body));
+            node.field("body").into_iter().for_each(|body| _ = this.anonymous_class(ty, None, body));
         });
     }
 

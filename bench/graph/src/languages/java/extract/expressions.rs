@@ -181,7 +181,7 @@ impl Extractor {
         let creation = self.add(Expr::New { ty, arguments, context });
         self.call_instead(first_site, name, creation);
         let Some(body) = node.child("class_body") else { return creation };
-        let class = self.anonymous_class(ty, body);
+        let class = self.anonymous_class(ty, Some(name), body);
         if written.text().ends_with("<>") {
             return creation;
         }

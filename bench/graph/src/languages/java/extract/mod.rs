@@ -9,7 +9,7 @@ mod types;
 
 use crate::languages::nominal::facts::*;
 use crate::languages::nominal::{self, Known, Parameters};
-use crate::source::{Name, Node, Outline, SiteKind, SymbolId, SymbolKind};
+use crate::source::{MAX_DEPTH, Name, Node, Outline, SiteKind, SymbolId, SymbolKind};
 
 type Extractor = nominal::Extractor<State>;
 
@@ -47,17 +47,27 @@ impl Extractor {
         self.place.level = self.facts.levels.add(Level { outer: Some(TOP), path });
     }
 
+    /// The packages in an import have no nodes, so it is read as text.
     fn import_declaration(&mut self, node: Node) {
-        let Some(path) = node.children().next() else { return };
-        let (kind, target) = match (path.field("scope"), path.field("name")) {
-            _ if node.child("asterisk").is_some() => (ImportKind::All, path),
-            (Some(owner), Some(name)) if node.child("static").is_some() => (ImportKind::Member(name.name()), owner),
-            (_, name) => (ImportKind::As(name.unwrap_or(path).name()), path),
+        let is_static = node.child("static").is_some();
+        let words = node.text().split(|c| !gvg_lang::is_word(c)).filter(|word| !word.is_empty());
+        let mut path = Vec::from_iter(words.skip(1 + usize::from(is_static)).map(Name::new));
+        let Some(&last) = path.last() else { return };
+        let kind = match node.child("asterisk") {
+            Some(_) => ImportKind::All,
+            None if is_static => ImportKind::Member(path.pop().unwrap_or(last)),
+            None => ImportKind::As(last),
         };
         let target = self.scoped(|this| {
             (this.place.level, this.place.is_import) = (TOP, true);
-            this.ty(target)
+            path.into_iter().take(MAX_DEPTH).fold(None, |of, name| {
+                let expr = match of {
+                    Some(of) => Expr::Select { of, name, arity: 0, role: Role::Type },
+                    None => this.name_at(node, name, 0, Role::Type),
+                };
+                Some(this.share(expr))
+            })
         });
-        self.import(node, kind, target, false);
+        self.import(node, kind, target.unwrap_or_default(), false);
     }
 }

@@ -1,4 +1,4 @@
-//! The signatures that carry a project's types through the JDK.
+//! The signatures that carry a project's types through the JDK and a few common libraries.
 //!
 //! They are written as Java and read like any source file. Every class has all its described supertypes, but only the
 //! members that bear on types, and one overload stands for all with its result. No name needs an import, all is public,
@@ -9,7 +9,12 @@ use crate::languages::nominal::Known;
 use crate::languages::nominal::facts::Facts;
 use crate::source::Language;
 
-pub const SOURCE: &str = concat!(include_str!("lang.javai"), include_str!("util.javai"), include_str!("others.javai"));
+pub const SOURCE: &str = concat!(
+    include_str!("lang.javai"),
+    include_str!("util.javai"),
+    include_str!("others.javai"),
+    include_str!("frameworks.javai")
+);
 
 pub const KNOWN: &[(Known, &str)] = &[
     (Known::Bool, "$boolean"),
@@ -25,6 +30,7 @@ pub const KNOWN: &[(Known, &str)] = &[
     (Known::Object, "Object"),
     (Known::String, "String"),
     (Known::Enum, "Enum"),
+    (Known::Annotation, "Annotation"),
     (Known::Class, "Class"),
     (Known::Iterable, "Iterable"),
 ];

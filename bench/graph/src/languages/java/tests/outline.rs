@@ -46,10 +46,12 @@ class Injected { Injected(A a) {} }",
     let expected = [
         "Base.Base()",
         "Base.run",
+        "A",
         "A.toString",
         "A.bean",
         "A.getSize",
         "A.readObject",
+        "B",
         "B.serve",
         "Injected.Injected",
     ];

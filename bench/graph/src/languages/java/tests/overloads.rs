@@ -40,6 +40,22 @@ class A extends Base {
 }
 
 #[test]
+fn an_annotation_is_one_and_a_result_known_by_its_bound_takes_any_fitting_type() {
+    check_file(
+        "
+@interface Mark {}
+class A {
+    void f(Class<? extends java.lang.annotation.Annotation> a) {} void f(String a) {}
+    void h(int a) {} void h(int a, int b) {} <N extends Number> N number() {}
+    void g() {
+        f(Mark.class);  //> A.g -> A.f(Class)
+        h(number());    //> A.g -> A.h(int); A.g -> A.number
+    }
+}",
+    );
+}
+
+#[test]
 fn a_choice_that_hangs_on_an_unknown_type_is_possible() {
     check_file(
         r#"

@@ -15,6 +15,15 @@ class A {
 }
 
 #[test]
+fn syntax_newer_than_the_grammar_loses_no_call() {
+    check_file(
+        "
+import module java.base;
+class A { void f(String @Nullable ... all) { f(null, null); } void f(int a, int b) {} }  //> A.f(String...) -> A.f(String...)",
+    );
+}
+
+#[test]
 fn files_and_manifests_may_be_empty_or_nonsense() {
     check(
         "//- a.java\n//- b.java\n)(\n//- c.java\npackage ; import static ; class\n//- pom.xml\n</a><b\n//- a.gradle\nproject(",

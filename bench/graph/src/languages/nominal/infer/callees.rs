@@ -90,7 +90,9 @@ impl Inference<'_> {
                 for overload in callee.overloads {
                     let is_new = all.overloads.iter().all(|known| known.member != overload.member);
                     if is_new && program.member(overload.member).flags.has(Flags::STATIC) {
-                        all.holder = owner;
+                        if all.overloads.is_empty() || self.unseen(owner) > self.unseen(all.holder) {
+                            all.holder = owner;
+                        }
                         all.overloads.push(overload);
                     }
                 }

@@ -1,6 +1,6 @@
 //! Lambdas and named methods, which take their parameters from what is expected of them.
 
-use super::calls::Outcome;
+use super::choice::Outcome;
 use super::generics::{Relation, Solver};
 use super::members::Unseen;
 use super::overloads::{Argument, Form, Passed};
@@ -157,9 +157,7 @@ impl Inference<'_> {
         if !gives_nothing {
             self.infer(solver, function.result, passed.result, Relation::Above);
         }
-        if !self.rules.infers_from_target && matches!(passed.result, Ty::FREE | Ty::NULL) {
-            self.blur(solver, function.result, Ty::UNKNOWN);
-        }
+
         if is_checked {
             let takes_any = solver.variables.contains(&function.result) || function.result == self.object;
             let wanted = self.solved(solver, function.result);
@@ -174,7 +172,7 @@ impl Inference<'_> {
     }
 
     /// Takes the parameters of a lambda to be of these types, and forgets what followed from others.
-    fn bind(&mut self, id: LambdaId, parameters: &[Ty]) {
+    pub(super) fn bind(&mut self, id: LambdaId, parameters: &[Ty]) {
         let parameters = Vec::from_iter(parameters.iter().map(|&it| if it == Ty::FREE { Ty::UNKNOWN } else { it }));
         let (bound, lambda) = (self.types.list(&parameters), &self.facts().lambdas[id]);
         let is_inferred = lambda.parameters.is_some_and(|list| self.facts().list(list).contains(&UNKNOWN));
@@ -213,7 +211,7 @@ impl Inference<'_> {
     }
 
     /// The method that `expr` names, for a function that is given `parameters`, and the types that it takes.
-    fn choose_named(&mut self, expr: ExprId, parameters: &[Ty]) -> (Outcome, Vec<Ty>) {
+    pub(super) fn choose_named(&mut self, expr: ExprId, parameters: &[Ty]) -> (Outcome, Vec<Ty>) {
         let (program, facts) = (self.program, self.facts());
         let arguments = Vec::from_iter(parameters.iter().map(|&parameter| Argument::of_type(parameter)));
         let takes = |this: &mut Self, outcome: &Outcome| match &outcome.attempts[..] {
@@ -262,49 +260,6 @@ impl Inference<'_> {
         }
         let takes = takes(self, &of_type);
         (of_type, takes)
-    }
-
-    /// Whether the meaning of `id`, or of a part of it, depends on what is expected of it.
-    pub(super) fn needs_target(&mut self, id: ExprId) -> bool {
-        use Expr::*;
-        let expr = self.facts().exprs[id];
-        matches!(expr, Lambda(_) | Out(_) | Either(_) | Items(_) | Tuple(_) | Named(..))
-            || expr.is_untyped_creation()
-            || matches!(self.meaning(self.here(id)), Meaning::Methods(_))
-            || self.slots[id.index()].is_open
-    }
-
-    /// Tells `id` what is expected of it in the end.
-    pub(super) fn settle(&mut self, id: ExprId, target: Ty) {
-        if !self.needs_target(id) {
-            return;
-        }
-        let (facts, target) = (self.facts(), self.upper(target));
-        self.guarded((), |this| match facts.exprs[id] {
-            Expr::Lambda(lambda) => {
-                let Some(function) = this.function(target) else { return this.bind(lambda, &[]) };
-                this.bind(lambda, &function.parameters);
-                let lambda = &facts.lambdas[lambda];
-                let wanted = if lambda.is_async { this.types.last_argument(function.result) } else { function.result };
-                facts.list(lambda.results).iter().for_each(|&result| this.settle(result, wanted));
-            }
-            Expr::Out(_) => this.slots[id.index()].meaning = Some(Meaning::plain(target)),
-            Expr::Named(_, inner) => this.settle(inner, target),
-            Expr::Either(branches) => facts.list(branches).iter().for_each(|&branch| this.settle(branch, target)),
-            Expr::Items(items) => {
-                let element = this.element(this.unwrap(target));
-                facts.list(items).iter().for_each(|&item| this.settle(item, element));
-            }
-            Expr::Tuple(items) => {
-                let wanted = this.types.arguments(this.unwrap(target));
-                facts.list(items).iter().zip(&*wanted).for_each(|(&item, &wanted)| this.settle(item, wanted));
-            }
-            Expr::Call { .. } | Expr::New { .. } => _ = this.retarget(id, target),
-            _ => {
-                let origin = this.function(target).map(|function| this.choose_named(id, &function.parameters).0.origin);
-                this.slots[id.index()].meaning = Some(Meaning::Methods(origin.unwrap_or(Origin::Unknown)));
-            }
-        });
     }
 
     /// The project's methods that `id` may name, where no target has chosen, and whether there may be others.

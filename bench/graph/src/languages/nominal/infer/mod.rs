@@ -5,6 +5,7 @@
 
 mod callees;
 mod calls;
+mod choice;
 mod conversions;
 mod expressions;
 mod functions;
@@ -15,6 +16,7 @@ mod names;
 mod overloads;
 mod overrides;
 mod ranking;
+mod settling;
 mod targets;
 mod ty;
 

@@ -24,7 +24,7 @@ impl Inference<'_> {
                 return found;
             }
         }
-        let mut implicit = program.implicit_imports.iter().filter(|_| !context.is_import);
+        let mut implicit = program.implicit_imports.iter().filter(|_| !context.is_import || context.level != TOP);
         if let Some(class) = implicit.find_map(|&it| program.class_in(Holder::Namespace(it), name, arity, viewer)) {
             return Meaning::Type(self.raw(class));
         }

@@ -99,6 +99,14 @@ impl Inference<'_> {
             {
                 Form::Constant(1)
             }
+            (Meaning::Value(ty, Origin::Method { member, .. }), _) if self.slots[expr.index()].is_open => {
+                // A result that is only known by its bound becomes what the parameter wants.
+                let signature = self.signature(member);
+                if signature.variables.contains(&signature.result) && self.erase(signature.result) == ty {
+                    return untyped(Form::Open);
+                }
+                Form::Open
+            }
             _ if self.slots[expr.index()].is_open => Form::Open,
             _ => Form::Plain,
         };
@@ -203,7 +211,7 @@ impl Inference<'_> {
             if !(given.is_vague() && solver.variables.contains(&passed.parameter) && wanted.is_vague()) {
                 passed.fit = passed.fit.min(self.argument_fits(passed.argument, wanted));
             }
-            let is_known = !given.is_vague() && given != Ty::FREE;
+            let is_known = !given.is_vague() && (given != Ty::FREE || passed.argument.form == Form::Open);
             attempt.needs_boxing |= is_erased && is_known && self.is_primitive(given) != self.is_primitive(wanted);
         }
     }
@@ -232,8 +240,7 @@ impl Inference<'_> {
                     self.converts(item, element)
                 }
             },
-            // Only a reference can be made of a type parameter.
-            Form::Open if argument.ty == Ty::FREE && self.is_primitive(wanted) => Fit::No,
+
             Form::Plain | Form::Open => self.converts(argument.ty, wanted),
         }
     }

@@ -16,6 +16,9 @@ impl Inference<'_> {
         let (class, declared) = (program.class_of(part), program.declaration(part));
         let ancestors = self.ancestors(class);
         if let Some(by) = program.definition(part.file, declared.symbol) {
+            // A framework may scan for all that extend a certain type.
+            let is_concrete = declared.kind == TypeKind::Class && !declared.flags.has(Flags::ABSTRACT | Flags::LOCAL);
+            findings.offered.extend((is_concrete && declared.bases != List::default()).then_some(by));
             for base in self.bases(class).iter().filter_map(|&base| self.types.class_of(base)) {
                 findings
                     .subtypes

@@ -75,8 +75,11 @@ impl Inference<'_> {
             }
             Origin::Method { member, is_virtual } => {
                 add(of(member, if is_virtual { Target::Dispatched } else { Target::Static }));
-                let class = program.owner(member);
-                if program.member(member).name == CONSTRUCTOR && program.classes[class].parts.len() > 1 {
+                // Nothing names the class of an extension method, or the other parts of one that is constructed.
+                let (class, declared) = (program.owner(member), program.member(member));
+                if declared.flags.has(Flags::EXTENSION)
+                    || (declared.name == CONSTRUCTOR && program.classes[class].parts.len() > 1)
+                {
                     program.class_definitions(class).map(Target::Named).for_each(add);
                 }
             }
