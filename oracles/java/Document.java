@@ -136,7 +136,9 @@ final class Document extends TreePathScanner<Void, Void> {
     @Override
     public Void visitMemberReference(MemberReferenceTree tree, Void unused) {
         super.visitMemberReference(tree, unused);
+        // An array's constructor belongs to no class.
         if (element() instanceof ExecutableElement method
+                && method.getEnclosingElement() instanceof TypeElement
                 && !source.hasError(start(tree), end(tree))
                 && !guesses.isGuess(getCurrentPath(), method)) {
             refer(tree, method);

@@ -46,7 +46,13 @@ final class Main {
             for (CompilationUnitTree unit : units) {
                 Source source = repository.source(unit.getSourceFile());
                 Document document = new Document(task, unit, source, symbols, hierarchy);
-                index.writeBytes(document.encode());
+                try {
+                    index.writeBytes(document.encode());
+                } catch (RuntimeException | AssertionError error) {
+                    // Around missing types javac leaves trees half made. One such file should not cost the others.
+                    System.err.printf("left out %s: %s%n", source.path, error);
+                    continue;
+                }
                 files++;
                 calls += document.calls;
                 boundCalls += document.boundCalls;

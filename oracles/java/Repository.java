@@ -78,6 +78,8 @@ final class Repository {
         return path.endsWith(".java")
                 && !path.endsWith("-info.java")
                 && !path.contains("/.")
+                // Tests are not scored, and without their libraries they take javac most of its time.
+                && !path.contains("/src/test/")
                 && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS);
     }
 

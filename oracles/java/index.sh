@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes a SCIP index of a Java repository, as javac binds its names.
+# Writes a SCIP index of a Java repository, as javac binds its names. It leaves out src/test.
 #
 #   oracles/java/index.sh REPOSITORY OUTPUT.scip
 #
@@ -15,4 +15,4 @@ fi
 classes=$(mktemp -d)
 trap 'rm -rf "$classes"' EXIT
 javac -Xlint:all -Werror -d "$classes" "$(dirname "$0")"/*.java
-java -Xss64m -XX:+UseSerialGC -XX:MaxRAMPercentage=50 -cp "$classes" Main "$1" "$2"
+java -Xss64m -XX:+UseSerialGC -XX:InitialRAMPercentage=20 -XX:MaxRAMPercentage=50 -cp "$classes" Main "$1" "$2"
