@@ -37,7 +37,7 @@ final class Main {
         int calls = 0;
         int boundCalls = 0;
         for (Repository.Batch batch : repository.batches()) {
-            JavacTask task = task(batch);
+            JavacTask task = task(batch, repository);
             List<CompilationUnitTree> units = new ArrayList<>();
             task.parse().forEach(units::add);
             task.analyze();
@@ -62,7 +62,7 @@ final class Main {
         System.err.printf("%d files, %d of %d calls bound%n", files, boundCalls, calls);
     }
 
-    private static JavacTask task(Repository.Batch batch) throws IOException {
+    private static JavacTask task(Repository.Batch batch, Repository repository) throws IOException {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         StandardJavaFileManager files = compiler.getStandardFileManager(null, null, null);
         files.setLocationFromPaths(StandardLocation.CLASS_PATH, List.of());
@@ -72,6 +72,7 @@ final class Main {
                 source.errors.set((int) Math.max(0, diagnostic.getPosition()));
             }
         };
-        return (JavacTask) compiler.getTask(Writer.nullWriter(), files, errors, OPTIONS, null, batch.sources());
+        SourcePath path = new SourcePath(files, repository);
+        return (JavacTask) compiler.getTask(Writer.nullWriter(), path, errors, OPTIONS, null, batch.sources());
     }
 }

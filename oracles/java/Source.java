@@ -41,7 +41,8 @@ final class Source extends SimpleJavaFileObject {
                 .toArray();
         Matcher declared = PACKAGE.matcher(code);
         String packageName = declared.find() ? declared.group(1) : "";
-        className = packageName + "." + file.getFileName();
+        String stem = file.getFileName().toString().replaceFirst("\\.java$", "");
+        className = packageName.isEmpty() ? stem : packageName + "." + stem;
         Path folder = file.getParent();
         boolean isInPlace = !packageName.isEmpty() && folder.endsWith(packageName.replace('.', '/'));
         root = isInPlace ? folder.resolve("../".repeat(packageName.split("\\.").length)).normalize() : folder;

@@ -16,6 +16,7 @@ mod experiment;
 pub mod forecast;
 mod group;
 mod hypothesis;
+mod keys;
 mod pairs;
 mod ranking;
 mod run;
@@ -42,6 +43,7 @@ pub use estimate::{AccuracyEstimate, AccuracyFinding, CostEstimate, CostFinding}
 pub use experiment::{Experiment, Method};
 pub use group::group_by;
 pub use hypothesis::{HypothesisResult, HypothesisStatus};
+pub use keys::RepoKeys;
 pub use pairs::{ArmRuns, Pair, pairs};
 pub use ranking::{Contender, RankedArm, Ranking, RivalComparison, Rivalry, Standing};
 pub use run::{Actor, Answer, CachingByModel, Cause, GradedAnswer, LeftOutReason, Measures, RunResult};

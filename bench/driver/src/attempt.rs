@@ -153,6 +153,8 @@ impl Attempt<'_> {
             repetition: run.repetition,
             position: self.slot.position,
             repo: RepoState { pin: task.pin(), ..RepoState::of(task.repo(), &arm.view.pinned) },
+            source: Some(arm.view.census.clone()),
+            key: Some(task.provenance()),
             view: arm.view.describe(task, submission),
             setup: run.setup(),
             limits: Some(run.limits()),

@@ -45,7 +45,9 @@ impl Preflight {
             }
             clis.extend(InstalledCli::of(model, &arms.redactor).await?);
         }
-        for run in plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)) {
+        let runs = Vec::from_iter(plan.runs().filter(|run| run.repetition == 1 && models.contains(run.model)));
+        arms.require_indexed(&runs)?;
+        for run in runs {
             arms.of(&run).view.check(run.task, run.arm)?;
             if let Entry::Vacant(new) = previews.entry(key(&run)) {
                 let cli = clis.iter().find(|cli| cli.model == run.model.name).map(|cli| cli.version.clone());

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use gvg_base::re;
 
+use crate::Language;
+
 /// A language is a main one if so many of every hundred source files are in it.
 const LEAST_PERCENT: usize = 10;
 
@@ -41,10 +43,51 @@ const LANGUAGES: &[(&str, &str)] = &[
     ("Zig", "zig"),
 ];
 
+/// More source. These are never named as a main language: prompts name those, so stored runs would no longer count.
+const FURTHER: &[(&str, &str)] = &[
+    ("Ada", "adb ads"),
+    ("Apex", "cls"),
+    ("Astro", "astro"),
+    ("C/C++", "h hh hxx c++ cu cuh inl ipp tcc"),
+    ("Clojure", "cljc"),
+    ("COBOL", "cbl cob"),
+    ("Crystal", "cr"),
+    ("Cython", "pyx"),
+    ("Elm", "elm"),
+    ("Fortran", "f f90 F90 f95"),
+    ("GDScript", "gd"),
+    ("Lisp", "lisp el scm rkt"),
+    ("Nim", "nim"),
+    ("Objective-C", "m mm"),
+    ("Pascal", "pas"),
+    ("PowerShell", "ps1 psm1"),
+    ("R", "r"),
+    ("Solidity", "sol"),
+    ("Tcl", "tcl"),
+    ("Verilog", "sv"),
+    ("VHDL", "vhd vhdl"),
+    ("Visual Basic", "vb"),
+];
+
+/// The language of the file at `path`, if it is source. Languages that call each other freely count as one.
+pub fn source_language(path: &str) -> Option<&'static str> {
+    if let Some(language) = Language::of(path) {
+        return Some(language.titles[0]);
+    }
+    let (_, extension) = path.rsplit_once('.')?;
+    let (name, _) = LANGUAGES.iter().chain(FURTHER).find(|(_, all)| all.split(' ').any(|own| own == extension))?;
+    Some(if matches!(*name, "C" | "C++") { "C/C++" } else { name })
+}
+
+/// Whether `path` lies in a folder whose name says that it holds other people's code.
+pub fn is_third_party(path: &str) -> bool {
+    re!(r"(^|/)(vendor|node_modules|third_party)/").is_match(path)
+}
+
 /// The names of the main languages of the files at `paths`, the commonest first. Other people's code does not count.
 pub fn main_languages<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
     let mut counts = Vec::from_iter(LANGUAGES.iter().map(|(name, _)| (*name, 0)));
-    let own = paths.filter(|path| !re!(r"(^|/)(vendor|node_modules|third_party)/").is_match(path));
+    let own = paths.filter(|path| !is_third_party(path));
     for (_, extension) in own.filter_map(|path| path.rsplit_once('.')) {
         let language = LANGUAGES.iter().position(|(_, all)| all.split(' ').any(|own| own == extension));
         language.into_iter().for_each(|language| counts[language].1 += 1);

@@ -29,7 +29,7 @@ pub mod surface;
 mod syntax;
 
 pub use call::{CallForm, declares, is_word};
-pub use census::main_languages;
+pub use census::{is_third_party, main_languages, source_language};
 pub use code::{Code, Container, NoCode};
 pub use languages::{Language, any_language};
 pub use name::{Name, NameMap, NameSet};

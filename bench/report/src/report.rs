@@ -18,6 +18,7 @@ use crate::measured::Measured;
 use crate::read::{self, FileOptions};
 use crate::run_table::RunTable;
 use crate::wording::audit::{self, ThreatReport};
+use crate::wording::keys::KeysReport;
 use crate::wording::monthly::{self, MonthlyReport, MonthlyVerdict};
 use crate::wording::names::Names;
 use crate::wording::verdict::VerdictReport;
@@ -45,6 +46,7 @@ pub struct Report {
     pub(crate) hypotheses: Vec<HypothesisResult>,
     pub(crate) sensitivity: Vec<SensitivityResult>,
     pub(crate) audit: Vec<ThreatReport>,
+    pub(crate) keys: KeysReport,
     pub(crate) wrong_answers: Vec<WrongAnswers>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) editing: Vec<Editing>,
@@ -122,6 +124,7 @@ impl Report {
             names,
             measured: Measured::of(&experiment.runs),
             token_use: analysis.token_use(),
+            keys: KeysReport::of(experiment.keys()),
             wrong_answers: analysis.wrong_answers(),
             editing: analysis.editing(),
             overhead: analysis.overhead(),

@@ -42,6 +42,7 @@ impl RunTable {
         let functions = |value: fn(&[FunctionCosts]) -> Option<u64>| {
             Values::Count(runs().map(|run| value(&run.function_costs()?)).collect())
         };
+        let keys = || runs().map(|run| Some((report.keys.of_run(run)?, run)));
         let mut columns = vec![
             ("run", text(|run| Some(run.record()?.run.to_string()))),
             ("agent", text(|run| run.actor.agent.clone())),
@@ -81,6 +82,17 @@ impl RunTable {
             ("cost_to_see", functions(|all| all.iter().filter_map(|it| it.seen).min())),
             ("cost_to_edit", functions(|all| all.iter().filter_map(|it| it.edited).min())),
             ("cost_to_fix", functions(|all| all.iter().filter_map(|it| it.fixed).max())),
+            (
+                "key_origin",
+                Values::Text(
+                    keys()
+                        .map(|it| it.and_then(|(keys, run)| Some(keys.by_question.get(&run.question)?.to_string())))
+                        .collect(),
+                ),
+            ),
+            ("candidates_rejected", Values::Count(keys().map(|it| Some(it?.0.rejected?.total())).collect())),
+            ("graph_share", Values::Number(keys().map(|it| it?.0.graph_share).collect())),
+            ("question_share", Values::Number(keys().map(|it| it?.0.question_share).collect())),
         ];
         if runs().any(|run| cli_tools(run).is_some()) {
             columns.push(("cli_tools", text(|run| cli_tools(run).map(String::from))));

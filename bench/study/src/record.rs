@@ -10,7 +10,7 @@ use gvg_session::{
     ToolSpec, ToolUse, Usage,
 };
 use gvg_task::edit::PatchSummary;
-use gvg_task::{Grade, Grader, Observation, Shifts, Submission, Task, ViewState};
+use gvg_task::{Census, Grade, Grader, Observation, Provenance, Shifts, Submission, Task, ViewState};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,11 @@ pub struct Record {
     /// This arm's place among the arms of its question and repetition, from 1.
     pub position: u32,
     pub repo: RepoState,
+    /// The source of that tree by language, and where the key came from. Neither was recorded by gvg 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Census>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Provenance>,
     /// Present if the arm saw another tree than the pinned one, which `repo` describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub view: Option<ViewState>,

@@ -2,8 +2,10 @@
 //!
 //! Each kind of work is a module that implements [`Task`]. Plans, batches, seals and reports know only that trait.
 
+mod census;
 pub mod edit;
 mod grade;
+mod provenance;
 pub mod question;
 mod shifts;
 mod submission;
@@ -19,8 +21,10 @@ use gvg_base::{Place, Result};
 use gvg_sandbox::{Pin, Repo};
 use gvg_session::{Kind, Outcome, TaskType, Topic};
 
+pub use self::census::{Census, SourceFile, is_smaller_part};
 use self::edit::{EditTask, TaskSet};
 pub use self::grade::{Fault, FaultKind, Grade, Grader};
+pub use self::provenance::{Drawn, KeyOrigin, Provenance, Rejected};
 use self::question::Question;
 pub use self::shifts::{Shifts, ViewState};
 pub use self::submission::{Observation, Sighting, Submission};
@@ -69,6 +73,9 @@ pub trait Task: Any + Debug + Send + Sync {
 
     /// The same for people, one demand a line.
     fn demands(&self, shifts: &Shifts) -> Vec<String>;
+
+    /// Where that key came from.
+    fn provenance(&self) -> Provenance;
 
     /// Fails if the task was written for other code than `checkout`.
     fn check_checkout(&self, _checkout: &Path) -> Result<()> {

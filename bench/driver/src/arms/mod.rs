@@ -2,9 +2,10 @@
 //!
 //! An arm has a `view` of the tree, a system `prompt`, `servers` with their `variables` filled in and their `index`
 //! built, and the sources for its `context` policy. `rerooted` lets the file tools accept a server's paths. In a
-//! sandbox, servers need their `downloads` made beforehand.
+//! sandbox, servers need their `downloads` made beforehand. `coverage` refuses a graph that has nothing indexed.
 
 mod context;
+mod coverage;
 mod downloads;
 mod index;
 mod prompt;

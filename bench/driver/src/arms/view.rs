@@ -3,7 +3,7 @@
 use gvg_base::{Problem, Result};
 use gvg_sandbox::{Cache, Checkout, Repo, Snapshot};
 use gvg_study::Arm;
-use gvg_task::{Shifts, Submission, Task, ViewState};
+use gvg_task::{Census, Shifts, SourceFile, Submission, Task, ViewState};
 
 pub(crate) struct TreeView {
     pub checkout: Checkout,
@@ -12,6 +12,7 @@ pub(crate) struct TreeView {
     pub pinned: Checkout,
     /// The main languages of the pinned tree, so that every arm is told the same.
     pub languages: Vec<&'static str>,
+    pub census: Census,
 }
 
 impl TreeView {
@@ -23,7 +24,8 @@ impl TreeView {
         })?;
         let (checkout, shifts) = shown.unwrap_or_else(|| (pinned.clone(), Shifts::default()));
         let languages = gvg_lang::main_languages(Snapshot::of(&pinned.path).files().filter_map(|path| path.to_str()));
-        Ok(Self { snapshot: Snapshot::of(&checkout.path), checkout, shifts, pinned: pinned.clone(), languages })
+        let census = Census::of(&SourceFile::all(&pinned.path));
+        Ok(Self { snapshot: Snapshot::of(&checkout.path), checkout, shifts, pinned: pinned.clone(), languages, census })
     }
 
     /// Also counts the files, since the cache may have been cleared before the snapshot was taken.

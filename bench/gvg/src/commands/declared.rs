@@ -169,7 +169,7 @@ pub fn run(Args { command, repo, json, exclude }: Args) -> anyhow::Result<ExitCo
         Command::Portability { name } => {
             let questions = vec![view::overview(&project()?, format!("{name}-overview"))?];
             let comment = "Made by `gvg declared portability`.".into();
-            let set = gvg_task::question::DraftSet { comment, repo: name, questions }.to_toml();
+            let set = gvg_task::question::DraftSet { comment, repo: name, drawn: None, questions }.to_toml();
             if json { output::json(&json!({"questions": set})) } else { output::data(set) }?;
         }
         Command::Hooks(Hooks::Remove) => changed(&hooks::remove(&repo)?, json)?,

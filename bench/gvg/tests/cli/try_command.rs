@@ -175,7 +175,7 @@ fn a_folder_with_nothing_to_ask_about_gets_a_reason_and_leaves_no_study() {
     refused("has no commit yet");
     context.write("shop/Shop.kt", "class Shop { fun sell() {} }\n");
     context.commit("shop");
-    refused("no source code in a supported language, only .kt");
+    refused("gvg cannot parse Kotlin");
     refused("Go, Python, Rust, TypeScript, JavaScript, Java and C#");
     context.write("shop/hello.py", "print('hello')\n");
     context.commit("shop");

@@ -57,6 +57,10 @@ enum Column {
     CostToSee,
     CostToEdit,
     CostToFix,
+    KeyOrigin,
+    CandidatesRejected,
+    GraphShare,
+    QuestionShare,
 }
 
 const REQUIRED: [Column; 6] =

@@ -17,7 +17,8 @@ pub(crate) fn latex(report: &Report) -> String {
     let writer = SectionWriter::of(report);
     let costs = writer.cost_table().number("correct", |cell| phrases::versus(&cell.comparison, phrases::correct));
     let terms = [phrases::TOKEN_EQUIV.to_owned(), phrases::ratio_terms(report.names.work), phrases::test(report)];
-    let terms = [&terms[..], clis::removed_tools(&report.all_runs).as_slice()].concat();
+    let keys = [&report.keys.origin[..], &report.keys.coverage, &report.keys.caveats].concat();
+    let terms = [&terms[..], &keys, clis::removed_tools(&report.all_runs).as_slice()].concat();
     let mut text = format!("% gvg report, format {}. It needs \\usepackage{{booktabs,graphicx}}.\n", gvg_base::FORMAT);
     let title = format!("Cost and accuracy of {}", phrases::arms(report));
     text += &floats(&writer.grouped_table(costs, 2, &terms.join(" ")), &title, "cost");

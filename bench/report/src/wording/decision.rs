@@ -48,6 +48,7 @@ impl Decision {
             let new = Vec::from_iter(caveats::warnings(report, at).into_iter().filter(|it| !warnings.contains(it)));
             warnings.extend(new);
         }
+        warnings.extend(report.keys.caveats.iter().cloned());
         Self {
             headline: headline(report, lead),
             warnings,

@@ -6,6 +6,7 @@ pub mod caveats;
 pub mod compare;
 pub mod decision;
 mod headline;
+pub mod keys;
 mod labels;
 pub mod money;
 pub mod monthly;

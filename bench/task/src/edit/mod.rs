@@ -50,8 +50,10 @@ pub use self::places::TestPlace;
 pub use self::prepared::{PreparedTask, TestedPatch};
 pub use self::prove::{Proof, Reason, Rejection};
 pub use self::results::{TestEnding, TestOutcome, TestRun};
+pub(crate) use self::roles::is_test;
 pub use self::set::TaskSet;
-use crate::{Grade, Grader, Observation, Shifts, Submission, Task};
+pub(crate) use self::toolchain::settings as sandbox_settings;
+use crate::{Grade, Grader, KeyOrigin, Observation, Provenance, Shifts, Submission, Task};
 
 #[derive(Debug, Clone)]
 pub struct EditTask {
@@ -185,6 +187,10 @@ impl Task for EditTask {
     fn demands(&self, _: &Shifts) -> Vec<String> {
         let others = format!("no break in {}", count(self.pass_to_pass.len(), "other test"));
         self.fail_to_pass.iter().cloned().chain([others]).collect()
+    }
+
+    fn provenance(&self) -> Provenance {
+        Provenance { origin: KeyOrigin::Tests, ..Provenance::default() }
     }
 
     fn score(&self, _: &Submission, observation: &Observation, _: &Shifts, _: Grader) -> Grade {

@@ -51,7 +51,7 @@ impl Roles {
 }
 
 /// Wider than the graph's rule, since it must serve languages that have no profile, and the data of tests.
-fn is_test(path: &str) -> bool {
+pub fn is_test(path: &str) -> bool {
     let in_any_language =
         re!(r"(?:^|/)(?:__snapshots__|__fixtures__|__mocks__|testdata)/|\.snap$|^(?:tests?|testing)/");
     let in_others =

@@ -7,6 +7,7 @@ use gvg_session::TaskType;
 use toml_edit::Value;
 
 use super::Key;
+use crate::Drawn;
 
 /// A set that is not stored yet.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +16,7 @@ pub struct DraftSet {
     pub comment: String,
     /// The repository's name in `repos.lock`.
     pub repo: String,
+    pub drawn: Option<Drawn>,
     pub questions: Vec<Draft>,
 }
 
@@ -35,7 +37,11 @@ impl DraftSet {
     pub fn to_toml(&self) -> String {
         let comment = self.comment.lines().map(|line| format!("# {}", gvg_base::escape::plain(line)).trim().to_owned());
         let head = [format!("format = {FORMAT}"), format!("repo = {}", Value::from(&self.repo))];
-        let lines = comment.chain(head).chain(self.questions.iter().flat_map(Draft::lines));
+        let drawn = self
+            .drawn
+            .iter()
+            .map(|drawn| format!("drawn = {}", toml::Value::try_from(drawn).expect("it holds counts")));
+        let lines = comment.chain(head).chain(drawn).chain(self.questions.iter().flat_map(Draft::lines));
         lines.map(|line| line + "\n").collect()
     }
 

@@ -12,6 +12,7 @@ use toml::Spanned;
 
 use super::entry::{self, KeyEntries};
 use super::{Checked, Evidence, Flag, Question};
+use crate::Drawn;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +22,7 @@ struct SetFile {
     repo: Spanned<String>,
     /// For every question that does not say.
     checked: Option<Checked>,
+    drawn: Option<Drawn>,
     #[serde(default)]
     question: Vec<QuestionTable>,
 }
@@ -51,7 +53,8 @@ impl Question {
             let remedy = "add a [[question]] table with `id`, `type`, `prompt` and `key`";
             return Err(document.problem(file.repo.span(), "the set has no questions", remedy));
         }
-        let questions = file.question.iter().map(|table| table.resolve(repo, file.checked, &document));
+        let drawn = file.drawn.or_else(|| Drawn::from_comment(&document.text));
+        let questions = file.question.iter().map(|table| table.resolve(repo, file.checked, &drawn, &document));
         let questions = questions.collect::<Result<Vec<_>>>()?;
         crate::check_ids(questions.iter().map(|question| question as _))?;
         Ok(questions)
@@ -81,7 +84,13 @@ impl Question {
 }
 
 impl QuestionTable {
-    fn resolve(&self, repo: &Repo, checked: Option<Checked>, document: &Document) -> Result<Question> {
+    fn resolve(
+        &self,
+        repo: &Repo,
+        checked: Option<Checked>,
+        drawn: &Option<Drawn>,
+        document: &Document,
+    ) -> Result<Question> {
         Ok(Question {
             id: document.filled("id", &self.id)?,
             repo: repo.clone(),
@@ -90,6 +99,7 @@ impl QuestionTable {
             topic: self.topic(document)?,
             key: entry::key(&self.key, self.checked.or(checked), document)?,
             accept: self.accept.clone(),
+            drawn: drawn.clone(),
             place: document.place_of(self.id.span()),
         })
     }

@@ -8,6 +8,7 @@ mod draft;
 mod entry;
 mod evidence;
 mod file;
+mod foreign;
 pub mod generate;
 mod grade;
 pub mod import;
@@ -20,14 +21,14 @@ use std::path::Path;
 
 use gvg_base::{Place, Result};
 use gvg_sandbox::Repo;
-use gvg_session::{Ending, Outcome, TaskType, Topic};
+use gvg_session::{Ending, Kind, Outcome, TaskType, Topic};
 use serde::{Deserialize, Serialize};
 
 pub use self::draft::{Draft, DraftSet};
 pub use self::evidence::{Evidence, LineDigest};
 pub use self::grade::{Coverage, Share, Symbol, block_request, has_word};
 pub use self::key::{Asks, Checked, Claim, Fact, Key};
-use crate::{Grade, Grader, Observation, Shifts, Submission, Task};
+use crate::{Drawn, Grade, Grader, KeyOrigin, Observation, Provenance, Shifts, Submission, Task};
 
 #[derive(Debug, Clone)]
 pub struct Question {
@@ -40,6 +41,8 @@ pub struct Question {
     pub key: Key,
     /// Flags that the set's author has looked into and dismissed.
     pub accept: Vec<Flag>,
+    /// Present if gvg drew its set.
+    pub drawn: Option<Drawn>,
     pub place: Place,
 }
 
@@ -91,6 +94,25 @@ impl Task for Question {
 
     fn demands(&self, shifts: &Shifts) -> Vec<String> {
         self.shifted(shifts).key.demands()
+    }
+
+    fn provenance(&self) -> Provenance {
+        let origin = match self.key {
+            Key::Words(_) => KeyOrigin::Imported,
+            Key::Facts { checked: Checked::CompilerIndex, .. } => KeyOrigin::CompilerIndex,
+            Key::Facts { checked: Checked::ModelLabelled, .. } => KeyOrigin::ModelLabelled,
+            Key::Facts { checked: Checked::User, .. } => KeyOrigin::User,
+            Key::Facts { checked: Checked::TextSearch, .. } => match (self.kind(), &self.drawn) {
+                (Kind::Structural, Some(_)) => KeyOrigin::Graph,
+                // It may be a person's own search, or a copy of what gvg drew.
+                (Kind::Structural, None) => KeyOrigin::Unknown,
+                _ => KeyOrigin::TextSearch,
+            },
+        };
+        let may_be_drawn = matches!(origin, KeyOrigin::Graph | KeyOrigin::CompilerIndex | KeyOrigin::TextSearch);
+        let paths = self.key.facts().iter().flat_map(Fact::places).map(|place| &place.path);
+        let languages = paths.filter_map(|path| gvg_lang::source_language(path)).map(str::to_owned).collect();
+        Provenance { origin, languages, drawn: self.drawn.clone().filter(|_| may_be_drawn) }
     }
 
     fn check_checkout(&self, checkout: &Path) -> Result<()> {

@@ -26,7 +26,7 @@ pub enum FileKind {
 }
 
 impl FileKind {
-    fn of(path: &str) -> Self {
+    pub fn of(path: &str) -> Self {
         let name = paths::file_name(path);
         let prose = re!(concat!(
             r"(?i)\.(md|markdown|rst|adoc|asciidoc|txt)$",

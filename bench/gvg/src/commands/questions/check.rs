@@ -1,6 +1,6 @@
 //! `gvg questions check`
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -120,6 +120,7 @@ impl CheckedSet {
     fn summary(&self) -> Vec<String> {
         let total = |of: fn(&Review) -> usize| self.reviews.iter().map(of).sum::<usize>() as u64;
         let findings = match total(|review| review.findings.len()) {
+            0 if total(|review| review.unchecked.len()) > 0 => "nothing found by a text search".to_owned(),
             0 => "nothing found".to_owned(),
             findings => count(findings, "finding"),
         };
@@ -130,6 +131,9 @@ impl CheckedSet {
         if let bare @ 1.. = self.questions.iter().filter(|question| question.key.facts().is_empty()).count() {
             lines.push(format!("  no evidence to check, and graded by `contains`: {}", count(bare as u64, "key")));
         }
+        let mut unchecked = BTreeMap::<_, u64>::new();
+        self.reviews.iter().flat_map(|review| &review.unchecked).for_each(|it| *unchecked.entry(it).or_default() += 1);
+        lines.extend(unchecked.into_iter().map(|(what, keys)| format!("  for {}, {what}", count(keys, "key"))));
         if let updates @ 1.. = total(|review| review.updates.len()) {
             lines.push(format!("  --update moves or digests {}", count(updates, "line")));
         }
@@ -147,6 +151,7 @@ impl CheckedSet {
         let question = |(question, review): (&Question, &Review)| {
             let mut listed = json!({
                 "id": review.id, "line": question.place.line, "checked": checked(question), "findings": review.findings,
+                "unchecked": review.unchecked,
             });
             if show {
                 listed["evidence"] = json!(review.lines);

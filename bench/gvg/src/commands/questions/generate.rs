@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gvg_base::FORMAT;
+use gvg_graph::score::ScipFile;
 use gvg_graph::{Freshness, Index};
 use gvg_sandbox::{Cache, Checkout, Repo};
 use gvg_session::TaskType;
 use gvg_study::Study;
 use gvg_task::question::generate::{Generated, Options, Request, TYPES, Tally, generate, question_type};
+use gvg_task::{Census, SourceFile, is_smaller_part};
 use serde_json::json;
 
 use crate::output::{self, count};
@@ -50,7 +52,7 @@ pub struct DrawOptions {
     /// Decides which subjects are drawn
     #[arg(long, default_value_t = 1)]
     pub seed: u32,
-    /// Take structural keys from this SCIP index of the pinned commit; repeat it for more languages
+    /// Take structural keys from this SCIP index of the pinned commit, in any language; repeat it for more languages
     #[arg(long, value_name = "FILE")]
     scip: Vec<PathBuf>,
     /// The sub-folder in which the index was made; give one for all, or one for each --scip in order
@@ -66,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let path = study.new_set(name, args.replace)?;
     let checkout = study.checkouts()?.require(repo)?;
     crate::commands::repo::warn_of_gaps(repo, &checkout);
-    let Generated { set, tallies, .. } = args.drawing.draw(name, repo, &checkout, &cache)?;
+    let Generated { set, tallies, .. } = args.drawing.draw_with(&[], name, repo, &checkout, &cache)?;
     set.write(&path)?;
     if args.json {
         output::json(&json!({ "format": FORMAT, "set": name, "seed": args.drawing.seed, "types": tallies }))?;
@@ -74,6 +76,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         output::data(Tally::table(&tallies))?;
     }
     args.drawing.print_caveats(&tallies);
+    let census = Census::of(&SourceFile::all(&checkout.path));
+    let lines = set.drawn.as_ref().and_then(|drawn| drawn.lines).unwrap_or_default();
+    if is_smaller_part(census.share(lines)) {
+        let (lines, all) = (count(lines, "source line"), indicatif::HumanCount(census.lines()));
+        output::note(format_args!("these questions cover only {lines} of {all}; --scip draws from any language"));
+    }
     let (questions, path) = (count(set.questions.len() as u64, "question"), path.display());
     output::note(format_args!("wrote {questions} to {path}; `gvg questions check {name} --show` shows their evidence"));
     Ok(ExitCode::SUCCESS)
@@ -84,13 +92,26 @@ impl DrawOptions {
         self.per_type.map_or(USUAL_PER_TYPE, NonZeroUsize::get)
     }
 
-    pub fn draw(&self, name: &str, repo: &Repo, checkout: &Checkout, cache: &Cache) -> anyhow::Result<Generated> {
+    pub fn has_index(&self) -> bool {
+        !self.scip.is_empty()
+    }
+
+    /// `indexes` come on top of those of `--scip`.
+    pub fn draw_with(
+        &self,
+        indexes: &[ScipFile],
+        name: &str,
+        repo: &Repo,
+        checkout: &Checkout,
+        cache: &Cache,
+    ) -> anyhow::Result<Generated> {
+        let given = crate::commands::graph::score::indexes(self.scip.clone(), self.prefix.clone())?;
         let options = Options {
             name: name.to_owned(),
             seed: self.seed.into(),
             per_type: self.per_type(),
             types: if self.types.is_empty() { TYPES.to_vec() } else { self.types.clone() },
-            indexes: crate::commands::graph::score::indexes(self.scip.clone(), self.prefix.clone())?,
+            indexes: [&given, indexes].concat(),
             requests: self.requests.clone(),
         };
         let waiting = Progress::spinner(format!("indexing {}", repo.name));

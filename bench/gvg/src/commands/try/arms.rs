@@ -80,6 +80,12 @@ impl ArmFlags {
 }
 
 impl Arms {
+    /// Drops gvg's graph unless `flags` name it. Returns whether an arm is left to compare with the baseline.
+    pub fn leave_out_default_graph(&mut self, flags: &ArmFlags) -> bool {
+        self.all.retain(|arm| flags.arms.is_some() || arm.name != "graph");
+        self.all.len() > 1
+    }
+
     /// Whether an arm has a server that is not gvg's own.
     pub fn has_other_servers(&self) -> bool {
         self.all.iter().any(|arm| !PREDEFINED_ARMS.contains(&arm.name.as_str()))

@@ -29,7 +29,7 @@ pub const HEADING: &str = "Making editing tasks";
 pub fn tie_to_flag(flag: clap::Arg) -> clap::Arg {
     match flag.get_help_heading() {
         Some(HEADING) => flag.requires("edits"),
-        Some("Drawing questions") if flag.get_id() != "seed" => flag.conflicts_with("edits"),
+        Some("Drawing questions") if flag.get_id() != "seed" => flag.conflicts_with_all(["edits", "questions"]),
         _ => flag,
     }
 }

@@ -1,9 +1,11 @@
 //! `gvg try`
 
 mod arms;
+mod coverage;
 mod edits;
 mod folder;
 mod plan;
+mod questions;
 mod seal;
 mod trial;
 
@@ -20,11 +22,13 @@ use gvg_session::{AgentKind, Kind};
 use gvg_study::{Design, Plan, Study};
 
 use self::arms::Arms;
+use self::coverage::Coverage;
 use self::folder::{NewFolder, TargetRepo};
 use self::plan::PlanFlags;
+use self::questions::Questions;
 use super::questions::generate::DrawOptions;
 use super::tasks::mine;
-use crate::output::{self, count};
+use crate::output;
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -38,6 +42,9 @@ pub struct Args {
     /// Measure editing tasks from the repository's history, in place of questions. They need a sandbox
     #[arg(long)]
     edits: bool,
+    /// Ask your own questions, in any language: a CSV file as for `gvg questions import`, or a question set in TOML
+    #[arg(long, value_name = "FILE", conflicts_with = "edits")]
+    questions: Option<PathBuf>,
     /// Spend without asking
     #[arg(long, short)]
     yes: bool,
@@ -73,7 +80,18 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let folder = NewFolder::make(args.out.as_deref(), &target)?;
     let study = Study::create(folder.path())?;
     let (repo, checkout) = pin(&study, &target)?;
+    let coverage = Coverage::of(&target.path, &checkout.path);
+    let draws_unaided = !args.edits && args.questions.is_none() && !args.drawing.has_index();
+    let makes_runs = !args.edits || args.flags.has_model();
+    if coverage.graph_reads_little() && !arms.leave_out_default_graph(&args.flags.arms) && makes_runs {
+        return Err(if draws_unaided {
+            coverage.refuse_questions(coverage.parsed_share())
+        } else {
+            coverage.refuse_graph()
+        });
+    }
     let (set, tasks) = if args.edits {
+        coverage.print(None);
         let mined = edits::mine(&study, &repo, &args.mining)?;
         if !args.flags.has_model() {
             folder.keep();
@@ -81,7 +99,9 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         }
         (edits::set_name(&repo), vec![Kind::Edit; mined.tasks])
     } else {
-        (repo.name.clone(), draw_questions(&args, &study, &repo, &checkout)?)
+        let questions =
+            Questions { study: &study, repo: &repo, checkout: &checkout, coverage: &coverage, cache: Cache::locate()? };
+        (repo.name.clone(), write_questions(&args, &arms, &questions, &target)?)
     };
     let plan_of =
         |arms: &Arms| write_plan(&study, args.flags.plan(arms, &repo.name, &set, &tasks, design, args.drawing.seed)?);
@@ -147,12 +167,15 @@ fn pin(study: &Study, target: &TargetRepo) -> anyhow::Result<(Repo, Checkout)> {
 }
 
 /// Writes the set, and returns the kind of each of its questions.
-fn draw_questions(args: &Args, study: &Study, repo: &Repo, checkout: &Checkout) -> anyhow::Result<Vec<Kind>> {
-    let generated = args.drawing.draw(&repo.name, repo, checkout, &Cache::locate()?)?;
-    generated.set.write(&study.questions_folder().join(format!("{}.toml", repo.name)))?;
-    output::note(format_args!("drew {}", count(generated.set.questions.len() as u64, "question")));
-    args.drawing.print_caveats(&generated.tallies);
-    Ok(generated.set.questions.iter().map(|question| question.question_type.kind()).collect())
+fn write_questions(args: &Args, arms: &Arms, questions: &Questions, target: &TargetRepo) -> anyhow::Result<Vec<Kind>> {
+    if let Some(file) = &args.questions {
+        return questions.take(file);
+    }
+    // Our graph should not be the referee of its rivals.
+    let wants_compiler = arms.has_other_servers() && !args.drawing.has_index();
+    let scratch = tempfile::tempdir()?;
+    let indexes = if wants_compiler { questions.make_indexes(&target.path, scratch.path())? } else { Vec::new() };
+    questions.draw(&args.drawing, &indexes)
 }
 
 fn write_plan(study: &Study, text: String) -> anyhow::Result<Plan> {

@@ -36,7 +36,7 @@ pub struct PlanFlags {
     #[arg(long, value_name = "VARIABLE", requires = "agent", conflicts_with_all = ["provider", "base_url", "api_key_env"])]
     login_env: Option<String>,
     #[command(flatten)]
-    arms: ArmFlags,
+    pub arms: ArmFlags,
     /// Runs of each question in each arm
     #[arg(long, value_name = "N", default_value = "1")]
     repetitions: NonZeroU32,

@@ -67,6 +67,8 @@ impl SectionWriter<'_> {
             ),
             (if models.len() == 1 { "Model" } else { "Models" }, models.iter().map(model).collect()),
             ("Arms", arms.into_iter().map(|(_, arm)| of_arm(arm)).collect()),
+            ("Answer keys", vec![report.keys.origin.join(" ")]),
+            ("Coverage", report.keys.coverage.clone()),
             ("Harness", Vec::from_iter((!gvg_versions.is_empty()).then(|| format!("gvg {}", listed(gvg_versions))))),
             ("Runs", vec![format!("{} {}", phrases::runs(report), verdict::scope(report.names.work))]),
             ("Plan", seal.into_iter().chain(meaning).collect()),

@@ -3,6 +3,7 @@
 use gvg_graph::Symbol;
 use gvg_session::TaskType;
 
+use super::foreign;
 use super::sources::Sources;
 use crate::question::{Fact, Question, has_word};
 
@@ -10,6 +11,7 @@ use crate::question::{Fact, Question, has_word};
 pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Option<String> {
     let (topic, facts) = (question.topic.as_ref()?, question.key.facts());
     let (own, subject) = (name_of(fact)?, topic.subject.as_str());
+    let may_call = if foreign::languages(question).is_empty() { may_call } else { foreign::may_call };
     let reaches = |callers: &[&str], callees: &[&str]| {
         callers.iter().any(|caller| callees.iter().any(|callee| may_call(caller, callee, sources)))
     };

@@ -2,6 +2,7 @@
 
 mod calls;
 mod evidence;
+mod foreign;
 mod prompt;
 mod sources;
 mod subject;
@@ -24,6 +25,8 @@ use crate::question::{Evidence, Fact, Flag, Key, Question};
 pub struct Review {
     pub id: String,
     pub findings: Vec<KeyFinding>,
+    /// What could not be checked, in a language that gvg cannot parse.
+    pub unchecked: Vec<String>,
     /// What `--update` would write in place of each piece of evidence that has shifted or lacks its digest.
     #[serde(skip)]
     pub updates: HashMap<Evidence, Evidence>,
@@ -118,9 +121,8 @@ fn review(
     }
     doubts.extend(subject::doubts(&question, sources));
     if matches!(question.key, Key::Facts { .. }) {
-        doubts.extend(
-            unaccounted::places(&question, sources).into_iter().chain(unread).map(|place| (Flag::Unaccounted, place)),
-        );
+        let places = [unaccounted::places(&question, sources), foreign::unaccounted(&question, sources), unread];
+        doubts.extend(places.into_iter().flatten().map(|place| (Flag::Unaccounted, place)));
     }
     let lines = question.key.facts().iter().flat_map(|fact| {
         fact.places().map(move |place| ShownLine {
@@ -136,7 +138,8 @@ impl Review {
     fn of(question: &Question, mut findings: Vec<KeyFinding>, doubts: Vec<(Flag, String)>) -> Self {
         let open = doubts.into_iter().filter(|(flag, _)| !question.accept.contains(flag));
         findings.extend(open.map(|(flag, detail)| KeyFinding { kind: KeyFindingKind::Doubt(flag), detail }));
-        Self { id: question.id.clone(), findings, updates: HashMap::new(), lines: Vec::new() }
+        let unchecked = foreign::unchecked(question);
+        Self { id: question.id.clone(), findings, unchecked, updates: HashMap::new(), lines: Vec::new() }
     }
 
     /// Whether it has a finding that `--update` does not settle.

@@ -11,11 +11,13 @@ use rayon::prelude::*;
 use regex::Match;
 
 use crate::question::Question;
+use crate::question::foreign::{ForeignFile, foreign_language};
 
 pub(super) struct Sources<'g> {
     pub graph: &'g Graph,
     /// Read at the first search.
     texts: OnceLock<Vec<(File<'g>, String)>>,
+    foreign: OnceLock<Vec<ForeignFile>>,
 }
 
 /// A place outside comments and docstrings at which some text stands.
@@ -30,7 +32,17 @@ pub(super) struct Hit<'a> {
 
 impl<'g> Sources<'g> {
     pub fn of(graph: &'g Graph) -> Self {
-        Self { graph, texts: OnceLock::new() }
+        Self { graph, texts: OnceLock::new(), foreign: OnceLock::new() }
+    }
+
+    /// The source in languages without a grammar.
+    pub fn foreign(&self) -> &[ForeignFile] {
+        self.foreign.get_or_init(|| ForeignFile::all(self.graph.root(), |path| foreign_language(path).is_some()))
+    }
+
+    /// One such file, without reading the others.
+    pub fn foreign_file(&self, path: &str) -> Option<ForeignFile> {
+        Some(ForeignFile::new(path.to_owned(), foreign_language(path)?, self.text(path).ok()?))
     }
 
     pub fn text(&self, path: &str) -> io::Result<String> {

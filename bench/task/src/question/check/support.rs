@@ -3,6 +3,7 @@
 use gvg_base::re;
 use gvg_session::{Kind, TaskType};
 
+use super::foreign;
 use super::sources::{Sources, around};
 use crate::Task;
 use crate::question::{Asks, Claim, Fact, Question, Symbol, has_word};
@@ -14,6 +15,7 @@ const VALUE_WITHIN_LINES: u32 = 2;
 pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Option<String> {
     let (path, line) = (&fact.evidence.path, fact.evidence.line);
     let (text, file) = (sources.line(path, line)?, sources.graph.file(path));
+    let unparsed = sources.foreign_file(path);
     // A call may be written with an alias.
     let calls = |name: &str| {
         let mut uses = sources.graph.named(name).flat_map(|symbol| symbol.incoming());
@@ -26,7 +28,10 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
             let name = symbol.name();
             has_word(&text, name) || around(file, line).any(|it| [name, spelling].contains(&it.name())) || calls(name)
         }
-        (_, None) => sources.text(path).is_ok_and(|text| has_word(&text, Symbol::parse(spelling).name())),
+        (_, None) => match &unparsed {
+            Some(file) => foreign::shows(file, line, Symbol::parse(spelling).name()),
+            None => sources.text(path).is_ok_and(|text| has_word(&text, Symbol::parse(spelling).name())),
+        },
     };
     if let Some(claim) = fact.claim.as_ref().filter(|_| !fact.spellings().any(is_shown)) {
         let how = if fact.is_symbol() { "neither names nor lies in" } else { "does not hold" };
@@ -40,7 +45,11 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
         let before = text.split_once(name).map_or("", |(before, _)| before);
         let imports = re!(r"^\s*(?:import|from|use)\s").is_match(before);
         let is_invoked = text.contains(&format!("{name}(")) && re!(r"(?:\.|= |\breturn |\bawait )$").is_match(before);
-        if (calls(name) || imports || is_invoked) && !sources.graph.named(name).any(is_defined_here) {
+        let only_uses = match &unparsed {
+            Some(file) => has_word(&text, name) && foreign::only_uses(file, line, name),
+            None => (calls(name) || imports || is_invoked) && !sources.graph.named(name).any(is_defined_here),
+        };
+        if only_uses {
             return Some(format!("uses {name}, and does not define it"));
         }
     }

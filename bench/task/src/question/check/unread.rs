@@ -10,8 +10,10 @@ use gvg_lang::declares;
 use gvg_session::TaskType;
 use rayon::prelude::*;
 
+use super::foreign::languages;
 use super::sources::{around, leaves_out_tests};
 use super::unaccounted::{USUAL_DEPTH, is_assignment, is_variable};
+use crate::question::foreign::foreign_language;
 use crate::question::generate::FileRole;
 use crate::question::unparsed::{FileKind, Unparsed};
 use crate::question::{Asks, Fact, Key, Question, Symbol};
@@ -44,9 +46,13 @@ pub(super) fn places(set: &[Question], graph: &Graph) -> Vec<BTreeSet<String>> {
     // As in the files that the graph reads, a namesake in another language is no call.
     let foreign = graph.gaps().iter().filter(|gap| gap.reason == Reason::OtherLanguage);
     let foreign: HashSet<_> = foreign.map(|gap| &gap.path).collect();
+    // Files in a key's own language are searched more closely elsewhere.
+    let own_languages = Vec::from_iter(set.iter().map(languages));
     let in_file = |file: &Unparsed| {
         let is_test = FileRole::is_plain_test(&file.path);
-        let counts = |it: &Sought| !(is_test && leaves_out_tests(&set[it.question]));
+        let is_own =
+            |it: &Sought| foreign_language(&file.path).is_some_and(|own| own_languages[it.question].contains(own));
+        let counts = |it: &Sought| !(is_own(it) || is_test && leaves_out_tests(&set[it.question]));
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         let searched = file.each_line(|number, line| {
             let is_code = LazyCell::new(|| file.is_code(line));

@@ -10,9 +10,9 @@ use super::{Rejection, Tally};
 use crate::question::Draft;
 
 /// A language takes turns with the others if it has at least one in so many of the definitions.
-const SHARE: usize = 12;
+pub const SHARE: usize = 12;
 /// A stratum is given up after so many subjects in a row have failed.
-const PATIENCE: usize = 400;
+pub const PATIENCE: usize = 400;
 
 pub struct Draw<'a, 'w> {
     writer: &'a Writer<'w>,

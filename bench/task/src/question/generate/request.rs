@@ -15,7 +15,7 @@ use crate::question::Symbol;
 #[derive(Debug, Clone)]
 pub struct Request {
     pub(super) question_type: TaskType,
-    subject: String,
+    pub(super) subject: String,
 }
 
 pub fn question_type(name: &str) -> Result<TaskType> {
@@ -80,14 +80,15 @@ impl Request {
                         list(*id).unwrap_or_default()
                     )
                 };
-                let choices = Vec::from_iter(several.iter().take(5).map(spelled)).join(", ");
-                Err(self.problem(
-                    &format!("it has {} definitions", several.len()),
-                    &format!("choose one, such as {choices}"),
-                ))
+                Err(self.choice(several.iter().map(spelled).collect()))
             }
             [first, ..] => Ok(*first),
         }
+    }
+
+    pub(super) fn choice(&self, definitions: Vec<String>) -> Problem {
+        let some = definitions[..definitions.len().min(5)].join(", ");
+        self.problem(&format!("it has {} definitions", definitions.len()), &format!("choose one, such as {some}"))
     }
 
     pub(super) fn refusal(&self, rejection: Rejection) -> Problem {

@@ -60,6 +60,12 @@ impl<'a> Resolver<'a> {
             // It may hold the project's function of that name, as in `const { save } = useStore()`.
             (TargetKind::Local, ..) if occurrence.role != Role::Other && self.names_a_function(site) => Target::Vague,
             (TargetKind::Outside | TargetKind::Local, ..) => Target::Outside,
+            // scip-python gives all names of one `import *` the symbol of the first.
+            (TargetKind::Symbol, None, [Some(id)])
+                if Name::new(&self.text.definition(*id).name) != occurrence.name && self.names_a_function(site) =>
+            {
+                Target::Unknown
+            }
             (TargetKind::Symbol, Some(id), _) | (TargetKind::Symbol, _, [Some(id)]) => Target::Defined(*id),
             (TargetKind::Symbol, _, [None]) => Target::Vague,
             (TargetKind::Unknown, ..) if self.candidates(site).is_empty() => Target::Outside,

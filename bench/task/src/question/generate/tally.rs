@@ -3,6 +3,7 @@
 use gvg_session::TaskType;
 use serde::Serialize;
 
+use crate::Rejected;
 use crate::question::{Checked, Draft, Key};
 
 /// Why a subject gives no question.
@@ -42,6 +43,20 @@ impl Tally {
             ambiguous: count(Rejection::Ambiguous),
             unconfirmed: count(Rejection::Unconfirmed),
         }
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.written += other.written;
+        self.by_compiler += other.by_compiler;
+        self.unsuitable += other.unsuitable;
+        self.ambiguous += other.ambiguous;
+        self.unconfirmed += other.unconfirmed;
+    }
+
+    pub(super) fn rejected(&self) -> Rejected {
+        let [unsuitable, ambiguous, unconfirmed] =
+            [self.unsuitable, self.ambiguous, self.unconfirmed].map(|it| it as u32);
+        Rejected { unsuitable, ambiguous, unconfirmed }
     }
 
     pub fn table(tallies: &[Self]) -> String {

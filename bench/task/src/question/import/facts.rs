@@ -113,6 +113,16 @@ impl Draft {
     pub(super) fn as_question(&self, repo: &gvg_sandbox::Repo, place: &Place) -> Question {
         let Self { id, question_type, subject, from, depth, prompt, key } = self.clone();
         let topic = subject.map(|subject| Topic { question_type, subject, from, depth });
-        Question { id, repo: repo.clone(), question_type, prompt, topic, key, accept: Vec::new(), place: place.clone() }
+        Question {
+            id,
+            repo: repo.clone(),
+            question_type,
+            prompt,
+            topic,
+            key,
+            accept: Vec::new(),
+            drawn: None,
+            place: place.clone(),
+        }
     }
 }

@@ -92,7 +92,12 @@ pub fn read(file: &Path, repo: Option<&str>) -> Result<Imported> {
         let repo = entry.repo(repo)?;
         let at = imported.sets.iter().position(|set| set.repo == repo).unwrap_or(imported.sets.len());
         if at == imported.sets.len() {
-            imported.sets.push(DraftSet { comment: COMMENT.to_owned(), repo: repo.to_owned(), questions: Vec::new() });
+            imported.sets.push(DraftSet {
+                comment: COMMENT.to_owned(),
+                repo: repo.to_owned(),
+                drawn: None,
+                questions: Vec::new(),
+            });
         }
         let draft = entry.draft()?;
         if let Some(first) = ids.insert(draft.id.clone(), entry.place.line).filter(|_| !draft.id.is_empty()) {

@@ -10,6 +10,8 @@ use gvg_graph::Graph;
 use gvg_graph::source::EntryPoint;
 use gvg_session::TaskType;
 
+pub use self::structural::{MOST_AFFECTED, MOST_CALLS, MOST_STEPS, SHORTEST_END};
+pub use self::wording::CLOSURES;
 use super::Rejection;
 use super::calls::Calls;
 use super::text::{DefinitionId, File, Kind, Span, Text};
@@ -85,7 +87,7 @@ impl Pool {
 }
 
 impl Size {
-    fn least(self, usual: usize) -> usize {
+    pub fn least(self, usual: usize) -> usize {
         if self == Self::Usual { usual } else { 1 }
     }
 }
@@ -143,6 +145,6 @@ impl Writer<'_> {
 }
 
 /// Rejects the subject unless `is_so`.
-fn require(is_so: bool, otherwise: Rejection) -> Result<(), Rejection> {
+pub fn require(is_so: bool, otherwise: Rejection) -> Result<(), Rejection> {
     if is_so { Ok(()) } else { Err(otherwise) }
 }

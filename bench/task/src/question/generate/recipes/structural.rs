@@ -14,11 +14,11 @@ use crate::question::generate::text::{DefinitionId, Kind};
 use crate::question::{Asks, Draft, Fact};
 
 /// A longer answer tests patience, and one slip fails it.
-const MOST_CALLS: usize = 8;
-const MOST_AFFECTED: usize = 12;
-const MOST_STEPS: usize = 5;
+pub const MOST_CALLS: usize = 8;
+pub const MOST_AFFECTED: usize = 12;
+pub const MOST_STEPS: usize = 5;
 /// A chain that ends at a shorter name, such as `get`, ends at nothing in particular.
-const SHORTEST_END: usize = 6;
+pub const SHORTEST_END: usize = 6;
 /// A shared name that is called more often than this is not worth sifting.
 const MOST_APPARENT_CALLS: usize = 80;
 
