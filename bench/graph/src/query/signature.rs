@@ -2,6 +2,10 @@
 
 use gvg_base::re;
 
+/// The types for which C# has a keyword that is spelt otherwise.
+const KEYWORDS: [(&str, &str); 5] =
+    [("int16", "short"), ("int32", "int"), ("int64", "long"), ("single", "float"), ("boolean", "bool")];
+
 /// Each parameter's type, in the form in which symbols show it.
 pub struct Signature(Vec<String>);
 
@@ -29,7 +33,10 @@ impl Signature {
     /// How well it fits the parameters that a symbol shows: the higher the better.
     pub fn likeness(&self, shown: &str) -> Option<u8> {
         let shown = Self::of(shown);
-        let loose = |it: &String| it.trim_start_matches('&').replace('?', "").to_lowercase();
+        let loose = |it: &String| {
+            let plain = it.trim_start_matches('&').replace('?', "").to_lowercase();
+            KEYWORDS.iter().fold(plain, |plain, (name, keyword)| plain.replace(name, keyword))
+        };
         if self.0 == shown.0 { Some(1) } else { self.0.iter().map(loose).eq(shown.0.iter().map(loose)).then_some(0) }
     }
 }
@@ -56,7 +63,7 @@ mod tests {
             ("f(String... rest)", "String...", Some(1)),
             ("f(params int[] all, (int A, int B) pair = default)", "int[], (int, int)", Some(1)),
             ("f()", "", Some(1)),
-            ("f(String, int)", "string, out int?", Some(0)),
+            ("f(String, Int32)", "string, out int?", Some(0)),
             ("f(Object)", "Object, Type", None),
             ("f(int[])", "int", None),
         ] {

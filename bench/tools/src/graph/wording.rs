@@ -62,7 +62,9 @@ impl GraphAnswer<'_> {
 }
 
 fn list_candidates(page: &mut AnswerPage, written: &str, candidates: &[Symbol]) {
-    page.heading(&format!("`{written}` is ambiguous; {}, the most used first:", count(candidates.len(), "candidate")));
+    let differ = candidates.iter().any(|other| other.parameters() != candidates[0].parameters());
+    let verdict = if differ && written.ends_with(')') { "fits no overload" } else { "is ambiguous" };
+    page.heading(&format!("`{written}` {verdict}; {}, the most used first:", count(candidates.len(), "candidate")));
     page.first_items(LISTED_ON_FIRST_PAGE, candidates, |symbol| described(*symbol));
     let overload = if candidates.iter().any(|symbol| symbol.is_overloaded()) { "Type.name(its, types), " } else { "" };
     page.note(format!("ask again for one of them, as {overload}Type.name, path:name or path:line."));

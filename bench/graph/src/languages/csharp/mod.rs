@@ -21,6 +21,10 @@ pub struct CSharp;
 const CONVENTIONAL: &str = "Configure ConfigureServices Deconstruct Dispose DisposeAsync GetAsyncEnumerator GetAwaiter \
     GetEnumerator GetPinnableReference GetResult InvokeAsync Main MoveNext MoveNextAsync PrintMembers";
 
+/// What binders, hosts, design-time tools and message buses look for.
+const SOUGHT: &str = "BindAsync BuildWebHost Consume CreateHostBuilder CreateWebHostBuilder Handle HandleAsync Invoke \
+    Parse TryParse";
+
 static RULES: Rules = Rules {
     library: LazyLock::new(library::facts),
     known: library::KNOWN,
@@ -41,7 +45,15 @@ static RULES: Rules = Rules {
             || matches!(name, "Add" | "Slice" | "Select" | "SelectMany" | "Where")
             || name.starts_with("ShouldSerialize")
     },
-    is_accessor: |name| name == "Invoke" || name.starts_with("On"),
+    may_be_sought: |method| {
+        let is_attached = |types: &str| {
+            ["DependencyObject", "BindableObject", "AvaloniaObject"].iter().any(|it| types.starts_with(it))
+        };
+        SOUGHT.split(' ').any(|it| it == &*method.name)
+            || method.name.starts_with("On")
+            || method.name.starts_with("Configure")
+            || method.parameters.as_deref().is_some_and(is_attached)
+    },
 };
 
 impl Frontend for CSharp {

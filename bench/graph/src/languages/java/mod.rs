@@ -40,9 +40,12 @@ static RULES: Rules = Rules {
     has_delegates: false,
     needs_override: false,
     is_conventional: |name| CONVENTIONAL.contains(&name),
-    is_accessor: |name| {
+    // The properties of beans, conversions from a string, and the ends of a bean's life.
+    may_be_sought: |method| {
+        let name = &*method.name;
         let mut rests = ["get", "set", "is"].into_iter().filter_map(|start| name.strip_prefix(start));
         rests.any(|rest| rest.starts_with(char::is_uppercase))
+            || matches!(name, "valueOf" | "fromString" | "of" | "from" | "init" | "close" | "destroy" | "shutdown")
     },
 };
 

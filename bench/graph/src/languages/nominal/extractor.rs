@@ -188,6 +188,16 @@ impl<S: Default> Extractor<S> {
         self.outline.add_site(kind, name, self.place.within)
     }
 
+    /// Notes that the statement with `keyword` calls the method `name` of `value`.
+    pub fn imply(&mut self, keyword: Option<Node>, value: ExprId, name: Name) {
+        if let Some(keyword) = keyword {
+            let (value, role) = (self.value_of(value), Role::Any);
+            let method = self.share(Expr::Select { of: value, name, arity: 0, role });
+            let reference = self.add(Expr::Reference(method));
+            self.site(SiteKind::Reference, keyword, reference);
+        }
+    }
+
     /// Makes a call of the mention that `name` has among the sites since `first`.
     pub fn call_instead(&mut self, first: usize, name: Node, call: ExprId) {
         let sites = &self.outline.sites;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::facts::Facts;
+use crate::source::Symbol;
 
 pub struct Rules {
     /// The signatures of the standard library, as far as they bear on types.
@@ -28,8 +29,8 @@ pub struct Rules {
     pub needs_override: bool,
     /// Whether the language or its common libraries look for a member of this name.
     pub is_conventional: fn(&str) -> bool,
-    /// Whether a method of this name is one by which serializers and templates reach a property.
-    pub is_accessor: fn(&str) -> bool,
+    /// Whether some library looks for such a method, so that one which nothing calls is likely there for it.
+    pub may_be_sought: fn(&Symbol) -> bool,
 }
 
 /// The numbers come first, each before those that it widens to.
@@ -51,6 +52,8 @@ pub enum Known {
     Void,
     Object,
     String,
+    /// What an interpolated string may be besides.
+    Formattable,
     /// Has the members and the bases of an array of its parameter.
     Array,
     Enum,

@@ -24,6 +24,11 @@ pub fn path(literal: Option<Node>) -> Box<str> {
     literal.map_or("", Node::text).trim_start_matches(['@', '$']).replace(['"', '+', ' ', '\n', '\t'], "").into()
 }
 
+pub fn priority(declaration: Node) -> i8 {
+    let attribute = named(declaration).find(|(name, _)| *name == "OverloadResolutionPriority");
+    attribute.and_then(|(_, it)| template(it)?.parse::<i64>().ok()).map_or(0, |it| it.clamp(-128, 127) as i8)
+}
+
 pub fn route_prefix(declaration: Node) -> Option<Box<str>> {
     named(declaration).filter(|(name, _)| matches!(*name, "Route" | "RoutePrefix")).find_map(|(_, it)| template(it))
 }

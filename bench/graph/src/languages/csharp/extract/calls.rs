@@ -145,8 +145,9 @@ impl Extractor {
                 let values = Vec::from_iter(values.into_iter().map(|value| self.value(value)));
                 let (callee, arguments, context) =
                     (self.select(object, Name::of("Add")), self.list(&values), self.context(item));
-                self.add(Expr::Call { callee, arguments, context });
-                return;
+                let call = self.add(Expr::Call { callee, arguments, context });
+                let brace = item.parent().and_then(|list| list.child("{"));
+                return brace.into_iter().for_each(|brace| _ = self.site(SiteKind::Reference, brace, call));
             }
         };
         let member = match left {

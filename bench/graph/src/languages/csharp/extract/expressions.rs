@@ -27,7 +27,7 @@ impl Extractor {
             "string_literal" | "verbatim_string_literal" | "raw_string_literal" => self.literal(Known::String),
             "interpolated_string_expression" => {
                 self.statements(node);
-                self.literal(Known::String)
+                self.share(Expr::Interpolated)
             }
             "null_literal" => self.share(Expr::Null),
             "boolean_literal" => self.literal(Known::Bool),
@@ -243,6 +243,11 @@ impl Extractor {
             return self.either(&[left, right]);
         }
         let right = self.optional_expr(node.field("right"));
+        if let (Expr::Integer(left), Expr::Integer(right)) = (self.facts.exprs[left], self.facts.exprs[right])
+            && let Some(value) = fold(left, operator, right).filter(|&value| i32::try_from(value).is_ok())
+        {
+            return self.share(Expr::Integer(value));
+        }
         match operator.as_bytes() {
             [_, b'='] | b"<" | b">" | b"&&" | b"||" | [] => self.literal(Known::Bool),
             [operator, ..] => self.add(Expr::Binary(*operator, left, right)),
@@ -281,5 +286,18 @@ impl Extractor {
             this.statement(body);
             None
         })
+    }
+}
+
+fn fold(left: u32, operator: &str, right: u32) -> Option<u32> {
+    match operator {
+        "+" => left.checked_add(right),
+        "-" => left.checked_sub(right),
+        "*" => left.checked_mul(right),
+        "/" => left.checked_div(right),
+        "<<" => left.checked_shl(right),
+        "|" => Some(left | right),
+        "&" => Some(left & right),
+        _ => None,
     }
 }

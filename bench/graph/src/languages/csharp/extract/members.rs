@@ -149,8 +149,8 @@ impl Extractor {
         self.bodies(node, result);
         flags |= parameters.flags | Flags::CHAINED.when(chained.is_some());
         flags |= Flags::ABSTRACT.when(flags.has(Flags::PARTIAL) && node.field("body").is_none());
-        let parameters = Some(parameters.list.into());
-        Member { symbol: Some(symbol), flags, ty, interface, variables, parameters, ..Member::default() }
+        let (parameters, priority) = (Some(parameters.list.into()), attributes::priority(node));
+        Member { symbol: Some(symbol), priority, flags, ty, interface, variables, parameters, ..Member::default() }
     }
 
     pub(super) fn parameters(&mut self, list: Option<Node>) -> Parameters {

@@ -76,6 +76,7 @@ impl Extractor {
                 self.designate(node, if written == UNKNOWN { value } else { written })
             }
             "tuple_expression" | "parenthesized_variable_designation" => {
+                self.imply(node.child("("), value, Name::of("Deconstruct"));
                 for (position, part) in (0..).zip(parts(node)) {
                     let item = self.add(Expr::Part(value, position));
                     match part.kind() {

@@ -19,6 +19,11 @@ impl Extractor {
                         self.bind_value(name, ty);
                         self.assign(ty, value);
                     }
+                    if let Some(using) = node.parent().filter(|statement| statement.child("using").is_some()) {
+                        let resource = name.and_then(|name| self.local(name.name())).unwrap_or_default();
+                        let disposer = if using.child("await").is_some() { "DisposeAsync" } else { "Dispose" };
+                        self.imply(using.child("using"), resource, Name::new(disposer));
+                    }
                 }
             }
             "return_statement" => {
@@ -45,6 +50,8 @@ impl Extractor {
             "foreach_statement" => self.scoped(|this| {
                 let (written, collection) =
                     (this.optional_type(node.field("type")), this.optional_expr(node.field("right")));
+                let getter = if node.child("await").is_some() { "GetAsyncEnumerator" } else { "GetEnumerator" };
+                this.imply(node.child("foreach"), collection, Name::new(getter));
                 let item = if written == UNKNOWN { this.add(Expr::Element(collection)) } else { written };
                 match node.field("left") {
                     Some(name) if name.kind() == "identifier" => this.bind_value(Some(name), item),

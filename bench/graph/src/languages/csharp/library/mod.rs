@@ -34,6 +34,7 @@ pub const KNOWN: &[(Known, &str)] = &[
     (Known::Void, "Void"),
     (Known::Object, "Object"),
     (Known::String, "String"),
+    (Known::Formattable, "FormattableString"),
     (Known::Array, "ArrayOf`1"),
     (Known::Enum, "Enum"),
     (Known::ValueType, "ValueType"),

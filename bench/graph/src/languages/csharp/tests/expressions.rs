@@ -90,3 +90,27 @@ class A(IStore<A> store) {
 }",
     );
 }
+
+#[test]
+fn statements_refer_to_the_methods_that_they_call() {
+    check_file(
+        "
+class Bag { public void Add(int a) {} public void Dispose() {} public IEnumerator<Bag> GetEnumerator() => null; public void Deconstruct(out Bag a, out int b) {} }
+class A {
+    void F() {
+        using var bag = new Bag { 1 };  //> A.F -> Bag; A.F &> Bag.Add; A.F &> Bag.Dispose
+        foreach (var (a, b) in bag) {}  //> A.F &> Bag.GetEnumerator; A.F &> Bag.Deconstruct
+    }
+}",
+    );
+}
+
+#[test]
+fn a_static_member_of_an_interface_is_implemented() {
+    check_file(
+        "
+interface IMake { static abstract void Make(); }
+class One : IMake { public static void Make() {} }
+class A { void F<T>() where T : IMake => T.Make(); }    //> A.F -> IMake.Make; A.F ~> One.Make",
+    );
+}

@@ -108,3 +108,35 @@ class A {
 }",
     );
 }
+
+#[test]
+fn interpolation_constants_and_priorities_count() {
+    check_file(
+        r#"
+class A {
+    void S(FormattableString a) {} void S(object a) {} void B(byte a) {} void B(long a) {}
+    [OverloadResolutionPriority(1)] void P(long a) {} void P(int a) {}
+    void G() {
+        S("a");     //> A.G -> A.S(object)
+        S($"a");    //> A.G -> A.S(FormattableString)
+        B(1 + 2);   //> A.G -> A.B(byte)
+        P(1);       //> A.G -> A.P(long)
+    }
+}"#,
+    );
+}
+
+#[test]
+fn a_type_argument_keeps_to_its_bounds_and_is_no_span() {
+    check_file(
+        "
+class A {
+    void F<T>(T a) {} void F(ReadOnlySpan<int> a) {} void H<T>(T a) where T : struct, ISpanFormattable {} void H(object a) {}
+    void G(Span<int> span) {
+        F(span);            //> A.G -> A.F(ReadOnlySpan)
+        H(DateTime.Now);    //> A.G -> A.H(T)
+        H(this);            //> A.G -> A.H(object)
+    }
+}",
+    );
+}

@@ -135,7 +135,9 @@ impl Extractor {
                 member.flags |= flags;
             }
             has_canonical |= member.name == CONSTRUCTOR && symbol.parameters.as_ref() == Some(&shown);
-            accessors.retain(|it| it.name != member.name || member.parameters.as_ref().is_none_or(|it| !it.is_empty()));
+            // Patterns and serializers call an accessor that is written.
+            let takes_nothing = member.parameters.as_ref().is_some_and(|it| it.is_empty());
+            symbol.is_implicit |= accessors.extract_if(.., |it| it.name == member.name && takes_nothing).count() > 0;
         }
         for accessor in accessors {
             self.declare_member(record, Member { parameters: Some(Box::new([])), flags: Flags::NONE, ..accessor });

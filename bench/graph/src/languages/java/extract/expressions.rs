@@ -66,7 +66,12 @@ impl Extractor {
             }
             "ternary_expression" => self.scoped(|this| {
                 this.optional_expr(node.field("condition"));
-                let branches = ["consequence", "alternative"].map(|field| this.optional_expr(node.field(field)));
+                let branches = ["consequence", "alternative"].map(|field| {
+                    match node.field(field).and_then(|it| it.text().parse().ok()) {
+                        Some(constant) => this.share(Expr::Integer(constant)),
+                        None => this.optional_expr(node.field(field)),
+                    }
+                });
                 this.either(&branches)
             }),
             "class_literal" => {

@@ -39,6 +39,7 @@ impl Extractor {
             "enhanced_for_statement" => self.scoped(|this| {
                 this.modifiers(node, true);
                 let (written, collection) = (this.local_type(node), this.optional_expr(node.field("value")));
+                this.imply(node.child("for"), collection, Name::of("iterator"));
                 let ty = if written == UNKNOWN { this.add(Expr::Element(collection)) } else { written };
                 let ty = this.with_dimensions(ty, node);
                 this.bind_value(node.field("name"), ty);
@@ -47,6 +48,8 @@ impl Extractor {
             "resource" if node.field("name").is_some() => {
                 let ty = self.local_type(node);
                 self.variable_declarator(node, ty);
+                let resource = node.field("name").and_then(|name| self.local(name.name())).unwrap_or_default();
+                self.imply(node.child("="), resource, Name::of("close"));
             }
             "catch_formal_parameter" => {
                 let types = self.types(node.child("catch_type"));

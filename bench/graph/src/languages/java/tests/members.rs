@@ -63,3 +63,18 @@ class A {
 }",
     );
 }
+
+#[test]
+fn statements_refer_to_the_methods_that_they_call() {
+    check_file(
+        "
+class Rows implements Iterable<Rows>, AutoCloseable { public Iterator<Rows> iterator() {} public void close() {} }
+class A {
+    void f(Rows all) {
+        try (var rows = all) {      //> A.f &> Rows.close
+            for (Rows row : rows) {}    //> A.f &> Rows.iterator
+        }
+    }
+}",
+    );
+}

@@ -41,7 +41,8 @@ class A extends Base implements Runnable {
     private void readObject(Object in) {}
 }
 class B extends org.other.Servlet { @Override void serve() {} private void own() {} }
-class Injected { Injected(A a) {} }",
+class Injected { Injected(A a) {} }
+interface Api { @GET void fetch(); } abstract class Served implements Api { public void fetch() {} }",
     );
     let expected = [
         "Base.Base()",
@@ -54,6 +55,8 @@ class Injected { Injected(A a) {} }",
         "B",
         "B.serve",
         "Injected.Injected",
+        "Api.fetch",
+        "Served.fetch",
     ];
     assert_eq!(found, expected);
 }

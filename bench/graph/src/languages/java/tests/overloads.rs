@@ -10,6 +10,7 @@ class A {
         f(i);           //> A.g -> A.f(long)
         f(boxed);       //> A.g -> A.f(Integer)
         f('c');         //> A.g -> A.f(char)
+        f(i > 0 ? 'c' : 0); //> A.g -> A.f(char)
         f('c' + s);     //> A.g -> A.f(long)
         f(d);           //> A.g -> A.f(Object)
         f(i + "");      //> A.g -> A.f(Object)

@@ -44,6 +44,8 @@ pub struct Member {
     /// The only interface through which it can be reached, if any.
     pub interface: ExprId,
     pub variables: List,
+    /// Among the overloads of its type that fit, only those with the highest count.
+    pub priority: i8,
     /// A field, property or event has none.
     pub parameters: Option<Box<[Parameter]>>,
 }

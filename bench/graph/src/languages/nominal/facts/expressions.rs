@@ -40,7 +40,9 @@ pub enum Expr {
     Null,
     /// It takes any type, as `default` and `throw` do.
     Free,
+    /// A constant `int`, where that fits narrower types too.
     Integer(u32),
+    Interpolated,
     /// `super` or `base`, within the type given.
     Super(ExprId),
     Call {

@@ -140,7 +140,7 @@ impl Inference<'_> {
                 if declared.flags.has(Flags::ABSTRACT) && only.overload.owner != callee.holder {
                     possible.extend(self.equals_of(member, callee.holder).into_iter().filter(is_own));
                 }
-                Some(Origin::Method { member, is_virtual: callee.is_virtual && !declared.flags.has(Flags::STATIC) })
+                Some(Origin::Method { member, is_virtual: callee.is_virtual })
             }
             _ => {
                 possible.extend(attempts.iter().map(|attempt| attempt.overload.member).filter(is_own));

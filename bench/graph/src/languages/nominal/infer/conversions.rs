@@ -67,7 +67,7 @@ impl Inference<'_> {
     /// By identity, by inheritance or by boxing.
     pub(super) fn is_subtype(&mut self, from: Ty, to: Ty) -> Fit {
         let (from, to) = (self.upper(from), self.upper(to));
-        if self.as_known(from) == Some(Known::Void) {
+        if self.as_known(from) == Some(Known::Void) || (to == self.object && self.is_span(from)) {
             return (from == to).into();
         }
         if (from == to && !from.is_vague()) || to == self.object || to == Ty::FREE || from == Ty::FREE {
@@ -171,6 +171,11 @@ impl Inference<'_> {
 
     pub(super) fn is_primitive(&self, ty: Ty) -> bool {
         self.as_known(ty).is_some_and(|known| known <= Known::Bool)
+    }
+
+    /// A span is never boxed, and is no type argument.
+    pub(super) fn is_span(&self, ty: Ty) -> bool {
+        matches!(self.as_known(ty), Some(Known::Span | Known::ReadOnlySpan))
     }
 
     pub(super) fn is_value_type(&mut self, ty: Ty) -> bool {

@@ -51,6 +51,7 @@ impl Inference<'_> {
             Expr::Null => Meaning::plain(Ty::NULL),
             Expr::Free | Expr::Items(_) => Meaning::plain(Ty::FREE),
             Expr::Integer(_) => Meaning::plain(self.known(Known::Int, &[])),
+            Expr::Interpolated => Meaning::plain(self.known(Known::String, &[])),
             Expr::Super(of) => {
                 let Meaning::Type(named) = self.meaning(at.with(of)) else { return Meaning::UNKNOWN };
                 let is_default = !matches!(facts.exprs[of], Expr::Declared(_))
@@ -72,7 +73,9 @@ impl Inference<'_> {
                 let (left, right) = (self.value(left), self.value(right));
                 Meaning::plain(self.binary(operator, left, right))
             }
-            Expr::Either(branches) => Meaning::plain(self.common_of(branches)),
+            Expr::Either(branches) => {
+                Meaning::plain(self.narrow_branch(branches).unwrap_or_else(|| self.common_of(branches)))
+            }
             Expr::Element(of) => self.derived(of, Self::element),
             Expr::Part(of, position) => self.derived(of, |this, ty| this.part(ty, position as usize)),
             Expr::Await(of) => self.derived(of, Self::awaited),
@@ -128,6 +131,18 @@ impl Inference<'_> {
         bases.iter().find(is_class).or(foreign).copied().unwrap_or(self.object)
     }
 
+    /// In Java, a constant takes the narrower type of the other branch if it fits that.
+    fn narrow_branch(&mut self, branches: List) -> Option<Ty> {
+        let facts = self.facts();
+        let &[first, second] = facts.list(branches) else { return None };
+        [(first, second), (second, first)].into_iter().find_map(|(constant, other)| {
+            let Expr::Integer(value) = facts.exprs[constant] else { return None };
+            let other = self.rules.erases_generics.then(|| self.value(other))?;
+            let narrow = self.unboxed(other).filter(|&known| known < Known::Int)?;
+            (if narrow == Known::Char { Known::UShort } else { narrow }).holds(value).then(|| self.known(narrow, &[]))
+        })
+    }
+
     pub(super) fn common_of(&mut self, list: List) -> Ty {
         self.tys(self.here(list)).into_iter().fold(Ty::FREE, |known, next| self.common(known, next))
     }
@@ -142,7 +157,7 @@ impl Inference<'_> {
                 return self.types.last_argument(view);
             }
         }
-        if matches!(self.as_known(ty), Some(Known::Span | Known::ReadOnlySpan)) {
+        if self.is_span(ty) {
             return self.types.last_argument(ty);
         }
         let enumerator = self.invoke(ty, Name::of("GetEnumerator"), &[]);

@@ -126,7 +126,7 @@ impl Inference<'_> {
             _ if self.as_known(pattern) == Some(Known::Nullable) => {
                 return self.infer(solver, self.unwrap(pattern), self.unwrap(plain), relation);
             }
-            _ if matches!(self.as_known(pattern), Some(Known::Span | Known::ReadOnlySpan)) => {
+            _ if self.is_span(pattern) => {
                 let element = self.element(plain);
                 return self.infer(solver, self.types.last_argument(pattern), element, Relation::Above);
             }
@@ -181,7 +181,8 @@ impl Inference<'_> {
             if solved == Ty::FREE || solved == Ty::ANY {
                 continue;
             }
-            if self.declared_variable(variable).is_some_and(|it| it.is_reference) && self.is_value_type(solved) {
+            let needs_reference = self.declared_variable(variable).is_some_and(|it| it.is_reference);
+            if self.is_span(solved) || (needs_reference && self.is_value_type(solved)) {
                 return Fit::No;
             }
             for &bound in self.bounds(variable).iter() {
@@ -196,6 +197,10 @@ impl Inference<'_> {
                 fit = fit.min(match self.as_known(solved) {
                     Some(Known::Nullable) if is_struct => Fit::No,
                     _ if is_struct && self.is_value_type(solved) => Fit::Yes,
+                    // The library leaves out many an interface that only serves as a bound.
+                    _ if self.kind(bound).is_none() && !self.types.contents(solved).may_hold_own => {
+                        self.is_subtype(solved, bound).max(Fit::Maybe)
+                    }
                     _ => self.is_subtype(solved, bound),
                 });
             }

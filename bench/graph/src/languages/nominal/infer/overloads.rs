@@ -19,6 +19,7 @@ pub enum Form {
     Receiver,
     /// A constant `int`, which fits narrower types too.
     Constant(u32),
+    Interpolated,
     ByReference,
     /// A call that leaves a type argument to its target.
     Open,
@@ -93,6 +94,7 @@ impl Inference<'_> {
         }
         let form = match (self.meaning(self.here(expr)), self.facts().exprs[expr]) {
             (Meaning::Methods(_), _) => return untyped(Form::Methods),
+            (_, Expr::Interpolated) => Form::Interpolated,
             (_, Expr::Integer(value)) => Form::Constant(value),
             (Meaning::Value(ty, Origin::Field(field)), _)
                 if self.program.member(field).flags.has(Flags::CONSTANT) && self.as_known(ty) == Some(Known::Int) =>
@@ -221,9 +223,7 @@ impl Inference<'_> {
             Form::Lambda(lambda) => self.lambda_fits(lambda, wanted),
             Form::Methods => self.methods_fit(argument.expr, wanted),
             Form::ByReference => self.is_same(argument.ty, wanted),
-            Form::Receiver if matches!(self.as_known(wanted), Some(Known::Span | Known::ReadOnlySpan)) => {
-                self.converts(argument.ty, wanted)
-            }
+            Form::Receiver if self.is_span(wanted) => self.converts(argument.ty, wanted),
             Form::Receiver => self.is_subtype(argument.ty, wanted),
             Form::Constant(value) => {
                 let plain = self.unwrap(wanted);
@@ -241,7 +241,8 @@ impl Inference<'_> {
                 }
             },
 
-            Form::Plain | Form::Open => self.converts(argument.ty, wanted),
+            Form::Interpolated if self.as_known(wanted) == Some(Known::Formattable) => Fit::Yes,
+            Form::Plain | Form::Open | Form::Interpolated => self.converts(argument.ty, wanted),
         }
     }
 

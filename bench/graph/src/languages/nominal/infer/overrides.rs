@@ -56,10 +56,10 @@ impl Inference<'_> {
         let (program, rules) = (self.program, self.rules);
         let (member, class) = (program.member(at), program.owner(at));
         let Some(by) = program.member_definition(at).filter(|_| !member.flags.has(Flags::GENERATED)) else { return };
-        let name = &*program.project.files[at.file as usize].outline.symbols[by.symbol].name;
+        let symbol = &program.project.files[at.file as usize].outline.symbols[by.symbol];
         let is_marked = program.declaration(at.with(member.owner)).flags.has(Flags::MARKED);
         if !program.is_active(at.with(member.condition))
-            || (member.parameters.is_some() && (rules.is_conventional)(name))
+            || (member.parameters.is_some() && (rules.is_conventional)(&symbol.name))
         {
             findings.implicit.push(by);
         }
@@ -83,6 +83,7 @@ impl Inference<'_> {
             let is_interface = program.classes[holder].kind == TypeKind::Interface;
             let may_replace = match () {
                 () if is_explicit => self.types.have_same_head(above, interface),
+                () if is_interface && rules.needs_override && self.has_explicit_twin(at, above) => false,
                 () if is_static => is_interface && rules.needs_override,
                 () => is_interface || !rules.needs_override || member.flags.has(Flags::OVERRIDE),
             };
@@ -99,6 +100,8 @@ impl Inference<'_> {
                     {
                         findings.implementations.push(Implementation { declared, by });
                         has_declaration = true;
+                        // Annotations on an interface's method are meant for its implementations.
+                        findings.implicit.extend(flags.has(Flags::MARKED).then_some(by));
                     }
                     Some(_) => {}
                 }
@@ -109,9 +112,21 @@ impl Inference<'_> {
             && (is_explicit || member.flags.has(Flags::OVERRIDE) || (is_open && unlisted == Unlisted::Likely))
         {
             findings.implicit.push(by);
-        } else if is_open && (unlisted != Unlisted::None || is_marked || (rules.is_accessor)(name)) {
+        } else if (is_open && (unlisted != Unlisted::None || is_marked)) || (rules.may_be_sought)(symbol) {
             findings.offered.push(by);
         }
+    }
+
+    /// Whether the class of `at` implements the same method of `interface` explicitly.
+    fn has_explicit_twin(&mut self, at: MemberRef, interface: Ty) -> bool {
+        let (program, class) = (self.program, self.program.owner(at));
+        let own = Overload { member: at, owner: self.this_type(class), introduced_by: class, hidden_by: None };
+        program.members_named(class, program.member(at).name).any(|member| {
+            let written = member.with(program.member(member).interface);
+            written.id != UNKNOWN
+                && self.ty(written) == interface
+                && self.have_same_parameters(own, Overload { member, ..own })
+        })
     }
 
     /// A class may implement an interface with the methods of a base that does not.

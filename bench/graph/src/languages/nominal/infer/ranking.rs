@@ -67,7 +67,10 @@ impl Inference<'_> {
             return (own != other).then_some(own < other);
         }
         let (ours, theirs) = (own.overload.introduced_by, other.overload.introduced_by);
-        if ours == theirs || own.tier > 0 {
+        if ours == theirs {
+            let [own, other] = [own, other].map(|it| self.program.member(it.overload.member).priority);
+            return (own != other).then_some(own > other);
+        } else if own.tier > 0 {
             return None;
         }
         let is_below = self.derives(ours, theirs);
