@@ -46,7 +46,7 @@ fn the_cheapest_arm_is_not_best_if_it_loses_accuracy() {
     let context = contest([("sloppy", 10, 2), ("lean", 40, NEVER), ("slender", 41, NEVER)], "fixed");
     let expected = json!([["lean", "best"], ["slender", "tied"], ["grep", "behind"], ["sloppy", "behind"]]);
     assert_eq!(standings(&report(&context)), expected);
-    let sentence = "The leading arm is lean, but slender cannot be told from it. Behind are grep and sloppy.";
+    let sentence = "The leading arm is lean, but slender cannot be told from it. Behind them are grep and sloppy.";
     assert!(context.gvg(&["status"]).ok().stdout.replace('\n', " ").contains(sentence));
     for format in ["md", "html"] {
         assert!(context.read(&format!("analysis/sample/report.{format}")).contains(sentence), "{format}");

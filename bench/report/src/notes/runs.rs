@@ -56,7 +56,7 @@ fn unused_server(analysis: &PairedAnalysis, runs: &str) -> String {
     let kinds = Vec::from_iter(never_called.map(|run| run.kind));
     match kinds.iter().filter(|kind| **kind == Kind::Exact).count() {
         0 => format!("{runs} made no working call to the server. Such runs are included."),
-        all if all == kinds.len() => format!("{runs} did not use the server, as is usual on exact questions."),
+        all if all == kinds.len() => format!("{runs} did not use the server, all on exact questions, which need none."),
         some => format!("{runs} did not use the server, {some} of them on exact questions. All are included."),
     }
 }

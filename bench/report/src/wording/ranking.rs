@@ -13,8 +13,14 @@ pub(crate) fn sentence(ranking: &Ranking) -> String {
         true => format!("The best arm is {best}."),
         false => format!("The leading arm is {best}, but {} cannot be told from it.", listed(&tied)),
     };
-    let behind = (!behind.is_empty())
-        .then(|| format!("Behind {} {}.", if behind.len() == 1 { "is" } else { "are" }, listed(&behind)));
+    let behind = (!behind.is_empty()).then(|| {
+        format!(
+            "Behind {} {} {}.",
+            if tied.is_empty() { "it" } else { "them" },
+            if behind.len() == 1 { "is" } else { "are" },
+            listed(&behind)
+        )
+    });
     let unranked =
         (!ranking.unranked.is_empty()).then(|| format!("The ranking leaves out {}.", listed(&ranking.unranked)));
     joined([Some(first), behind, unranked].into_iter().flatten(), " ")

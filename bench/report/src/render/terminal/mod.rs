@@ -127,7 +127,7 @@ fn grounds(screen: &mut Screen, report: &Report) {
     let has_a_model = report.names.actors().iter().any(|actor| !actor.scripted);
     trust.extend(has_a_model.then(|| verdict::scope(report.names.work).to_owned()));
     screen.say_after(("Trust: ", Style::BOLD), &trust.join(" "), Style::PLAIN);
-    screen.say_after(("Keys: ", Style::BOLD), &report.keys.in_brief(), Style::PLAIN);
+    screen.say_after(("Answer keys: ", Style::BOLD), &report.keys.in_brief(), Style::PLAIN);
     let notes = report.amendments.iter().map(phrases::amendment).chain(editing_remarks(report));
     notes.chain(report.notes.iter().cloned()).for_each(|note| screen.say(&note, Style::PLAIN));
 }
