@@ -10,7 +10,7 @@ pub struct SyntaxRules {
     /// The kinds of functions, named or not, and of whatever else keeps its definitions to itself.
     pub functions: &'static [&'static str],
     pub strings: &'static [&'static str],
-    /// The kinds of imports, each with the field that holds its module.
+    /// The kinds of imports, each with the field that holds its module. With none, that is the last word.
     pub imports: &'static [(&'static str, &'static str)],
     /// Whether a name is imported or exported by something other than `imports`.
     pub is_listed: fn(Node) -> bool,

@@ -61,9 +61,9 @@ impl Search<'_> {
                 self.types_made_by(&value, call).await
             }
             Some((name, _)) => Some(vec![name]),
-            // A type, or else a property of another file, which is often named after its type.
+            // A type, or else a property of another file, which is often named after its interface.
             None if re!("^[A-Z].*[a-z]").is_match(variable) => {
-                let types = vec![variable.to_owned(), format!("I{variable}")];
+                let types = vec![format!("I{variable}"), variable.to_owned()];
                 let is_first = call.receiver.names().len() == 1;
                 (is_first || !self.headers_of_types(&types, call.language).await.is_empty()).then_some(types)
             }

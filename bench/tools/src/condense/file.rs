@@ -52,8 +52,10 @@ fn imports(file: File, shown: &RangeInclusive<u32>) -> Option<(u32, String)> {
     let (dialect, text) = (Dialect::of(file.path())?, file.text()?);
     let tree = dialect.grammar.parse(&text);
     let modules = tree.root().descendants().filter(|node| shown.contains(&node.line())).filter_map(|node| {
-        let field = dialect.language.syntax.module_field(node)?;
-        let imported = node.children().find(|child| child.field_name() == field)?;
+        let imported = match dialect.language.syntax.module_field(node)? {
+            "" => return Some((node.line(), node.text().trim_end_matches(';').rsplit(' ').next()?)),
+            field => node.field(field)?,
+        };
         let module = imported.field("path").unwrap_or(imported);
         Some((node.line(), module.text().trim_matches(['"', '\''])))
     });

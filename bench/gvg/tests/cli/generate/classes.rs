@@ -84,13 +84,17 @@ fn no_key_of_csharp_overlooks_a_property_or_the_other_side_of_a_condition() {
 #else
         Cheap();
 #endif
+    public void Find(int id) { }
+    void Browse(Shop other) => other.Find(\"id\");
 }
+static class Extensions { public static void Find(this Shop shop, string id) { } }
 ";
     let context = shop(&[("Shop.cs", source)]);
     context.ask("callers=Ready", &[]).exits(2).says("more than one defensible answer");
     context.ask("callers=Log", &[]).ok();
     assert_eq!(context.first("key"), at("Shop.cs", &["Shop.Sell @:10", "Shop.Sell @:12"]));
     context.ask("callers=Cheap", &[]).exits(2).says("cannot be accounted for");
+    context.ask("callers=Extensions.Find", &[]).exits(2).says("more than one defensible answer");
     context.ask("config=MaxItems", &[]).ok();
     context.ask("config=minItems", &[]).exits(2);
 }

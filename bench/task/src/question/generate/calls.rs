@@ -24,7 +24,21 @@ pub struct Call {
 impl Calls<'_> {
     /// Whether all readers would give this function the same name and place, and none would take it for a test.
     pub fn is_nameable(&self, id: DefinitionId) -> bool {
-        self.is_listable(id) && self.text.definition(id).kind != Kind::Constructor && !self.text.has_twin(id)
+        self.is_listable(id)
+            && self.text.definition(id).kind != Kind::Constructor
+            && !self.text.has_twin(id)
+            && !self.adds_an_overload(id)
+    }
+
+    /// Whether it is an extension method that only the types of a call's arguments may tell from a namesake.
+    fn adds_an_overload(&self, id: DefinitionId) -> bool {
+        let parameters = |id: DefinitionId| self.text.definition(id).parameters.as_ref();
+        parameters(id).filter(|own| own.extends).is_some_and(|own| {
+            self.text
+                .namesakes(id)
+                .iter()
+                .any(|&other| other != id && parameters(other).is_some_and(|it| it.overlap(own)))
+        })
     }
 
     /// Whether it is an overload that the number of a call's arguments singles out. Their types may be hard to know.

@@ -24,7 +24,8 @@ pub(super) fn is_of(written: &str, fact: &Fact, subject: Option<&Symbol>) -> boo
 fn spelling(value: &str) -> String {
     let quoted = re!(r#"^(?:"(.*)"|'(.*)'|“(.*)”|‘(.*)’)$"#).captures(value.trim());
     let value = quoted.and_then(|found| found.iter().skip(1).flatten().next()).map_or(value.trim(), |it| it.as_str());
-    if re!(r"^-?(?:\d[\d_]*|\d{1,3}(?:,\d{3})+)(?:\.\d+)?$").is_match(value) {
+    if re!(r"^-?(?:\d[\d_]*|\d{1,3}(?:,\d{3})+)(?:\.\d+)?[LlFfDdMm]?$").is_match(value) {
+        // A letter after a number may give its type, as in `5_000L`, or its unit, as in `5m`. So it stays.
         return re!(r"[_,]|\.0+$").replace_all(value, "").into();
     }
     if re!(r"(?i)^(?:true|false)$").is_match(value) {
