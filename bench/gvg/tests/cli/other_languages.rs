@@ -232,6 +232,12 @@ fn the_check_finds_wrong_keys_in_the_text_and_says_what_it_could_not_check() {
         ("callees", "BillFor", within("TotalOf", 9) + &within("TaxOn", 5), "has TaxOn, which BillFor never names"),
         ("impact", "TaxOn", within("TotalOf", 11), "till.cc:13 may call TotalOf"),
         ("chain", "TaxOn", within("TotalOf", 9), "has TotalOf after CheckOut"),
+        (
+            "chain",
+            "TaxOn",
+            within("BillFor", 13) + &within("TaxOn", 5).replace(" }", ", optional = true }"),
+            "ends the chain",
+        ),
         ("definition", "TaxOn", "{ line = \"till.cc:6\" }".into(), "till.cc:5 may define TaxOn"),
         ("definition", "Till.PriceOf", "{ line = \"till.cc:6\" }".into(), "uses PriceOf, and does not define it"),
         ("error", "the till is empty", at("Greet", 19), "till.cc:15 has the message"),

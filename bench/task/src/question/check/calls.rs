@@ -27,7 +27,10 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
                 return Some(format!("has {own} after {last}, whose code does not name it"));
             }
             let is_last = !fact.optional && facts[at + 1..].iter().all(|it| it.optional);
-            let rest = Vec::from_iter(facts[at..].iter().filter_map(name_of));
+            // The end's own code names it, and shows nothing.
+            let bare = |name: &str| crate::question::Symbol::parse(name).name().to_owned();
+            let later = facts[at + 1..].iter().filter_map(name_of).filter(|name| bare(name) != bare(subject));
+            let rest = Vec::from_iter([own].into_iter().chain(later));
             unless(
                 !is_last || reaches(&rest, &[subject]),
                 format!("ends the chain at {own}, which never names {subject}"),

@@ -24,7 +24,7 @@ pub(super) fn unchecked(question: &Question) -> Vec<String> {
         (_, TaskType::Callers | TaskType::Impact | TaskType::Chain) => {
             "which of several functions of one name a call means, and calls through macros, pointers or other names"
         }
-        (_, TaskType::Callees) => "whether the key lacks a method that is called on an object",
+        (_, TaskType::Callees) => "calls on an object, and any call if the subject seems to be defined twice",
         (_, TaskType::Definition | TaskType::Config) => "whether the name is defined again in an unusual form",
         _ => "text that is put together when the program runs",
     };
