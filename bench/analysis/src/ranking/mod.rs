@@ -19,6 +19,8 @@ pub struct Ranking {
     pub actor: Actor,
     pub size: Size,
     pub exploratory: bool,
+    #[serde(skip)]
+    pub baseline: String,
     /// The best comes first. The baseline is among them.
     pub arms: Vec<RankedArm>,
     /// The arms whose verdict is withheld.
@@ -81,6 +83,7 @@ impl Ranking {
             actor: actor.clone(),
             size: group[0].group.1,
             exploratory,
+            baseline: baseline.to_owned(),
             comparisons: comparisons.collect(),
             unranked: group.iter().filter(|it| it.evidence.is_none()).map(|it| it.arm.to_owned()).collect(),
             arms,

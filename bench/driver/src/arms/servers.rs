@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use gvg_agent::ServerConfig;
 use gvg_base::{OrProblem, Result};
-use gvg_sandbox::{Cache, Job, Launcher, PrivateCopy};
+use gvg_sandbox::{Cache, Folder, Job, Launcher, PrivateCopy};
 use gvg_session::Transport;
 use gvg_study::{Address, Arm, McpServer, ToolName};
 use tokio::sync::Mutex;
@@ -42,12 +42,16 @@ impl ArmServers {
         cache: &Cache,
         redactor: &mut Redactor,
     ) -> Result<Self> {
+        arm.servers.iter().try_for_each(|(name, server)| check_runs_no_code(name, server, languages))?;
         let copy =
             || PrivateCopy::of(places.pinned, &places.repo.name, &cache.arms()).or_problem("write", &cache.arms());
         let copy = arm.servers.values().any(runs_a_command).then(copy).transpose()?;
         if let Some(copy) = &copy {
             redactor.hide_path(&copy.tree, "[repo]");
             redactor.hide_path(&copy.home, "[home]");
+            for file in arm.servers.values().filter_map(McpServer::indexing_recipe).flat_map(|it| &it.removed_files) {
+                Folder::new(&copy.tree).remove(file).or_problem("write", &copy.tree)?;
+            }
         }
         let places = Places { tree: copy.as_ref().map_or(places.pinned, |copy| &copy.tree), ..places };
         let env = copy.as_ref().map(bare_environment).unwrap_or_default();
@@ -174,6 +178,16 @@ pub(super) fn builtin_server(gvg: &Path, root: &Path, copy: Option<&Path>, arm: 
         allowed: None,
         excluded: BTreeSet::new(),
     }
+}
+
+/// On questions a server is in no sandbox.
+fn check_runs_no_code(name: &str, server: &McpServer, languages: &[&str]) -> Result<()> {
+    let built = server.recipe.and_then(|recipe| recipe.language_that_it_builds(languages));
+    let Some(language) = built.filter(|_| !server.trust_repo) else { return Ok(()) };
+    Err(server.place.problem(
+        format!("for {language}, server `{name}` would run the repository's build with your rights, outside a sandbox"),
+        "if you trust the repository, give the server `trust_repo = true` in the plan, or add --trust-repo to `gvg try`",
+    ))
 }
 
 fn runs_a_command(server: &McpServer) -> bool {

@@ -7,8 +7,9 @@ mod replies;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use gvg_base::Digest;
 use gvg_session::{AgentKind, Server};
 use gvg_study::{ArmOnRepo, Record, Run, ServerFault, ServerReplies, ServerSymptom, StoppedArms, Transcript};
 use jiff::Timestamp;
@@ -18,11 +19,11 @@ const RECENT: usize = 8;
 const MOST_LOCKS: usize = 2;
 /// For a server that has worked in none of the recent sessions, and for one that has.
 const MOST_FAILURES: [usize; 2] = [3, 6];
-/// The questions that must get the same text, if the server has said nothing else: any text, or that it found nothing.
+/// The questions that must get only stock replies, if the server has said nothing else: any text, or that it found nothing.
 const MOST_SAME: [usize; 2] = [5, 12];
 /// The same after it has said other things. Then finding nothing is never a fault.
 const MOST_SAME_LATER: usize = 24;
-/// With fewer different calls, the same text is to be expected.
+/// A text is a stock reply once so many different questions and calls have got it.
 const DIFFERENT_CALLS: usize = 3;
 
 #[derive(Default)]
@@ -82,7 +83,7 @@ impl ServerCheck {
 
 impl Session {
     fn has_worked(&self) -> bool {
-        matches!(self.replies, ServerReplies::Varied | ServerReplies::Same { is_empty: false, .. })
+        matches!(self.replies, ServerReplies::Varied | ServerReplies::Few { is_empty: false, .. })
     }
 }
 
@@ -96,26 +97,37 @@ fn diagnose(sessions: &[Session]) -> Option<(ServerSymptom, Option<Timestamp>)> 
             let has_worked = sessions[recent..].iter().any(Session::has_worked);
             (alike.len() >= MOST_FAILURES[usize::from(has_worked)]).then_some((ServerSymptom::Fails, alike[0]))?
         }
-        ServerReplies::Same { .. } => (ServerSymptom::SameReply, start_of_same_replies(sessions)?),
+        ServerReplies::Few { .. } => (ServerSymptom::SameReply, start_of_stock_replies(sessions)?),
         ServerReplies::Locked | ServerReplies::Varied => return None,
     };
     let since = sessions[first..].iter().map(|session| session.started).min();
     Some((symptom, since.filter(|_| sessions[..first].iter().any(Session::has_worked))))
 }
 
-/// Where the sessions begin that all got the last one's text, if they are too many.
-fn start_of_same_replies(sessions: &[Session]) -> Option<usize> {
-    let ServerReplies::Same { text: last, is_empty, .. } = &sessions.last()?.replies else { return None };
-    let calls = sessions.iter().rev().map_while(|session| match &session.replies {
-        ServerReplies::Same { text, arguments, .. } if text == last => Some((&session.question, arguments)),
+/// Where the sessions begin that got only stock replies, if they are too many.
+fn start_of_stock_replies(sessions: &[Session]) -> Option<usize> {
+    let mut askers = HashMap::<_, [HashSet<&str>; 2]>::new();
+    for session in sessions {
+        let ServerReplies::Few { texts, arguments, .. } = &session.replies else { continue };
+        for text in texts {
+            let [questions, calls] = askers.entry(text).or_default();
+            questions.insert(&session.question);
+            calls.insert(arguments.as_str());
+        }
+    }
+    let is_stock = |text: &Digest| askers[text].iter().all(|different| different.len() >= DIFFERENT_CALLS);
+    let latest = Vec::from_iter(sessions.iter().rev().map_while(|session| match &session.replies {
+        ServerReplies::Few { texts, is_empty, .. } if *is_empty || texts.iter().all(is_stock) => {
+            Some((&session.question, *is_empty))
+        }
         _ => None,
-    });
-    let first = sessions.len() - calls.clone().count();
-    let (questions, calls): (HashSet<_>, HashSet<_>) = calls.unzip();
+    }));
+    let (first, is_empty) = (sessions.len() - latest.len(), latest.iter().any(|(_, is_empty)| *is_empty));
     let most = match sessions[..first].iter().any(Session::has_worked) {
-        false => MOST_SAME[usize::from(*is_empty)],
-        true if *is_empty => return None,
+        false => MOST_SAME[usize::from(is_empty)],
+        true if is_empty => return None,
         true => MOST_SAME_LATER,
     };
-    (questions.len() >= most && calls.len() >= DIFFERENT_CALLS).then_some(first)
+    let questions = HashSet::<_>::from_iter(latest.iter().map(|(question, _)| question));
+    (questions.len() >= most && askers.keys().any(|text| is_stock(text))).then_some(first)
 }

@@ -12,6 +12,8 @@ use serde_json::Value;
 const HEAD: usize = 300;
 /// In bytes. A longer reply that is not marked as an error is an answer.
 const LONGEST_COMPLAINT: usize = 2000;
+/// Each tool of a server may have a stock reply of its own.
+const FEW_TEXTS: usize = 6;
 /// Stands for an argument that a reply repeats.
 const ECHO: &str = "§";
 
@@ -30,7 +32,10 @@ pub(super) struct Call<'a> {
 #[derive(PartialEq)]
 enum Reply {
     Locked,
-    Failed,
+    Failed {
+        /// It has the words of a server that is not set up, or cannot reach what it needs.
+        is_trouble: bool,
+    },
     /// It was too long to be shown, which an answer alone is.
     Withheld,
     Text {
@@ -77,17 +82,27 @@ fn of_death(server: &Server, reason: &str) -> Option<Summary> {
 
 pub(super) fn summarize<'a>(calls: impl Iterator<Item = Call<'a>>) -> Option<Summary> {
     let calls = Vec::from_iter(calls.filter_map(|call| Some((call.reply()?, call))));
-    let (failed, answered): (Vec<_>, Vec<_>) = calls.iter().partition(|(reply, _)| *reply == Reply::Failed);
-    let (replies, (_, call)) = match (calls.iter().find(|(reply, _)| *reply == Reply::Locked), answered.first()) {
-        (Some(locked), _) => (ServerReplies::Locked, locked),
-        _ if failed.len() >= answered.len() => (ServerReplies::Failed, *failed.first()?),
-        (None, Some(&first @ (Reply::Text { digest, is_empty }, _))) if answered.iter().all(|it| it.0 == first.0) => {
-            let arguments = Digest::of(&Vec::from_iter(answered.iter().map(|(_, call)| call.arguments)));
-            (ServerReplies::Same { text: digest.clone(), arguments, is_empty: *is_empty }, first)
-        }
-        (None, first) => (ServerReplies::Varied, *first?),
+    let (failed, answered): (Vec<_>, Vec<_>) =
+        calls.iter().partition(|(reply, _)| matches!(reply, Reply::Failed { .. }));
+    // One tool that works does not make up for another that says that the server is not set up.
+    let is_trouble = failed.iter().any(|(reply, _)| *reply == Reply::Failed { is_trouble: true });
+    let (replies, (_, call)) = match calls.iter().find(|(reply, _)| *reply == Reply::Locked) {
+        Some(locked) => (ServerReplies::Locked, locked),
+        None if failed.len() + usize::from(is_trouble) > answered.len() => (ServerReplies::Failed, *failed.first()?),
+        None => (few_texts(&answered).unwrap_or(ServerReplies::Varied), *answered.first()?),
     };
     Some(Summary { replies, quote: quote(&call.result.text) })
+}
+
+fn few_texts(answered: &[&(Reply, Call)]) -> Option<ServerReplies> {
+    let (mut texts, mut are_empty) = (Vec::new(), true);
+    for (reply, _) in answered {
+        let Reply::Text { digest, is_empty } = reply else { return None };
+        texts.extend((!texts.contains(digest)).then(|| digest.clone()));
+        are_empty &= is_empty;
+    }
+    let arguments = Digest::of(&Vec::from_iter(answered.iter().map(|(_, call)| call.arguments)));
+    (texts.len() <= FEW_TEXTS).then_some(ServerReplies::Few { texts, arguments, is_empty: are_empty })
 }
 
 fn quote(text: &str) -> String {
@@ -111,7 +126,7 @@ impl Call<'_> {
         if may_complain && tells_of_a_lock(start) {
             return Some(Reply::Locked);
         } else if may_complain && tells_of_trouble(start) {
-            return Some(Reply::Failed);
+            return Some(Reply::Failed { is_trouble: true });
         } else if re!(r"(?i)too (long|large|big|many (res|mat))|exceeds (the )?max").is_match(start) {
             return Some(Reply::Withheld);
         }
@@ -119,7 +134,7 @@ impl Call<'_> {
         if *is_error && self.blames_the_arguments(start) {
             return None;
         } else if *is_error && !tells_of_nothing(start) && !masked.contains(ECHO) {
-            return Some(Reply::Failed);
+            return Some(Reply::Failed { is_trouble: false });
         }
         // Beside a file's name, a number is a line.
         let noise = match names_code {
@@ -134,7 +149,8 @@ impl Call<'_> {
         let usual = re!(
             r"(?ix) (invalid|bad|unknown|unexpected|unrecogni[sz]ed|missing|wrong|unsupported) \W+ (\w+\W+)?
                     (param|arg|input|field|propert|key(word|s)|option|op\b|regex|regular|pattern|value|path|type|query|§)
-              | validation | -32602 | \b(is|are)\ required | must\ (be|have|not) | ambiguous | did\ you\ mean"
+              | validation | -32602 | \b(is|are)\ required | must\ (be|have|not) | ambiguous | did\ you\ mean
+              | unhandled\ method | not\ (supported|implemented)"
         );
         let mut parameters = self.spec.schema.get("properties").and_then(Value::as_object).into_iter().flatten();
         let forms =

@@ -47,6 +47,8 @@ fn a_server_that_never_works_is_stopped_within_its_first_few_sessions() {
         ("!could not search for NAME", 5, SameReply),
         ("Results for NAME: see main.py, in COUNT ms", 5, SameReply),
         ("No results for NAME.", 12, SameReply),
+        ("No symbols found for NAME | No callers found for NAME", 12, SameReply),
+        ("lookup: run `acme build` first | callers: run `acme build` first", 5, SameReply),
     ] {
         assert_eq!(stop([reply; 30]), Some((sessions, symptom, None)), "{reply}");
     }
@@ -82,7 +84,8 @@ fn the_agents_mistakes_and_the_codes_own_words_are_not_the_servers_faults() {
         "db.py:COUNT raise Error(\"database is locked\")",
         "connection refused is raised in net.go:COUNT",
         "{\"name\": \"NAME\", \"line\": COUNT}",
-        "!boom | a.py:COUNT | b.py:COUNT",
+        "!boom | a.py:COUNT",
+        "!Unhandled method textDocument/implementation | !Not supported | a.py:COUNT",
     ] {
         assert_eq!(stop([reply; 30]), None, "{reply}");
     }

@@ -11,6 +11,9 @@ pub(crate) fn sentence(ranking: &Ranking) -> String {
     let (best, tied, behind) = (&ranking.arms[0].arm, names(Standing::Tied), names(Standing::Behind));
     let first = match tied.is_empty() {
         true => format!("The best arm is {best}."),
+        false if *best == ranking.baseline => {
+            format!("No arm is shown to be better than {best}, and {} cannot be told from it.", listed(&tied))
+        }
         false => format!("The leading arm is {best}, but {} cannot be told from it.", listed(&tied)),
     };
     let behind = (!behind.is_empty()).then(|| {

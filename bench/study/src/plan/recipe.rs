@@ -31,10 +31,14 @@ pub struct Recipe {
     /// The user's arguments that would defeat `options`.
     dropped_options: Vec<Template>,
     pub(super) excluded_tools: Vec<String>,
-    /// The arguments that make the program index its working directory.
+    /// The arguments that make the program index the repository.
     index: Vec<Template>,
     /// By language. Those of the repository's main languages, and of its questions', follow `index`.
     index_options: BTreeMap<String, Vec<String>>,
+    /// These are removed from an arm's copy before it is indexed.
+    pub removed_files: Vec<PathBuf>,
+    /// If present, the server runs the repository's code for each other language of `index_options`.
+    languages_without_a_build: Option<Vec<String>>,
     env: Settings,
     /// The folders of its index and its logs, below the tree or the home. What changes there is no note.
     state_folders: Vec<PathBuf>,
@@ -93,6 +97,12 @@ impl Recipe {
         [program, &self.index].concat()
     }
 
+    /// One of `languages` for which the server would run the repository's code.
+    pub fn language_that_it_builds<'a>(&self, languages: &[&'a str]) -> Option<&'a str> {
+        let safe = self.languages_without_a_build.as_ref()?;
+        languages.iter().copied().find(|it| self.index_options.contains_key(*it) && !safe.iter().any(|safe| safe == it))
+    }
+
     /// Whether `file`, from the tree or the home on, is a part of the server's index or logs.
     pub fn is_state(&self, file: &Path) -> bool {
         self.state_folders.iter().any(|folder| file.starts_with(folder))
@@ -134,7 +144,7 @@ mod tests {
         ] {
             let mut launch = launch(written);
             let found = Recipe::recognize(&launch.address).map(|recipe| line(&recipe.apply(&mut launch)));
-            assert_eq!(found.as_deref(), index, "{written}");
+            assert_eq!(found, index.map(|index| format!("{index} ${{GVG_REPO}}")), "{written}");
         }
     }
 

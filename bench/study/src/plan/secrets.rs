@@ -10,6 +10,8 @@ const SECRET_ENDINGS: [&str; 11] =
     ["key", "token", "secret", "password", "passwd", "_pass", "auth", "authorization", "credentials", "cookie", "_pat"];
 /// A shorter value is a switch, as in `USE_AUTH = "false"`.
 const SHORTEST_SECRET: usize = 6;
+/// A shorter word before the `@` of a URL is a user's name.
+const SHORTEST_TOKEN: usize = 16;
 
 impl Launch {
     /// The secrets that are written out, as far as the names of their settings show.
@@ -91,7 +93,10 @@ fn flags(args: &[Template]) -> impl Iterator<Item = (&str, &str)> {
 fn parts_of_url(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let rest = text.split_once("://").map_or("", |(_, rest)| rest);
     let user = rest.split('/').next().and_then(|authority| authority.rsplit_once('@'));
-    let password = user.and_then(|(user, _)| user.split_once(':')).map(|(_, password)| ("password", password));
+    // A token may stand alone, in the user's place.
+    let alone = |user: &str| user.len() >= SHORTEST_TOKEN;
+    let password = user.and_then(|(user, _)| user.split_once(':').map(|it| it.1).or(alone(user).then_some(user)));
+    let password = password.map(|password| ("password", password));
     let query = rest.split_once('?').map_or("", |(_, query)| query);
     password.into_iter().chain(query.split('&').filter_map(|pair| pair.split_once('=')))
 }
@@ -114,6 +119,7 @@ mod tests {
         for line in secret {
             assert_eq!(found(line), ["s3cr3t-1"], "{line:?}");
         }
+        assert_eq!(found(&["git+https://s3cr3t-0123456789@host/a", "ssh://deployer@host/a"]), ["s3cr3t-0123456789"]);
         let plain = ["--key-file", "keys.json", "--token", "${TOKEN}", "--no-auth", "--verbose", "--auth=false"];
         assert_eq!(found(&plain), [""; 0]);
     }

@@ -26,6 +26,8 @@ pub struct McpServer {
     pub index_limit: Duration,
     /// Whether only one session at a time may have it.
     pub locks_index: bool,
+    /// Whether it may run the repository's code outside a sandbox.
+    pub trust_repo: bool,
     pub recipe: Option<&'static Recipe>,
     /// The folder of the file that describes the server.
     pub folder: PathBuf,

@@ -34,6 +34,7 @@ pub struct ServerTable {
     index: Vec<Template>,
     index_seconds: Option<u64>,
     locks_index: Option<bool>,
+    trust_repo: bool,
 }
 
 /// A server before its table and its recipe are added.
@@ -187,6 +188,7 @@ impl ServerTable {
             excluded_tools: written.excluded_tools.iter().chain(unsafe_tools).cloned().collect(),
             index_limit: self.index_limit(name, &index, &place)?,
             locks_index: self.locks_index.unwrap_or(recipe.is_some_and(|recipe| recipe.locks_index)),
+            trust_repo: self.trust_repo,
             plan_folder: plan_folder.to_owned(),
             written,
             launch,

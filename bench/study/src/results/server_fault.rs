@@ -12,14 +12,14 @@ use crate::{Record, RunId, Status};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "replies", rename_all = "snake_case")]
 pub enum ServerReplies {
-    /// At least half of the calls failed.
+    /// Most of the calls failed.
     Failed,
     Locked,
-    /// They had one text, but for the arguments that it repeats, and for counts and times.
-    Same {
-        text: Digest,
+    /// They had these few texts, apart from the arguments that they repeat, and from counts and times.
+    Few {
+        texts: Vec<Digest>,
         arguments: Digest,
-        /// The text says that nothing was found.
+        /// Each text says that nothing was found.
         is_empty: bool,
     },
     Varied,

@@ -29,6 +29,9 @@ pub struct ArmFlags {
     /// Mount the servers of --mcp-config together, as one arm named `mcp`
     #[arg(long, requires = "mcp_config")]
     together: bool,
+    /// Let a server run the repository's build outside a sandbox, as Serena does for Rust, Java, C# and others
+    #[arg(long)]
+    trust_repo: bool,
 }
 
 /// The arms of the plan. The baseline comes first, whether or not it was named.
@@ -37,6 +40,7 @@ pub struct Arms {
     pub all: Vec<Arm>,
     /// The absolute path of `--mcp-config`.
     pub mcp_config: String,
+    pub trust_repo: bool,
 }
 
 #[derive(Clone)]
@@ -75,7 +79,15 @@ impl ArmFlags {
             return Err(Problem::new("--arms names only the baseline", "add another, as in --arms grep,graph-in-grep"));
         }
         let path = self.mcp_config.as_deref().map(|it| std::path::absolute(it).or_problem("read", it)).transpose()?;
-        Ok(Arms { all: arms, mcp_config: path.unwrap_or_default().display().to_string() })
+        Ok(Arms { all: arms, mcp_config: path.unwrap_or_default().display().to_string(), trust_repo: self.trust_repo })
+    }
+}
+
+impl Arm {
+    /// Those of `--mcp-config`, or that of its recipe.
+    pub fn server_names(&self) -> Vec<&String> {
+        let of_recipe = Recipe::named(&self.name).filter(|_| self.servers.is_empty()).map(|_| &self.name);
+        self.servers.iter().chain(of_recipe).collect()
     }
 }
 

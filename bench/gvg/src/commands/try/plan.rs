@@ -94,6 +94,10 @@ impl PlanFlags {
             let servers = setting("servers", Value::from_iter(&arm.servers));
             vec![format!("[arm.{}]", arm.name), setting("mcp_config", &arms.mcp_config), servers]
         }));
+        for arm in arms.all.iter().filter(|_| arms.trust_repo) {
+            let table = |server| vec![format!("[arm.{}.server.{server}]", arm.name), setting("trust_repo", true)];
+            sections.extend(arm.server_names().into_iter().map(table));
+        }
         sections.push(self.model()?);
         let kinds = BTreeSet::from_iter(tasks.iter().copied());
         if is_sequential {

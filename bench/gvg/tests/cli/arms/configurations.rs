@@ -96,7 +96,26 @@ fn a_recipe_indexes_a_rare_language_that_a_question_is_about() {
         &format!("[ $1 = project ] && exec echo $* >.index\n{}", toy_saying("$(cat .index)")),
     );
     Output::from(batch(&context, "1").env("PATH", path(&context)).output().unwrap()).ok();
-    assert_eq!(records_of(&context, "toy")[0]["answer"], "Well: project index --ls typescript --ls python");
+    assert_eq!(records_of(&context, "toy")[0]["answer"], "Well: project index [repo] --ls typescript --ls python");
+}
+
+#[test]
+fn a_server_that_would_build_the_repository_starts_only_if_that_is_trusted() {
+    let context = Context::new();
+    context.write("shop/shop.py", SHOPS[0].1);
+    context.write("shop/build.rs", "fn main() {}");
+    context.write("shop/.serena/project.yml", "language_servers: [java]");
+    let started = context.path("started");
+    let script = format!("ls -A >{}; [ $1 = project ] && exit\n{}", started.display(), toy_saying(""));
+    write_program(&context, "bin/serena", &script);
+    let try_with = |flags: &[&str]| {
+        let usual = ["try", "shop", "--types", "env", "--per-type", "1", "--arms", "serena"];
+        Output::from(context.command(&usual).args(flags).env("PATH", path(&context)).output().unwrap())
+    };
+    try_with(&[]).exits(2).says("for Rust, server `serena` would run the repository's build").says("--trust-repo");
+    assert!(!started.exists());
+    try_with(&["--trust-repo"]).ok();
+    assert_eq!(context.read("started"), "build.rs\nshop.py\n");
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn a_server_that_locks_its_index_works_when_its_sessions_take_turns() {
     context.edit(PLAN, "command = 'sh'", "locks_index = true\ncommand = 'sh'");
     in_parallel(&["--redo"]).ok();
     let records = records_of(&context, "toy");
-    assert!(records.iter().rev().take(QUESTIONS).all(|record| record["servers"]["finder"]["replies"] == "same"));
+    assert!(records.iter().rev().take(QUESTIONS).all(|record| record["servers"]["finder"]["replies"] == "few"));
 }
 
 #[test]
