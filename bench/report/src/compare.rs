@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use gvg_analysis::{Counterparts, DiffFinding, Experiment, StudyDiff, Tolerance};
+use gvg_analysis::{BillUnit, Counterparts, DiffFinding, Experiment, ModelArm, StudyDiff, Tolerance};
 use gvg_base::{FORMAT, Result};
 use gvg_sandbox::Size;
 use gvg_study::{Plan, Study};
 use serde::Serialize;
 
+use crate::wording::money::Unit;
 use crate::{read, render, wording};
 
 pub enum Compared {
@@ -28,6 +29,9 @@ pub struct StudyComparison {
     #[serde(flatten)]
     pub(crate) diff: StudyDiff,
     pub(crate) notes: Vec<String>,
+    /// Whether all money is at the prices in gvg's table.
+    #[serde(skip)]
+    pub(crate) is_in_dollars: bool,
 }
 
 impl Compared {
@@ -56,7 +60,10 @@ impl StudyComparison {
     ) -> Result<Self> {
         let studies = [&before.read(sizes)?, &after.read(sizes)?];
         let diff = StudyDiff::of(studies, counterparts, tolerance)?;
+        let has_dollars =
+            |at: usize, it: &ModelArm| Unit::of(BillUnit::Money, studies[at].plan, &it.actor) == Unit::Dollars;
         Ok(Self {
+            is_in_dollars: diff.arms.iter().all(|arm| has_dollars(0, &arm.before) && has_dollars(1, &arm.after)),
             format: FORMAT,
             before: before.path().display().to_string(),
             after: after.path().display().to_string(),

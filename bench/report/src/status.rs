@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gvg_analysis::{
-    Actor, Experiment, LeftOutReason, PairedAnalysis, Ranking, Recommendation, RunResult, WithheldReason,
+    Actor, BillUnit, Experiment, LeftOutReason, PairedAnalysis, Ranking, Recommendation, RunResult, WithheldReason,
 };
 use gvg_base::{FORMAT, Result};
 use gvg_sandbox::Size;
@@ -11,6 +11,7 @@ use gvg_study::{ExploratoryReason, Plan, Seal, ServerFault, Study};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::wording::money::Unit;
 use crate::{Report, read, render};
 
 /// Its fields are the keys of the JSON.
@@ -48,6 +49,8 @@ pub(crate) struct Progress {
     pub spent: u64,
     /// There is none if a model that was paid for has no prices.
     pub money: Option<f64>,
+    #[serde(skip)]
+    pub unit: Unit,
     pub scripted: bool,
     pub verdicts: Vec<VerdictStatus>,
     pub rankings: Vec<Ranking>,
@@ -130,6 +133,7 @@ impl Progress {
         };
         let count = |is_such: fn(&RunResult) -> bool| experiment.runs.iter().filter(|run| is_such(run)).count();
         let paid = Vec::from_iter(experiment.spending.iter().filter(|it| !it.actor.scripted));
+        let is_in_dollars = paid.iter().all(|it| Unit::of(BillUnit::Money, Some(plan), &it.actor) == Unit::Dollars);
         let verdicts = analysis.verdicts.iter().map(|it| VerdictStatus {
             actor: it.actor.clone(),
             arm: it.arm.clone(),
@@ -150,6 +154,7 @@ impl Progress {
             has_ended: experiment.sequence.as_ref().map_or(finished == experiment.runs.len(), |it| it.has_ended()),
             spent: experiment.spending.iter().fold(0, |sum, it| sum.saturating_add(it.token_equiv)),
             money: paid.iter().map(|it| it.money).sum::<Option<f64>>().filter(|_| !paid.is_empty()),
+            unit: if is_in_dollars { Unit::Dollars } else { Unit::Money },
             scripted: plan.runs().all(|run| !run.is_paid()),
             verdicts: verdicts.collect(),
             rankings: analysis.rankings(),

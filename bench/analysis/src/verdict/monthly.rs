@@ -155,6 +155,8 @@ fn as_sessions(kind: &KindEvidence, work: MonthlyWork, kept: f64) -> impl Iterat
         Observation {
             arm: Outcome { bill: scale * (baseline.bill - kept * (baseline.bill - arm.bill)), ..*arm },
             baseline: Outcome { bill: scale * baseline.bill, ..*baseline },
+            // The study's verdict has shown that the server works. To leave it alone on one kind is no fault.
+            used_server: None,
             ..question.clone()
         }
     })

@@ -92,7 +92,7 @@ fn plans_are_compared_with_their_settings_and_only_on_the_same_questions() {
     context.edit("plans/again.toml", "tokens = 1_000_000", "tokens = 9_000_000");
     context.edit("questions/again.toml", "prompt = \"", "prompt = \"Please tell me: ");
     context.gvg(&["run", "again"]).ok();
-    let json = compare("sample").ok().json();
+    let json = compare("sample").ok().says("That leaves out 1 question of the earlier study.").json();
     assert_eq!(json["set_aside"], json!([{"question": "sample-callers-1", "reason": "other_question"}]));
     let graph = &json["arms"][0];
     assert_eq!(

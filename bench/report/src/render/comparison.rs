@@ -9,19 +9,20 @@ use super::terminal::wrap;
 use crate::StudyComparison;
 use crate::wording::Label;
 use crate::wording::compare::{label, name, renamed};
-use crate::wording::numbers::{NONE, joined, money, or_none, p_value, ratio, rounded_percent, signed_points, whole};
+use crate::wording::money::Unit;
+use crate::wording::numbers::{NONE, joined, or_none, p_value, ratio, rounded_percent, signed_points};
 
 /// The JSON has a longer value whole.
 const LONGEST_VALUE: usize = 40;
 
 pub(crate) fn comparison(comparison: &StudyComparison) -> String {
     let StudyComparison { before, after, diff, notes, conclusion, .. } = comparison;
-    let legend = "A bill is the mean for one question, in money or else in weighted tokens. Ratios are after ÷ before, \
+    let legend = "A bill is the money for 1,000 questions, or else the weighted tokens for one. Ratios are after ÷ before, \
                   with bounds at 95% each. p is the paired test for a worsening, corrected over all arms.";
     let sentences = |all: Vec<String>| Vec::from_iter(all.iter().flat_map(|sentence| wrap(sentence)));
     let blocks = [
         sentences([format!("Before: {before}"), format!("After:  {after}")].into_iter().chain(setup(diff)).collect()),
-        bills(diff),
+        bills(diff, comparison.is_in_dollars),
         accuracy(diff),
         sentences(verdicts(diff).chain([legend.to_owned()]).chain(notes.iter().cloned()).collect()),
         wrap(conclusion),
@@ -51,11 +52,12 @@ fn figure(arm: &ArmDiff, figure: impl Fn(&Difference) -> Option<String>) -> Stri
     arm.difference.as_ref().and_then(figure).unwrap_or_else(|| NONE.to_owned())
 }
 
-fn bills(diff: &StudyDiff) -> Vec<String> {
+fn bills(diff: &StudyDiff, is_in_dollars: bool) -> Vec<String> {
     let amounts = |it: &Difference| {
         let bill = it.bill.as_ref()?;
-        let amount = if bill.unit == BillUnit::Money { money } else { whole };
-        Some(format!("{} → {}", amount(bill.baseline), amount(bill.arm)))
+        let unit = if bill.unit == BillUnit::Money && is_in_dollars { Unit::Dollars } else { bill.unit.into() };
+        let noun = if unit == Unit::Tokens { " tokens" } else { "" };
+        Some(format!("{} → {}{noun}", unit.for_a_batch(bill.baseline), unit.for_a_batch(bill.arm)))
     };
     let ratios = |it: &Difference| {
         it.bill

@@ -7,7 +7,7 @@ use gvg_base::escape::plain;
 
 use super::terminal::wrap;
 use crate::status::{NextStep, PlanStatus, Progress, SealState, StudyStatus, VerdictStatus};
-use crate::wording::numbers::{counted, joined, money, out_of, whole};
+use crate::wording::numbers::{counted, joined, out_of, whole};
 use crate::wording::{Label, not_working, ranking};
 
 /// More verdicts than this are counted, not listed.
@@ -44,16 +44,16 @@ fn summary(progress: &Progress) -> String {
         SealState::Changed => "changed since it was frozen",
         SealState::Frozen => "frozen",
     };
-    let steps = if progress.sequential { " of its steps so far" } else { "" };
+    let steps = if progress.sequential && !progress.has_ended { ", and it goes on until it has a verdict" } else { "" };
     let failures = if failed > 0 { format!(", {} failed", whole(failed as f64)) } else { String::new() };
     let tokens = format!("{} weighted tokens", whole(progress.spent as f64));
     let spent = match progress.money {
         _ if progress.spent == 0 => "nothing spent".to_owned(),
         _ if progress.scripted => "scripted, so nothing spent".to_owned(),
-        Some(amount) => format!("spent {} in money ({tokens})", money(amount)),
+        Some(amount) => format!("spent {} ({tokens})", progress.unit.amount(amount)),
         None => format!("spent {tokens}"),
     };
-    format!("{seal}; {} runs{steps} done{failures}; {spent}", out_of(finished, runs))
+    format!("{seal}; {} runs done{failures}{steps}; {spent}", out_of(finished, runs))
 }
 
 fn verdicts(progress: &Progress) -> Vec<String> {

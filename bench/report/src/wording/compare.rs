@@ -31,7 +31,17 @@ pub(crate) fn name(arm: &ArmDiff, diff: &StudyDiff) -> String {
     }
 }
 
+/// A job's log may show nothing else, so it also says what the earlier study had and was not compared.
 pub(crate) fn conclusion(diff: &StudyDiff) -> String {
+    let questions = diff.set_aside.iter().filter(|it| it.reason != SetAsideReason::OnlyAfter).count();
+    let rest = [(diff.only_before.len(), "arm"), (questions, "question")].into_iter().filter(|(count, _)| *count > 0);
+    match joined(rest.map(|(count, noun)| counted(count, noun)), " and ") {
+        none if none.is_empty() => finding(diff),
+        rest => format!("{} That leaves out {rest} of the earlier study.", finding(diff)),
+    }
+}
+
+fn finding(diff: &StudyDiff) -> String {
     let (rise, loss) = (percent(diff.tolerance.bill_rise), points(diff.tolerance.accuracy_loss));
     let finding = diff.finding();
     let worst = diff.arms.iter().filter(|arm| arm.finding == finding);

@@ -90,6 +90,16 @@ fn the_range_is_stated_in_every_format_and_editing_is_not_guessed() {
 }
 
 #[test]
+fn a_server_that_one_kind_never_needs_still_has_a_verdict_on_it() {
+    let context = study(&[("structural", 0.5), ("exact", 1.2)]);
+    let calls = |row: &str| u8::from(row.contains(",structural,graph,"));
+    let rows = String::from_iter(context.read("runs.csv").lines().map(|row| format!("{row},{}\n", calls(row))));
+    context.write("runs.csv", rows.replacen("correct,0", "correct,graph_calls", 1));
+    write_usage(&context, 8, "claude-sonnet-4-6");
+    assert_eq!(ends(&monthly(&context))[1], json!(["exact", -20, "do_not_mount"]));
+}
+
+#[test]
 fn editing_counts_by_what_the_team_spends_on_it() {
     let context = study(&[("structural", 0.5), ("exact", 1.2), ("edit", 1.3)]);
     write_usage(&context, 8, "claude-sonnet-4-6");
