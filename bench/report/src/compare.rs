@@ -61,7 +61,7 @@ impl StudyComparison {
         let studies = [&before.read(sizes)?, &after.read(sizes)?];
         let diff = StudyDiff::of(studies, counterparts, tolerance)?;
         let has_dollars =
-            |at: usize, it: &ModelArm| Unit::of(BillUnit::Money, studies[at].plan, &it.actor) == Unit::Dollars;
+            |at: usize, it: &ModelArm| Unit::of(BillUnit::Money, studies[at].plan, &it.actor.model) == Unit::Dollars;
         Ok(Self {
             is_in_dollars: diff.arms.iter().all(|arm| has_dollars(0, &arm.before) && has_dollars(1, &arm.after)),
             format: FORMAT,

@@ -133,7 +133,8 @@ impl Progress {
         };
         let count = |is_such: fn(&RunResult) -> bool| experiment.runs.iter().filter(|run| is_such(run)).count();
         let paid = Vec::from_iter(experiment.spending.iter().filter(|it| !it.actor.scripted));
-        let is_in_dollars = paid.iter().all(|it| Unit::of(BillUnit::Money, Some(plan), &it.actor) == Unit::Dollars);
+        let is_in_dollars =
+            paid.iter().all(|it| Unit::of(BillUnit::Money, Some(plan), &it.actor.model) == Unit::Dollars);
         let verdicts = analysis.verdicts.iter().map(|it| VerdictStatus {
             actor: it.actor.clone(),
             arm: it.arm.clone(),

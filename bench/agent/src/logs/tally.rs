@@ -101,12 +101,19 @@ fn find_gaps(threads: &[Thread], calls: &[Counted], gaps: &mut Gaps) {
 fn period(calls: &[Counted], &Options { since, until, .. }: &Options) -> Result<Period> {
     let days = || calls.iter().map(|it| it.day);
     let (earliest, latest) = days().min().zip(days().max()).expect("there is a call");
-    let last = until.unwrap_or(latest);
-    let first = since.unwrap_or(earliest.max(last.saturating_sub(i64::from(Period::MONTH - 1).days())));
+    // Days beyond the logs are not days without work.
+    let last = until.map_or(latest, |until| until.min(latest));
+    let mut first = since.unwrap_or(last.saturating_sub(i64::from(Period::MONTH - 1).days())).max(earliest);
     let within = Vec::from_iter(calls.iter().filter(|it| (first..=last).contains(&it.day)));
-    if within.is_empty() {
-        let cause = format!("the logs have no call from {first} to {last}");
-        return Err(Problem::new(cause, format!("choose days between {earliest} and {latest}")));
+    let Some(first_call) = within.iter().map(|it| it.day).min() else {
+        return Err(Problem::new(
+            "the logs have no call in those days",
+            format!("choose days between {earliest} and {latest}"),
+        ));
+    };
+    // A stray older log must not pass for weeks without work.
+    if since.is_none() && (first_call - first).get_days() >= 7 {
+        first = first_call;
     }
     let editors = HashSet::<Id>::from_iter(calls.iter().filter(|it| it.call.purpose.edits).map(|it| it.session));
     let (editing, others): (Vec<&Counted>, Vec<&Counted>) = within.iter().partition(|it| editors.contains(&it.session));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::DiffFinding;
 use crate::{Bill, Evidence, Observation, Observations, Rule, group_by};
 
-/// The most often that a comparison finds a regression where nothing has changed.
+/// The level of all tests together, and of each bound.
 const ALPHA: f64 = 0.05;
 
 /// Changes up to these are no regression.
@@ -59,7 +59,7 @@ impl Difference {
             accuracy: [mean(right.iter().map(|it| it.1))?, mean(right.iter().map(|it| it.0))?],
             accuracy_low: change.low?,
             accuracy_high: change.high?,
-            p_bill: first_is_smaller(&bills, Scale::LogRatio),
+            p_bill: is_dearer(&bills),
             p_accuracy: first_is_smaller(&right, Scale::Difference),
             is_dearer: false,
             is_less_accurate: false,
@@ -99,4 +99,13 @@ impl Difference {
 fn first_is_smaller(pairs: &[(f64, f64)], scale: Scale) -> f64 {
     let test = signed_rank(pairs, scale);
     if test.first_is_smaller { test.p / 2.0 } else { 1.0 }
+}
+
+/// The ranks speak for a typical question, and get four fifths of the level. The rest goes to the sum, which catches a
+/// rise that strikes a few questions very hard. Hoeffding's bound gives its p, over all ways to swap the pairs.
+fn is_dearer(bills: &[(f64, f64)]) -> f64 {
+    let rises = || bills.iter().map(|(before, after)| after - before);
+    let (sum, squares) = (rises().sum::<f64>(), rises().map(|rise| rise * rise).sum::<f64>());
+    let in_total = if sum > 0.0 { (-sum * sum / (2.0 * squares)).exp() } else { 1.0 };
+    (first_is_smaller(bills, Scale::LogRatio) / 0.8).min(in_total / 0.2).min(1.0)
 }

@@ -41,10 +41,6 @@ impl SetAsideReason {
 }
 
 impl Counterparts {
-    pub(super) fn is_empty(&self) -> bool {
-        self.models.is_empty() && self.arms.is_empty()
-    }
-
     pub(super) fn arms_of<'a>(&self, all: &[Vec<&'a ModelArm>; 2]) -> Result<Vec<[&'a ModelArm; 2]>> {
         let actors =
             all.each_ref().map(|arms| BTreeSet::from_iter(arms.iter().map(|it| &it.actor)).into_iter().collect());

@@ -65,7 +65,7 @@ pub struct ArmDiff {
 #[serde(rename_all = "snake_case")]
 pub enum DiffFinding {
     Regression,
-    /// Runs of the second study are missing, or most questions were set aside.
+    /// Runs or arms of the second study are missing, or most questions were set aside.
     Incomplete,
     /// No result on so few questions could have shown a regression.
     TooFew,
@@ -126,15 +126,20 @@ impl StudyDiff {
         let is_mostly_set_aside = set_aside.iter().filter(counts).count() > same.len();
         arms.iter_mut().for_each(|arm| arm.finding = arm.finding(is_mostly_set_aside));
         let [only_before, only_after] = [0, 1].map(|at| {
-            let is_alone = |name: &&ModelArm| counterparts.is_empty() && matched.iter().all(|pair| pair[at] != *name);
+            let is_chosen = |name: &ModelArm| {
+                let has_its_model = matched.iter().any(|pair| pair[at].actor == name.actor);
+                counterparts.arms.is_empty() && (counterparts.models.is_empty() || has_its_model)
+            };
+            let is_alone = |name: &&ModelArm| is_chosen(name) && matched.iter().all(|pair| pair[at] != *name);
             names[at].iter().copied().filter(is_alone).cloned().collect()
         });
         Ok(Self { tolerance, arms, set_aside, only_before, only_after })
     }
 
-    /// The worst of any arm.
+    /// The worst of any arm. One that is gone may be a server that no longer starts.
     pub fn finding(&self) -> DiffFinding {
-        self.arms.iter().map(|arm| arm.finding).min().unwrap_or(DiffFinding::TooFew)
+        let gone = self.only_before.iter().map(|_| DiffFinding::Incomplete);
+        self.arms.iter().map(|arm| arm.finding).chain(gone).min().unwrap_or(DiffFinding::TooFew)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(
     after_help = "It exits 1 if an arm is shown to be dearer or less accurate, and estimated to be so beyond the \
-                        tolerance. It also exits 1 if runs are missing, or if the questions are too few to show that."
+                        tolerance. It also exits 1 if runs or arms are missing, or if the questions are too few to show that."
 )]
 pub struct Args {
     /// The earlier study: a plan's name or path, the folder of a study with one plan that has run, or records or a table of runs

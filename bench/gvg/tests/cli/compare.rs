@@ -48,6 +48,24 @@ fn a_dearer_or_less_accurate_arm_fails() {
 }
 
 #[test]
+fn a_bill_that_runs_away_on_a_few_questions_fails() {
+    prints(after(60, |at| (if at % 4 == 0 { 10.0 } else { 0.93 }, true), &[]).exits(1), &["In graph, the bill rose"]);
+}
+
+#[test]
+fn an_arm_that_is_gone_fails_unless_the_others_are_chosen() {
+    let context = Context::new();
+    for (file, arms) in [("old.csv", &["grep", "graph"][..]), ("new.csv", &["grep"])] {
+        let runs = |question| arms.iter().map(move |arm| format!("m,shop,large,q{question},exact,{arm},100,1\n"));
+        let rows = String::from_iter((0..16).flat_map(runs));
+        context.write(file, format!("model,repo,size,question,kind,arm,token_equiv,correct\n{rows}"));
+    }
+    let compare = |choice| context.gvg(&["compare", "old.csv", "new.csv", "--json", choice]);
+    compare("--model=m").exits(1).says("The later study lacks an arm");
+    compare("--arm=grep").ok();
+}
+
+#[test]
 fn a_pass_says_what_is_not_ruled_out_and_too_little_data_fails() {
     let same = |_| (1.0, true);
     prints(after(64, same, &["--strict"]).ok(), &["No regression: in every arm"]);

@@ -55,7 +55,11 @@ fn figure(arm: &ArmDiff, figure: impl Fn(&Difference) -> Option<String>) -> Stri
 fn bills(diff: &StudyDiff, is_in_dollars: bool) -> Vec<String> {
     let amounts = |it: &Difference| {
         let bill = it.bill.as_ref()?;
-        let unit = if bill.unit == BillUnit::Money && is_in_dollars { Unit::Dollars } else { bill.unit.into() };
+        let unit = match bill.unit {
+            BillUnit::Money if is_in_dollars => Unit::Dollars,
+            BillUnit::Money => Unit::Money,
+            BillUnit::Tokens | BillUnit::TokensWithoutOutput => Unit::Tokens,
+        };
         let noun = if unit == Unit::Tokens { " tokens" } else { "" };
         Some(format!("{} → {}{noun}", unit.for_a_batch(bill.baseline), unit.for_a_batch(bill.arm)))
     };

@@ -50,7 +50,11 @@ fn finding(diff: &StudyDiff) -> String {
     };
     match finding {
         DiffFinding::Regression => format!("Regression. {}", each(regression)),
-        DiffFinding::Incomplete => format!("The comparison is incomplete. {}", each(gap)),
+        DiffFinding::Incomplete => {
+            let gone = "The later study lacks an arm: run it, or choose the others with --arm or --model.";
+            let causes = [each(gap)].into_iter().chain(diff.only_before.first().map(|_| gone.to_owned()));
+            format!("The comparison is incomplete. {}", joined(causes, " ").trim_start())
+        }
         DiffFinding::TooFew => format!("There is too little data to show any regression. {}", each(too_few)),
         DiffFinding::NotShown => format!("No regression is shown, but none is ruled out either. {}", each(doubt)),
         DiffFinding::RuledOut => {

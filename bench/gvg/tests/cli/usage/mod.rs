@@ -131,6 +131,10 @@ fn a_month_is_the_last_thirty_days_and_fewer_are_scaled_with_a_warning() {
     assert_eq!(chosen["per_month"]["sessions"], 4.0);
     usage(&context, &["logs", "--since=2027-01-01"]).exits(2).says("choose days between 2025-03-01 and 2026-03-10");
 
+    let beyond = usage(&context, &["logs", "--since=2020-01-01", "--until=2030-01-01", "--json"]).ok().json();
+    assert_eq!([&beyond["period"]["first_day"], &beyond["period"]["last_day"]], ["2025-03-01", "2026-03-10"]);
+    assert!(text(&with_logs(&[&year[0], &year[3]])).contains("cover only 1 day"));
+
     let day = text(&with_logs(&[&year[3]]));
     assert!(day.contains("scaled to 30 days: 30 sessions") && day.contains("cover only 1 day"), "{day}");
 }
