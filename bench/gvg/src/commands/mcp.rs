@@ -38,11 +38,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut instructions = String::from(if args.tools.contains(&ToolName::Graph) { graph::INSTRUCTIONS } else { "" });
     let here = Path::new(".");
-    let root = args.repo.clone().map_or_else(|| repository_around(here), Ok);
-    let has_graph = args.tools.contains(&ToolName::Graph);
-    let mut instructions = if has_graph { graph::instructions(root.as_deref().ok()) } else { String::new() };
-    let toolbox = match root {
+    let toolbox = match args.repo.clone().map_or_else(|| repository_around(here), Ok) {
         Ok(root) => {
             if args.repo.is_none() && here.canonicalize().is_ok_and(|here| here != root) {
                 instructions = format!("{instructions} Paths are relative to {}.", root.display());

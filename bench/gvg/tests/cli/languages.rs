@@ -215,9 +215,7 @@ fn the_graph_resolves_each_and_knows_its_tests() {
         assert_eq!(calls, [(false, case.fill("total_EXT")), (true, case.fill("check_EXT"))]);
         assert_eq!(case.sources().map(|file| is_test_file(&case.path(file))), [false, false, true]);
         // This text is part of sealed plans, so it is not made from the profiles.
-        let instructions = gvg_tools::graph::instructions(Some(&context.path(case.extension)));
-        assert!(case.row.language.titles.iter().all(|title| instructions.contains(title)));
-        assert_eq!(instructions.contains("'s Python, Go, "), !case.row.language.has.only_methods);
+        assert!(case.row.language.titles.iter().all(|title| gvg_tools::graph::INSTRUCTIONS.contains(title)));
     }
 }
 

@@ -28,20 +28,9 @@ pub use wording::gap_summary;
 
 use crate::arguments;
 
-/// What the MCP server tells its client about the repository at `root`, or about any.
-///
-/// Plans seal this text. So the languages that came after the first release are named only where they matter.
-pub fn instructions(root: Option<&Path>) -> String {
-    let files = root.into_iter().flat_map(ignore::Walk::new).flatten();
-    let names = Vec::from_iter(files.filter_map(|entry| entry.file_name().to_str().map(String::from)));
-    let main = gvg_lang::main_languages(names.iter().map(String::as_str));
-    let later = ["Java", "C#"].into_iter().filter(|title| root.is_none() || main.contains(title));
-    let languages = gvg_lang::list_names(later.chain(["Python", "Go", "TypeScript", "JavaScript", "Rust"]), "and");
-    format!(
-        "A call graph of this repository's {languages}, resolved by scope, import and type. A list of calls ends by \
-         saying how complete it is."
-    )
-}
+/// What the MCP server tells its client.
+pub const INSTRUCTIONS: &str = "A call graph of this repository's Python, Go, TypeScript, JavaScript, Java, C# and \
+    Rust, resolved by scope, import and type. A list of calls ends by saying how complete it is.";
 
 /// What the graph arm adds to the system prompt.
 pub const ROUTING_RULE: &str = "For where a symbol is defined, its callers, callees, call chains or the impact of a \
