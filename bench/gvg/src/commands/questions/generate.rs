@@ -129,7 +129,8 @@ impl DrawOptions {
         let short = tallies.iter().filter(is_drawn).filter(|tally| tally.written < self.per_type());
         let short = Vec::from_iter(short.map(|tally| format!("{} {}", tally.written, tally.question_type)));
         if !short.is_empty() {
-            output::note(format_args!("of {} a type, the draw found only: {}", self.per_type(), short.join(", ")));
+            let (sought, found) = (self.per_type(), short.join(", "));
+            output::note(format_args!("of the {sought} questions sought for each type, the draw found only {found}"));
         }
         Tally::caveat(tallies).into_iter().for_each(output::note);
     }

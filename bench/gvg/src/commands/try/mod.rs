@@ -144,7 +144,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
             output::note("It calls no server but gvg's own, so for another it shows only what mounting that costs.");
         }
     }
-    output::note(format_args!("\nThe study is in {}, and {again} continues it.", place.display()));
+    output::note(format_args!("\nThe study is in {}. If runs are left, {again} makes them.", place.display()));
     outcome
 }
 

@@ -74,7 +74,10 @@ impl<'a> Tree<'a> {
         match (&found[..], lacks.into_iter().find_map(std::result::Result::err)) {
             ([fact], _) => Ok(fact.clone()),
             ([], Some(lack)) => problem(lack, "correct the key; its lines must be those of the pinned commit"),
-            ([], None) => problem(format!("`{}` has no file {}", question.repo.name, typed.path), "correct the path"),
+            ([], None) => {
+                let cause = format!("`{}` has no file {}", question.repo.name, typed.path);
+                problem(cause, "correct the path, or name another repository with --repo")
+            }
             ([a, b, ..], _) => {
                 let cause = format!("{} may be {} or {}", typed.path, a.evidence.path, b.evidence.path);
                 problem(cause, "write the path from the repository's top")
