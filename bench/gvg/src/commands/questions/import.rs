@@ -8,7 +8,6 @@ use gvg_base::Problem;
 use gvg_graph::{Freshness, Index};
 use gvg_sandbox::{Cache, Pin, Repo, Size};
 use gvg_study::{Lock, Study};
-use gvg_task::edit::TaskSet;
 use gvg_task::question::Key;
 use gvg_task::question::import::{self, Imported};
 
@@ -38,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let study = Study::here()?;
     let _edit_lock = study.lock_for_editing();
     let lock = study.lock()?;
-    let mut imported = import::read(&args.file, args.repo.as_deref().or_else(|| usual_repo(&study, &lock)))?;
+    let mut imported = import::read(&args.file, args.repo.as_deref().or_else(|| usual_repo(&lock)))?;
     args.select(&mut imported)?;
     let mut paths = Vec::new();
     for set in &imported.sets {
@@ -91,11 +90,9 @@ fn ids_outside(paths: &[PathBuf], study: &Study, lock: &Lock) -> HashSet<String>
     tasks.map(|task| task.id().to_owned()).collect()
 }
 
-/// The study's only repository, or the only one without editing tasks, as in a new study.
-fn usual_repo<'a>(study: &Study, lock: &'a Lock) -> Option<&'a str> {
-    let sets = study.question_sets().into_iter().filter(|path| TaskSet::is_at(path));
-    let edited = Vec::from_iter(sets.filter_map(|path| TaskSet::read(&path, &lock.repos).ok()).map(|set| set.repo));
-    let candidates = Vec::from_iter(lock.repos.iter().filter(|repo| lock.repos.len() == 1 || !edited.contains(repo)));
+/// The study's only repository, apart from the one for the sample's editing tasks.
+fn usual_repo(lock: &Lock) -> Option<&str> {
+    let candidates = Vec::from_iter(lock.repos.iter().filter(|repo| repo.name != "sample-history"));
     if let [only] = candidates[..] { Some(&only.name) } else { None }
 }
 

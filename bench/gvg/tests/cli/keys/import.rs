@@ -26,6 +26,15 @@ fn a_spreadsheet_is_read_as_people_save_it() {
 }
 
 #[test]
+fn questions_do_not_go_to_the_sample_once_another_repository_is_pinned() {
+    let context = Context::with_sample();
+    context.edit("repos.lock", "[repo.sample-history]", "[repo.ours]");
+    context.edit("questions/sample-edits.toml", "\"sample-history\"", "\"ours\"");
+    context.write("../file", "type,prompt,key\nconfig,Which value?,20\n");
+    context.gvg(&IMPORT).exits(2).says("add --repo NAME");
+}
+
+#[test]
 fn a_bad_row_is_named_and_nothing_is_written() {
     let context = Context::with_sample();
     for (rows, cause) in [
