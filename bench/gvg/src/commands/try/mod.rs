@@ -119,8 +119,9 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
     let leave = |code: u8| {
         output::note(format_args!(
-            "Nothing was run. The study is in {}. `gvg plan freeze` seals its plan, and {again} runs it.",
-            place.display()
+            "Nothing was run. The study is in {}. `gvg plan freeze {}` seals its plan, and {again} runs it.",
+            place.display(),
+            shell_escaped(&plan.path)
         ));
         Ok(ExitCode::from(code))
     };
