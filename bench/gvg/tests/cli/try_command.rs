@@ -176,8 +176,8 @@ fn a_folder_with_nothing_to_ask_about_gets_a_reason_and_leaves_no_study() {
     context.write("shop/Shop.kt", "class Shop { fun sell() {} }\n");
     context.commit("shop");
     refused("gvg cannot parse Kotlin");
-    refused("Go, Python, Rust, TypeScript, JavaScript, Java and C#");
-    context.write("shop/hello.py", "print('hello')\n");
+    refused("These work in any language");
+    context.write("shop/hello.py", "print('hello')\nprint('again')\n");
     context.commit("shop");
     refused("it may be too small");
 }

@@ -122,7 +122,7 @@ fn the_seed_alone_decides_the_draw() {
 #[test]
 fn a_type_that_falls_short_is_made_up_for_within_its_kind() {
     let context = shop(&[(SHOPS[0].0, SHOPS[0].1)]);
-    let output = context.generate(&["--types", "env,definition", "--per-type", "3", "--json"]).ok().says("only: 1 env");
+    let output = context.generate(&["--types", "env,definition", "--per-type", "3", "--json"]).ok().says("only 1 env");
     assert_eq!([0, 1].map(|at| output.json()["types"][at]["written"].as_u64()), [Some(1), Some(5)]);
 }
 

@@ -117,9 +117,7 @@ fn assert_holds(text: &str, part: &str) {
 
 #[test]
 fn schema_instructions_and_routing_rule_cost_at_most_400_tokens() {
-    let tokens =
-        [&serde_json::to_string(&spec()).unwrap(), INSTRUCTIONS, ROUTING_RULE]
-            .map(count_tokens);
+    let tokens = [&serde_json::to_string(&spec()).unwrap(), INSTRUCTIONS, ROUTING_RULE].map(count_tokens);
     assert!(tokens.iter().sum::<usize>() <= 400, "{tokens:?}");
 }
 
