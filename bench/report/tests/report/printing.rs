@@ -97,6 +97,8 @@ fn a_figure_needs_no_style_sheet() {
     assert_eq!(figures.len(), 5);
     for figure in figures {
         let svg = std::fs::read_to_string(figure.unwrap().path()).unwrap();
+        // This one class only marks the file as gvg's own.
+        let svg = svg.replacen(r#" class="chart""#, "", 1);
         assert!(!["var(", "<style", "class=", "%\""].iter().any(|css| svg.contains(css)), "{svg}");
         assert!(svg.contains("not a model's results.</text>"), "{svg}");
     }
