@@ -31,7 +31,8 @@ impl Predictions {
             };
             let transcript = Transcript::read(&folder, record)?.ok_or_else(|| {
                 let remedy =
-                    "patches lie with the transcripts, which git ignores; copy them from where the runs were made";
+                    "patches are stored with the transcripts, which git ignores; copy them from where the runs were \
+                     made";
                 Problem::new(format!("the patch of run {} is not on this machine", record.run), remedy).in_file(&folder)
             })?;
             let (run, patch) = (&planned.run, transcript.patch.as_deref());

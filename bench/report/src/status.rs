@@ -115,7 +115,7 @@ impl PlanStatus {
         match status() {
             Ok((progress, next)) => Self { plan: name, progress: Some(progress), problem: None, next },
             Err(problem) => {
-                let next = NextStep { command: format!("gvg plan check {argument}"), reason: "once that is mended" };
+                let next = NextStep { command: format!("gvg plan check {argument}"), reason: "once that is fixed" };
                 Self { plan: name, progress: None, problem: Some(problem.to_string()), next: Some(next) }
             }
         }
@@ -177,7 +177,7 @@ impl NextStep {
                     [Seal::path(plan), Seal::page_path(plan)].map(|file| shell_word(&file.display().to_string()));
                 (format!("git add {} && git commit", files.join(" ")), "or its runs are exploratory")
             }
-            _ if has_stopped_arms => (format!("gvg run {name} --redo"), "once the server is mended"),
+            _ if has_stopped_arms => (format!("gvg run {name} --redo"), "once the server is fixed"),
             _ if has_runs_left && progress.outdated > 0 => {
                 (format!("gvg run {name} --dry-run"), "to see what must be paid for again, since the plan was edited")
             }

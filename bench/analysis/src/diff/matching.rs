@@ -116,7 +116,7 @@ pub(super) fn questions<'a>(studies: [&'a Experiment; 2]) -> Result<(BTreeSet<Qu
     }
     if same.is_empty() {
         let cause = match set_aside.iter().map(|it| it.reason).min() {
-            Some(SetAsideReason::OtherCode) => "the two studies ask about different states of the code",
+            Some(SetAsideReason::OtherCode) => "the two studies ask about different versions of the code",
             Some(SetAsideReason::OtherQuestion) => "the two studies ask different questions under the same ids",
             Some(SetAsideReason::OtherKey) => "the two studies grade each question by a different key",
             _ => "the two studies have no question in common",

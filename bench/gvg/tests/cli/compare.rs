@@ -137,5 +137,5 @@ fn studies_of_other_code_are_refused() {
         context.shorten_sample(1);
         context.gvg(&["run", "sample"]).ok();
     }
-    after.gvg(&["compare", before.path("").to_str().unwrap(), "."]).exits(2).says("different states of the code");
+    after.gvg(&["compare", before.path("").to_str().unwrap(), "."]).exits(2).says("different versions of the code");
 }

@@ -46,7 +46,7 @@ fn the_report_counts_the_graphs_keys_and_an_older_set_says_what_its_comment_show
     context.gvg(&TRY).ok().says("graph reads 100%, and the questions cover 100%");
     let new = keys(&context);
     assert_eq!(new["repositories"][0]["origins"], json!({"graph": 1}));
-    assert!(new["origin"][2].as_str().unwrap().contains("your own keys and editing tasks owe nothing"));
+    assert!(new["origin"][2].as_str().unwrap().contains("your own keys and editing tasks do not depend on"));
 
     let keep = |is_kept: fn(&&str) -> bool| {
         let set = context.read("study/questions/shop.toml");

@@ -51,7 +51,8 @@ fn remarks(runs: &[(&Record, &CliRun)]) -> Vec<String> {
         _ => format!("versions {} ran, so the runs may not be comparable.", listed(versions)),
     }];
     remarks.push(
-        "a CLI cannot be kept from the prompt cache of earlier runs, so its costs are with a shared cache.".into(),
+        "gvg cannot stop a CLI from reading the prompt cache of earlier runs, so its costs are with a shared cache."
+            .into(),
     );
     let departures = BTreeSet::from_iter(runs.iter().flat_map(|(_, cli)| &cli.departures));
     if runs.iter().any(|(record, cli)| had_file_tools_only(record, cli)) {
@@ -60,7 +61,9 @@ fn remarks(runs: &[(&Record, &CliRun)]) -> Vec<String> {
     remarks.extend(departures.into_iter().map(|departure| explain(*departure).to_owned()));
 
     remarks.extend(such(|cli| cli.usage_source == UsageSource::Cli).map(|runs| {
-        format!("the tokens of {runs} are the CLI's own count, which may lack its side calls and broken ones.")
+        format!(
+            "the tokens of {runs} are the CLI's own count, which may leave out its background calls and failed calls."
+        )
     }));
     remarks.extend(such(|cli| cli.disagreement.is_some()).map(|count| {
         let pairs = || runs.iter().filter_map(|(record, cli)| Some((record.usage(), cli.disagreement?)));

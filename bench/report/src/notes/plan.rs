@@ -25,8 +25,10 @@ fn uncounted_embeddings(plan: &Plan, spending: &[Spending]) -> Vec<String> {
 /// `gvg run` refuses such a plan, but it may have results already.
 fn repeated_tasks(plan: &Plan) -> Option<String> {
     let pairs = plan.repeated_tasks().into_iter().map(|[first, again]| format!("{} and {}", first.id(), again.id()));
-    let note =
-        listing("These pairs ask the same and count twice, so the result looks surer than it is", pairs.collect())?;
+    let note = listing(
+        "These pairs ask the same and count twice, so the result looks more certain than it is",
+        pairs.collect(),
+    )?;
     Some(note + " Remove one of each.")
 }
 

@@ -56,14 +56,14 @@ pub(super) fn read(mut results: Results, journal: Journal, sizes: &Sizes) -> Res
     };
     if let edited @ 1.. = parsed.runs.iter().map(|(_, run)| run).filter(has_several_setups).count() {
         parsed.notes.push(format!(
-            "The plan was edited, and only it tells which runs still fit: {} count with their newest setup, and the \
-             others with whichever they had. Report the plan instead.",
+            "The plan was edited, and only the plan can tell which runs still fit: {} count with their newest setup, \
+             and the others with whichever they had. Report the plan instead.",
             counted(edited, "run")
         ));
     }
     if !parsed.runs.is_empty() {
-        let caveat =
-            "Records were read without their plan: their stored grades stand, and no run is held against the plan.";
+        let caveat = "Records were read without their plan: their stored grades are used, and no run is checked \
+            against the plan.";
         parsed.notes.push(caveat.to_owned());
     }
     Ok(parsed)

@@ -20,7 +20,8 @@ pub(crate) fn workload(file: &Path) -> Result<Workload, Problem> {
     if let Some(format) = json["format"].as_u64().filter(|format| *format > FORMAT.into()) {
         return Err(Problem::newer_format(format.try_into().unwrap_or(u32::MAX)).in_file(file));
     }
-    let workload: Workload = serde_json::from_value(json).map_err(|_| foreign("a count is missing or is no number"))?;
+    let workload: Workload =
+        serde_json::from_value(json).map_err(|_| foreign("a count is missing or is not a number"))?;
     let period = &workload.period;
     let is_possible = |it: &Volume| (0.0..=1e15).contains(&it.priced_money) && it.reading.priced_money >= 0.0;
     if period.days == 0 || ![&period.all, &period.editing, &period.not_editing].into_iter().all(is_possible) {
@@ -28,7 +29,7 @@ pub(crate) fn workload(file: &Path) -> Result<Workload, Problem> {
     }
     if period.all.priced_money == 0.0 {
         let remedy = "give its models' prices with `gvg usage --price`, and write it again";
-        return Err(Problem::new("no call that it counts has a price", remedy).in_file(file));
+        return Err(Problem::new("none of the calls in it has a price", remedy).in_file(file));
     }
     Ok(workload)
 }

@@ -72,7 +72,7 @@ fn bills(diff: &StudyDiff, is_in_dollars: bool) -> Vec<String> {
         .text("arm", |arm| name(arm, diff))
         .number("bill", |arm| figure(arm, amounts))
         .text("ratio", |arm| figure(arm, ratios))
-        .number("dearer on", |arm| figure(arm, |it| Some(format!("{} of {}", it.dearer_on, it.questions))))
+        .number("higher on", |arm| figure(arm, |it| Some(format!("{} of {}", it.dearer_on, it.questions))))
         .number("p", |arm| figure(arm, |it| Some(p_value(it.p_bill))))
         .lines()
 }

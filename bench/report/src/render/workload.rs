@@ -13,7 +13,7 @@ pub fn workload(workload: &Workload) -> String {
     let months = Vec::from_iter(months.chain([("all logs".to_owned(), total)]));
     let models = Vec::from_iter(period.models.iter().map(|it| (format!("{} ({})", it.model, it.agent), &it.volume)));
     let prices = format!(
-        "Money is in US dollars at the API prices of {}, or those given. A subscription bills otherwise.",
+        "Money is in US dollars at the API prices of {}, or those given. A subscription is billed differently.",
         workload.prices_of
     );
     let gaps = workload.gaps.iter().map(|(kind, count)| gap(*kind, *count));

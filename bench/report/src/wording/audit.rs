@@ -178,7 +178,7 @@ fn why_unknown(threat: Threat) -> &'static str {
         Threat::ClosedBookSuccesses => "It takes a closed-book arm, which has no tools, and none was run.",
         Threat::DisagreeingTokenCounts => "There is only the agent's own count, with nothing to check it against.",
         Threat::ProseAnswers => "No run has a written answer on record.",
-        Threat::Amendments => "No seal vouches for the plan, so it may have changed unseen.",
+        Threat::Amendments => "No valid seal covers the plan, so it may have changed unnoticed.",
     }
 }
 
@@ -187,9 +187,9 @@ fn remedy(threat: Threat) -> &'static str {
         Threat::GraphNeverCalled => {
             "These runs are included. They paid for the tools' descriptions and got nothing for it, as your users' \
              would. If they never tried the server, make the arm's routing rule clearer. If their calls failed, read \
-             the errors with `gvg show`, mend the server, and run the plan again."
+             the errors with `gvg show`, fix the server, and run the plan again."
         }
-        Threat::ServerNotMounted => "These attempts are left out. Mend the server's command, and run the plan again.",
+        Threat::ServerNotMounted => "These attempts are left out. Fix the server's command, and run the plan again.",
         Threat::LeakedTools => {
             "These attempts are left out. Take the tool out of the agent's settings, and run the plan again."
         }
@@ -210,8 +210,8 @@ fn remedy(threat: Threat) -> &'static str {
             "The report uses the count of gvg's meter, which sees each request. Check it against your provider's bill."
         }
         Threat::Underpowered => {
-            "Finding nothing there does not mean that there is nothing. Make the study larger, or test fewer \
-             comparisons. `gvg plan check` shows what a plan can find."
+            "A test that finds no difference there does not show that there is none. Make the study larger, or test \
+             fewer comparisons. `gvg plan check` shows what a plan can find."
         }
         Threat::MixedVersions => "Pin the agent, the servers and a dated model, and make all runs with them.",
         Threat::ProseAnswers => {

@@ -86,13 +86,13 @@ pub(crate) fn break_even(&BreakEven { kind, pays, low, high }: &BreakEven) -> St
 
 pub(crate) fn runaway(&Runaway { kind, share, erases_saving_at, makes_saving_at }: &Runaway) -> String {
     let effect = makes_saving_at.map(|bills| ("In the baseline, such runs would make the saving worth having", bills));
-    let effect = effect.or(erases_saving_at.map(|bills| ("Such runs would take the saving back", bills)));
+    let effect = effect.or(erases_saving_at.map(|bills| ("Such runs would cancel the saving", bills)));
     let effect = effect.map(|(does, bills)| {
         let bills = if bills < 10.0 { ratio(bills) } else { whole(bills) };
         format!(" {does} if each added {bills} times the baseline's mean cost.")
     });
     format!(
-        "The study could have missed rare, very dear runs on up to {} of {}.{}",
+        "The study could have missed rare, very expensive runs on up to {} of {}.{}",
         rounded_percent(share),
         names::kind(kind),
         effect.unwrap_or_default()

@@ -113,7 +113,7 @@ pub(crate) fn notes(diff: &StudyDiff, has_plans: bool) -> Vec<String> {
     let by_reason = group_by(&diff.set_aside, |it| it.reason).into_iter();
     let mut notes = Vec::from_iter(by_reason.map(|(reason, questions)| {
         let why = match reason {
-            SetAsideReason::OtherCode => "asked on another state of the code",
+            SetAsideReason::OtherCode => "asked about another version of the code",
             SetAsideReason::OtherQuestion => "asked differently",
             SetAsideReason::OtherKey => "graded by another key",
             SetAsideReason::OnlyBefore => "only in the earlier study",

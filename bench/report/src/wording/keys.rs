@@ -38,8 +38,8 @@ impl KeysReport {
         let rejected = repos.iter().filter_map(|repo| repo.rejected).map(Rejected::total).reduce(|a, b| a + b);
         let rejected = rejected.map(|count| format!("; {} rejected", counted(count as usize, "candidate")));
         let independence = match total(repos, KeyOrigin::Graph) + total(repos, KeyOrigin::Unknown) {
-            0 => "None owes anything to gvg's graph.",
-            _ => "Your own keys and editing tasks owe nothing to gvg's graph.",
+            0 => "None depends on gvg's graph.",
+            _ => "Your own keys and editing tasks do not depend on gvg's graph.",
         };
         let range = |share: fn(&RepoKeys) -> Option<f64>| {
             let ends = [f64::min, f64::max].map(|end| repos.iter().filter_map(share).reduce(end).map(rounded_percent));
@@ -80,8 +80,8 @@ fn origin(repos: &[RepoKeys]) -> Vec<String> {
         let [unconfirmed, ambiguous, unsuitable] =
             [rejected.unconfirmed, rejected.ambiguous, rejected.unsuitable].map(|count| whole(count.into()));
         sentences.push(format!(
-            "Drawing the questions rejected {}: {unconfirmed} whose key could not be confirmed, {ambiguous} with more \
-             than one answer, and {unsuitable} with too short or too long an answer.",
+            "Generating the questions rejected {}: {unconfirmed} whose key could not be confirmed, {ambiguous} with \
+             more than one answer, and {unsuitable} with too short or too long an answer.",
             counted(rejected.total() as usize, "candidate")
         ));
     }
@@ -92,12 +92,12 @@ fn origin(repos: &[RepoKeys]) -> Vec<String> {
     }
     sentences.push(match (has(KeyOrigin::Graph), has(KeyOrigin::Unknown)) {
         (true, _) => {
-            "What gvg's graph cannot resolve was never asked, which flatters it. Keys from a compiler's index, \
-                      your own keys and editing tasks owe nothing to that graph."
+            "No question covers what gvg's graph cannot resolve, which favours it. Keys from a compiler's index, your \
+             own keys and editing tasks do not depend on that graph."
                 .into()
         }
-        (false, true) => "The keys whose source is known owe nothing to gvg's graph.".into(),
-        (false, false) => "These keys owe nothing to gvg's graph.".into(),
+        (false, true) => "The keys whose source is known do not depend on gvg's graph.".into(),
+        (false, false) => "These keys do not depend on gvg's graph.".into(),
     });
     sentences
 }

@@ -190,7 +190,7 @@ fn detail(MonthlyWorth { ends, measured, .. }: &MonthlyWorth, alpha: f64) -> Vec
         format!(
             "These sessions cost {} a month, of which searching and reading cause {}: no graph can save more. The \
              study's ratio of the bills is applied to them, as if they were like its tasks and on repositories of this \
-             size. Each bound holds at {}, and covers only the study's own chance.",
+             size. Each bound holds at {}, and covers only the study's sampling error.",
             dollars(measured.spending),
             dollars(measured.reading),
             percent(1.0 - alpha),

@@ -250,8 +250,8 @@ fn new_study(study: &NewStudy, verdict: &Verdict) -> String {
         return size;
     }
     format!(
-        "{size} It takes that many to be sure of {}. Draw new ones, and let that study decide alone: adding to this \
-         one and looking again makes a false verdict more likely.",
+        "{size} It takes that many to be sure of {}. Generate new ones, and let that study decide alone: adding to \
+         this one and looking again makes a false verdict more likely.",
         if study.limited_by == Metric::Cost { "the bill" } else { "the accuracy" }
     )
 }

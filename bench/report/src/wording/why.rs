@@ -12,7 +12,7 @@ use crate::Report;
 pub(crate) fn definition(kind: Kind) -> &'static str {
     match kind {
         Kind::Structural => "They follow calls between functions.",
-        Kind::Exact => "They ask where a given name or text stands.",
+        Kind::Exact => "They ask where a given name or text appears.",
         Kind::Intent => "They ask what code is for: where a job is done, or which test checks it.",
         Kind::Overview => "They ask how the project is built, and have no right answer.",
         Kind::Edit => "They ask for a change to the code, which the repository's tests then judge.",

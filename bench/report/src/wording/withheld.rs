@@ -29,17 +29,17 @@ pub(crate) fn remedy(reason: WithheldReason) -> Option<&'static str> {
         | WithheldReason::Incomplete => return None,
         WithheldReason::Scripted => "That shows what the tools return, not what a model does with them.",
         WithheldReason::OutsideMix => "Measure that kind too, or give it a weight of 0.",
-        WithheldReason::ExcludedRuns => "A verdict without them would flatter their arm. Report the plan instead.",
+        WithheldReason::ExcludedRuns => "A verdict without them would favour their arm. Report the plan instead.",
         WithheldReason::MostRunsHitLimit => {
             "Raise the limit under [limits] in the plan, and run it again. Half of each arm's runs must end by \
              themselves, overall and on each kind of work that saves."
         }
         WithheldReason::BaselineHardlyRight => {
-            "Read some runs with `gvg show`, then mend the keys or use a stronger model. The baseline must be right \
+            "Read some runs with `gvg show`, then fix the keys or use a stronger model. The baseline must be right \
              once in five, overall and on each kind of work that saves."
         }
         WithheldReason::ServerUnused => {
-            "Look for failed calls with `gvg show`. Then mend the server, or make the arm's routing rule clearer."
+            "Look for failed calls with `gvg show`. Then fix the server, or make the arm's routing rule clearer."
         }
         WithheldReason::NoCost => "Use a provider or a gateway that counts them.",
     })

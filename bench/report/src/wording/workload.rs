@@ -45,16 +45,16 @@ pub(crate) fn gap(gap: Gap, count: u64) -> String {
     let number = |noun| counted(count as usize, noun);
     match gap {
         Gap::UnreadableFiles => format!("Calls may be missing: {} could not be read to the end.", number("file")),
-        Gap::DamagedLines => format!("Calls may be missing: the logs have {}.", number("torn or damaged line")),
+        Gap::DamagedLines => format!("Calls may be missing: the logs have {}.", number("incomplete or damaged line")),
         Gap::LinksLeadingOut => {
             format!("Not followed: {} out of the folders. Name where a link leads to have it read.", number("link"))
         }
-        Gap::OtherFiles => format!("Passed over: {} with no session of Claude Code or Codex.", number("file")),
+        Gap::OtherFiles => format!("Skipped: {} with no session of Claude Code or Codex.", number("file")),
         Gap::LogsOfGvg => format!("Left out: {} of gvg's own runs.", number("log")),
         Gap::UnfinishedCalls => {
-            format!("Tokens are counted short for {} whose final counts are not in the logs.", number("call"))
+            format!("Tokens are undercounted for {} whose final counts are not in the logs.", number("call"))
         }
-        Gap::FastCalls => format!("Money is counted short for {} in fast mode, at the standard price.", number("call")),
+        Gap::FastCalls => format!("Money is undercounted for {} in fast mode, at the standard price.", number("call")),
         Gap::UnloggedCompactions => {
             format!("Not counted: {} whose call Claude Code did not log.", number("compaction"))
         }

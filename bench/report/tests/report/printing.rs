@@ -21,7 +21,7 @@ There is no verdict on the graph yet: 1 of 5 runs is missing or has failed.
 
 Trust: Exploratory: the runs were read without a sealed plan. The audit found 2 of 12 known faults:
 unequal failures and too little data. This covers questions about code, not editing tasks.
-Answer keys: 3 from an unknown source. Your own keys and editing tasks owe nothing to gvg's graph.
+Answer keys: 3 from an unknown source. Your own keys and editing tasks do not depend on gvg's graph.
 The figures leave out 1 run in grep. It failed.
 1 run in graph hit a limit. Each counts as wrong, at its cost so far.
 The table has fewer than 6 questions in 1 row, which is too few for a 95% interval.

@@ -51,7 +51,7 @@ fn a_saving_at_no_loss_is_mounted_above_its_break_even() {
     );
     assert_says(&verdict["text"]["break_even"], "if structural questions are over 25% of the work");
     // 40 questions miss what strikes 7.2% of them once in twenty studies. Half of that share of 5,543 is the 200 saved.
-    assert_says(&verdict["text"]["runaway"], "very dear runs on up to 7% of structural questions");
+    assert_says(&verdict["text"]["runaway"], "very expensive runs on up to 7% of structural questions");
     assert_says(&verdict["text"]["runaway"], "5.54 times");
     assert_says(&verdict["text"]["scope"], "not editing tasks");
 }
@@ -197,7 +197,7 @@ fn a_study_that_measures_nothing_gets_no_verdict_and_a_remedy() {
     let with_calls =
         |calls| HEADER.replace('\n', ",graph_calls\n") + &good.replace("ok\n", "ok,\n").replace("100,true,ok,", calls);
     for (file, why, remedy) in [
-        (format!("{HEADER}{all_wrong}"), "baseline_hardly_right", "mend the keys"),
+        (format!("{HEADER}{all_wrong}"), "baseline_hardly_right", "fix the keys"),
         (
             format!("{HEADER}{all_wrong}{}", questions("exact", 90, |_| (1000, true))),
             "baseline_hardly_right",

@@ -179,7 +179,7 @@ fn what_is_not_counted_is_said() {
         "unlogged_compactions": 1, "unlogged_tokens": 100,
     });
     assert_eq!(all["gaps"], gaps);
-    assert!(text(&context).contains("Calls may be missing: the logs have 2 torn or damaged lines."));
+    assert!(text(&context).contains("Calls may be missing: the logs have 2 incomplete or damaged lines."));
 }
 
 #[test]

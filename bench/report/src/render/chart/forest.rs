@@ -82,7 +82,7 @@ fn panel(cells: &[&CellResult], report: &Report, across: [f64; 2], title_length:
         panel.text(at(x(tick), y + 16.0), Font::NOTE.centred(), (axis.label)(tick));
     }
     panel.text(at(x(1.0) - 1.0, y + 33.0), Font::NOTE.right(), "← cheaper");
-    panel.text(at(x(1.0) + 1.0, y + 33.0), Font::NOTE, "dearer →");
+    panel.text(at(x(1.0) + 1.0, y + 33.0), Font::NOTE, "costlier →");
     panel.height = y + 40.0;
     panel
 }

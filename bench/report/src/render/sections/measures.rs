@@ -169,7 +169,8 @@ impl<'r> SectionWriter<'r> {
             table = table.number("money", |row| or_none(row.money, money));
         }
         let introduction = "This sums every call of every attempt, so you can check it against the provider's bill. \
-                            Tokens include output. What is wasted bought no run that counts, and the notes say why.";
+            Tokens include output. Wasted tokens went to attempts that are not in the results, and the notes say \
+            why.";
         vec![paragraph(introduction), self.table(table, NO_TEST)]
     }
 

@@ -56,7 +56,7 @@ impl SectionWriter<'_> {
             )
         });
         let meaning = is_exploratory.then(|| {
-            "An exploratory result may owe something to choices made after the runs. Before much rests on it, repeat it \
+            "An exploratory result may depend on choices made after the runs. Before you rely on it, repeat it \
              under a plan that `gvg plan freeze` has sealed."
                 .to_owned()
         });

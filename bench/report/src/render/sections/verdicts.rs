@@ -67,7 +67,7 @@ impl SectionWriter<'_> {
             ("Bill", text.cost.clone()),
             ("Accuracy", Vec::from_iter(text.accuracy.clone())),
             ("Break-even", Vec::from_iter(text.break_even.clone())),
-            ("Rare dear runs", Vec::from_iter(text.runaway.clone())),
+            ("Rare expensive runs", Vec::from_iter(text.runaway.clone())),
             ("Repositories", Vec::from_iter(text.repositories.clone())),
             ("Stopping", Vec::from_iter(text.stopping.clone())),
             ("To settle it", Vec::from_iter(text.new_study.clone())),

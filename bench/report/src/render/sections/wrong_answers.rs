@@ -61,7 +61,7 @@ fn advice(cause: Cause) -> &'static str {
         Cause::WrongLine => "Check that the tools print line numbers, and no other number that looks like one.",
         Cause::UncheckedGraph => "Look for a gap in the graph, or have the routing rule ask for a text search too.",
         Cause::Missed => "The tools found it. See whether their results are too long, or try a stronger model.",
-        Cause::NeverFound => "No tool's result held it. See where the search went astray, and check the key.",
+        Cause::NeverFound => "No tool's result contained it. See where the search went wrong, and check the key.",
         Cause::BadArguments => "Read the tool's description and its error, and see whether they could be clearer.",
         Cause::LimitReached => "Raise the plan's limits, if your users would wait that long.",
         Cause::ExtraItems => "Look for other symbols of the same name, and check that the key is complete.",
@@ -73,7 +73,7 @@ fn advice(cause: Cause) -> &'static str {
         }
         Cause::NeverSeen => "The search did not reach the code. This is where a graph could help.",
         Cause::LeftUnchanged => "The tools found the code. Try a stronger model.",
-        Cause::ChangedInVain => "The search was not the trouble. Try a stronger model, or check the task's statement.",
+        Cause::ChangedInVain => "The search was not the problem. Try a stronger model, or check the task's statement.",
         Cause::Unknown => "The runs do not record what the model was shown, or their key has changed since.",
     }
 }
