@@ -58,7 +58,10 @@ impl MountedServer {
         };
         let (allowed, withheld): (Vec<_>, Vec<_>) = offered.into_iter().partition(is_allowed);
         if allowed.is_empty() {
-            return Err(Problem::new(format!("all tools of server `{name}` are excluded"), "leave it one"));
+            return Err(Problem::new(
+                format!("all tools of server `{name}` are excluded"),
+                "allow at least one of its tools",
+            ));
         }
         let specs = Vec::from_iter(allowed.iter().map(|tool| tool.spec()));
         let server = Server {

@@ -65,7 +65,8 @@ fn check_movable(path: &Path, command: &str) -> Result<()> {
     if path.symlink_metadata().is_err() || shell_script(path).is_some() {
         Ok(())
     } else if kept(path).symlink_metadata().is_ok() {
-        Err(Problem::new("it is in the way of moving the hook beside it", "rename or remove it").in_file(&kept(path)))
+        Err(Problem::new("gvg needs this name for the existing hook, which it moves aside", "rename or remove it")
+            .in_file(&kept(path)))
     } else if is_executable(path) && fs::read(path).is_ok_and(|bytes| OWN_NAME.is_match(&bytes)) {
         let cause = "gvg cannot add to this hook, and under another name it might not do its work";
         Err(Problem::new(cause, format!("have it run: {}", command.trim_end())).in_file(path))

@@ -116,7 +116,7 @@ impl Attempt<'_> {
         };
         let agent = runner.agents.of(run.model);
         let outcome = tokio::spawn(async move { agent.run(spec).await }).await;
-        outcome.map_err(|panic| failed(format!("the agent broke: {panic}")))
+        outcome.map_err(|panic| failed(format!("the agent crashed: {panic}")))
     }
 
     pub(crate) fn redactor(&self, runner: &BatchRunner<'_>) -> Redactor {

@@ -161,7 +161,10 @@ fn add_tools(arm: &mut ArmSpec, mounted: MountedServer) -> Result<MountedServer>
         let name = &tool.spec().name;
         let is_the_policys = arm.context.policy == Policy::Layered && name == context::RECALL;
         if is_the_policys || arm.tool_names().any(|other| other == *name) {
-            let cause = format!("the arm has a tool `{name}` already, and server `{}` brings one", mounted.server.name);
+            let cause = format!(
+                "the arm has a tool `{name}` already, and server `{}` has one of the same name",
+                mounted.server.name
+            );
             let is_renamed = mounted.server.tools.iter().any(|own| own != name && provider_name(own) == *name);
             let note = if is_renamed { " (providers take only 64 letters, digits, `_` and `-` of a name)" } else { "" };
             let cause = cause + note;

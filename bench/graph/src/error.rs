@@ -17,6 +17,6 @@ pub enum Error {
     #[error("cannot start the indexing threads: {0}; raise the memory limit, or set RAYON_NUM_THREADS lower")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 
-    #[error("resolving {0} calls failed, which is a fault in gvg; please report it")]
+    #[error("resolving {0} calls failed, which is a bug in gvg; please report it")]
     Resolver(&'static str),
 }

@@ -13,7 +13,8 @@ const MANIFESTS: [&str; 5] = ["Cargo.toml", "go.mod", "package.json", "pyproject
 pub fn repository_around(folder: &Path) -> Result<PathBuf, Problem> {
     let folder = folder.canonicalize().or_problem("read", folder)?;
     if is_home_or_above(&folder) {
-        let cause = format!("{} is a home folder or holds one, and is no project", folder.display());
+        let cause =
+            format!("{} is a home folder or contains one, so gvg does not treat it as a project", folder.display());
         return Err(Problem::new(cause, "start gvg in a project's folder, or name one with --repo DIR"));
     }
     let around =

@@ -22,7 +22,7 @@ pub struct Workload {
     pub gaps: BTreeMap<Gap, u64>,
 }
 
-/// The days on which the figures for a month rest.
+/// The days that the monthly figures are based on.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Period {
     pub first_day: String,

@@ -36,7 +36,7 @@ impl Shard {
             let index = task.checked_sub(first).and_then(|offset| offset.checked_div(step)).filter(|_| is_even);
             return index.and_then(|index| Self::new(index, count)).ok_or_else(|| {
                 let remedy = "submit a range such as --array=1-8; for only some of its tasks, add --shard auto/8";
-                Problem::new(format!("task {task} of this job array is no shard of it"), remedy)
+                Problem::new(format!("task {task} of this job array does not map to a shard"), remedy)
             });
         }
         let index = number("JOB_COMPLETION_INDEX").ok_or_else(|| {
@@ -76,7 +76,7 @@ impl FromStr for Shard {
             Self::new(number.parse::<usize>().ok()?.checked_sub(1)?, count.parse().ok()?)
         };
         text.split_once('/').and_then(parse).ok_or_else(|| {
-            Problem::new(format!("`{text}` is no shard"), "write I/N with I from 1 to N, as in 2/8, or auto")
+            Problem::new(format!("`{text}` is not a valid shard"), "write I/N with I from 1 to N, as in 2/8, or auto")
         })
     }
 }

@@ -54,7 +54,7 @@ impl Verification {
         let folder = study.results_folder(plan);
         let seal = verification.check_seal(plan);
         for file in History::of(plan).shortened(&folder) {
-            verification.find(FindingKind::Deleted, format!("git shows that lines were taken from {file}"));
+            verification.find(FindingKind::Deleted, format!("git shows that lines were removed from {file}"));
         }
         match Results::read(&folder).and_then(|results| Ok((results, Journal::read(&folder)?))) {
             Ok((results, journal)) => {
@@ -110,7 +110,7 @@ impl Verification {
             self.find(FindingKind::Unrecorded, change.to_string());
         }
         if History::of(plan).commit_with(&seal.latest().digest).is_none() {
-            self.find(FindingKind::Seal, "the seal as it stands is in no commit of this git repository".to_owned());
+            self.find(FindingKind::Seal, "the current seal is not committed to this git repository".to_owned());
         }
         for entry in seal.versions().iter().map(|version| &version.entry) {
             let (date, runs) = (entry.date, entry.runs);
@@ -125,15 +125,17 @@ impl Verification {
 
     fn check_journal(&mut self, results: &Results, Journal { mut attempts, chain }: Journal) {
         match chain.gaps() {
-            0 => self
-                .note("batches that did not close their journal, being killed, running or cut short", chain.unclosed()),
+            0 => self.note(
+                "batches that did not close their journal (killed, still running or cut short)",
+                chain.unclosed(),
+            ),
             gaps => {
                 let detail = format!("lines of the journal were removed or changed, at {}", count(gaps, "place"));
                 self.find(FindingKind::Deleted, detail);
             }
         }
         let unchained = attempts.values().filter(|logged| logged.is_unchained);
-        self.note("attempts from before the journal was chained", unchained.count());
+        self.note("attempts from an older gvg, whose journal cannot show removed lines", unchained.count());
         let mut seen = HashSet::new();
         for stored in &results.records {
             let record = &stored.record;
@@ -143,12 +145,16 @@ impl Verification {
                 continue;
             }
             match attempts.remove(&(record.run.clone(), record.attempt)) {
-                None => self.find_at(FindingKind::Extra, stored, "the journal knows of no such attempt"),
+                None => self.find_at(FindingKind::Extra, stored, "the journal does not list this attempt"),
                 Some(logged) if logged.record.as_ref().is_some_and(|digest| *digest != stored.digest) => {
                     self.find_at(FindingKind::Altered, stored, "the record is not the one that was written");
                 }
                 Some(logged) if logged.lacks_links(record) => {
-                    self.find_at(FindingKind::Altered, stored, "its lines in the journal have lost their links");
+                    self.find_at(
+                        FindingKind::Altered,
+                        stored,
+                        "its lines in the journal lack the digests that link them to earlier lines",
+                    );
                 }
                 // A batch that was killed between its two writes leaves one record, its last, without a digest.
                 Some(logged) if logged.record.is_none() => {
@@ -157,7 +163,11 @@ impl Verification {
                     if !is_last {
                         self.find_at(FindingKind::Altered, stored, "the journal has no digest for this record");
                     }
-                    self.notes.push(format!("no digest to check {}:{} by", stored.file.display(), stored.line));
+                    self.notes.push(format!(
+                        "{}:{} cannot be checked, because it has no digest",
+                        stored.file.display(),
+                        stored.line
+                    ));
                 }
                 Some(_) => {}
             }
@@ -167,7 +177,11 @@ impl Verification {
             }
             let cost = record.counted_token_equiv();
             if cost != record.token_equiv {
-                self.find_at(FindingKind::Cost, stored, format!("it says {}, its calls {cost}", record.token_equiv));
+                self.find_at(
+                    FindingKind::Cost,
+                    stored,
+                    format!("the record says {} tokenEquiv, but its calls add up to {cost}", record.token_equiv),
+                );
             }
         }
         for ((run, attempt), _) in attempts.iter().filter(|(_, logged)| logged.record.is_some()) {
@@ -246,14 +260,18 @@ impl Verification {
         let mut committed = HashMap::new();
         for stored in counted {
             let Some(seal_ref) = stored.record.seal.as_ref().filter(|seal_ref| seal.version(seal_ref).is_some()) else {
-                self.find_at(FindingKind::Exploratory, stored, "the run did not start under this seal, committed");
+                self.find_at(
+                    FindingKind::Exploratory,
+                    stored,
+                    "the run did not start under a committed version of this seal",
+                );
                 continue;
             };
             let time = committed.entry((&seal_ref.commit, &seal_ref.version)).or_insert_with(|| {
                 let time = History::of(plan).committed(&seal_ref.commit, &seal_ref.version);
                 if time.is_none() {
-                    let why = "is the history rewritten or shallow?";
-                    let detail = format!("no commit {} with the seal lies behind HEAD; {why}", seal_ref.commit);
+                    let why = "the history may be rewritten, or the clone shallow";
+                    let detail = format!("the seal's commit {} is not in the history of HEAD; {why}", seal_ref.commit);
                     self.find(FindingKind::Seal, detail);
                 }
                 time

@@ -119,7 +119,7 @@ pub fn check_ids<'a>(tasks: impl IntoIterator<Item = &'a dyn Task>) -> Result<()
     let mut seen = HashMap::new();
     for task in tasks {
         if let Some(first) = seen.insert(task.id(), task) {
-            let cause = format!("question `{}` already stands at {}", task.id(), first.place());
+            let cause = format!("question `{}` is already used at {}", task.id(), first.place());
             return Err(task.place().problem(cause, "give each question an id of its own"));
         }
     }

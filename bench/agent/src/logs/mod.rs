@@ -101,7 +101,7 @@ fn is_scratch_of_gvg(path: &str) -> bool {
 fn no_calls(gaps: &Gaps) -> Problem {
     let met = [
         (Gap::LogsOfGvg, "logs of gvg's own runs"),
-        (Gap::OtherFiles, "files that are no session log"),
+        (Gap::OtherFiles, "files that are not session logs"),
         (Gap::UnreadableFiles, "files or folders that cannot be read"),
         (Gap::DamagedLines, "damaged lines"),
         (Gap::LinksLeadingOut, "links that lead out of the folders"),

@@ -156,8 +156,8 @@ pub(crate) fn no_response(place: &str, error: reqwest::Error) -> ModelError {
     let message = format!("no answer from {place}: {}", causes(error));
     // The TLS error is wrapped in I/O errors that hide its type.
     if message.contains("invalid peer certificate") {
-        let remedy = "if your company signs this address, name a bundle with its CA certificate in SSL_CERT_FILE; \
-                      otherwise check the base URL";
+        let remedy = "if your company's own CA signed the certificate, name a bundle with its CA \
+            certificate in SSL_CERT_FILE; otherwise check the base URL";
         return ModelError::fatal(FailureKind::Rejected, format!("{message} ({remedy})"));
     }
     ModelError::transient(cause, message)

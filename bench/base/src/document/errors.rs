@@ -95,16 +95,16 @@ fn syntax_remedy(message: &str, line: &str) -> &'static str {
     } else if line.contains('\r') {
         "save the file with LF or CRLF line ends"
     } else if line.contains('\u{a0}') {
-        "mend the syntax here; the line holds a no-break space, which only text may have"
+        "fix the syntax here; the line has a no-break space, which is allowed only inside quotes"
     } else if crate::re!(r"=\s*-?\d+,\d").is_match(line) {
         "a number has no comma: write decimals as 0.8, and thousands as 1_000"
     } else if line.contains(['“', '”', '„', '‘', '’']) {
         "put straight quotes around text, not curly ones"
     } else if line.contains('\\') {
-        "mend the syntax here; text with a backslash needs single quotes around it"
+        "fix the syntax here; text with a backslash needs single quotes around it"
     } else if line.contains(';') {
-        "mend the syntax here; commas separate the items of a list, and a comment starts with #"
+        "fix the syntax here; commas separate the items of a list, and a comment starts with #"
     } else {
-        "mend the syntax here; text needs quotes around it"
+        "fix the syntax here; text needs quotes around it"
     }
 }

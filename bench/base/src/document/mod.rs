@@ -104,7 +104,7 @@ impl Document {
         let mut seen = std::collections::HashMap::new();
         for name in names {
             if let Some(first) = seen.insert(name.get_ref().trim(), name.span()) {
-                let cause = format!("{what} `{}` already stands on line {}", name.get_ref(), self.line(first));
+                let cause = format!("{what} `{}` is already used on line {}", name.get_ref(), self.line(first));
                 return Err(self.problem(name.span(), cause, "rename or remove one of them"));
             }
         }

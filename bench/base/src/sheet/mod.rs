@@ -40,7 +40,7 @@ impl Sheet {
         let named = filled(&header.fields);
         if let Some(line) = text.content[..start].lines().position(|line| is_row(line, &is_keyword)) {
             return Err(text.line(line + 1).problem(
-                format!("this looks like a row, but lies above the header on line {}", header.place.line),
+                format!("this looks like a row, but is above the header on line {}", header.place.line),
                 "put the header first and delete any title; keep tables with other columns in files of their own",
             ));
         }
@@ -49,7 +49,8 @@ impl Sheet {
         match rows.iter().find(|row| row.fields.len() < named || filled(&row.fields) > header.fields.len()) {
             Some(row) => Err(row.place.problem(
                 format!("this row has {} fields, and the header has {named}", row.fields.len()),
-                "give it one field a column, with quotes around any that holds the separator, or delete it",
+                "give it one field for each column, with quotes around any field that contains the separator, or \
+                 delete it",
             )),
             None => Ok(Some(Self { header, rows })),
         }

@@ -68,7 +68,7 @@ fn context(reader: &mut ArtifactReader, name: &str, expected: &str) {
         Some(("only deployment and ux-guidelines may be not-applicable", "fill it in"))
     } else {
         (is_waived && root.field(&["Reason"]).is_none())
-            .then_some(("it is not-applicable for no reason", "add a <Reason>"))
+            .then_some(("it is marked not-applicable, but gives no reason", "add a <Reason>"))
     };
     if let Some((message, remedy)) = fault {
         reader.note(&path, root.line, Kind::EmptyContext, message, remedy);

@@ -114,7 +114,7 @@ impl Check<'_> {
             self.note(
                 field.line,
                 kind,
-                format!("`{}` is no {name}", field.value),
+                format!("`{}` is not a valid {name}", field.value),
                 format!("use one of: {}", list(T::VARIANTS)),
             );
         }

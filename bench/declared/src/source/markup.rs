@@ -68,7 +68,7 @@ impl Markup {
             let comment = uncommented(text);
             let Some((is_start, anchor)) = marker(comment.trim()) else {
                 if resembles_marker(comment.trim()) {
-                    let message = format!("`{}` is no marker", comment.trim());
+                    let message = format!("`{}` is not a marker", comment.trim());
                     let remedy =
                         "write it like START_BLOCK_LOAD_USER or START_CONTRACT: name, with any remark after ` - `";
                     markup.faults.push(Place::new(path, line).finding(Kind::MalformedMarker, message, remedy));

@@ -122,7 +122,7 @@ pub fn unanchored(project: &Project, Event { place, address, .. }: &Event) -> Fi
     };
     place.finding(
         Kind::EventWithoutAnchor,
-        format!("the event names `{address}`, which is no anchor in the code"),
+        format!("the event names `{address}`, which is not an anchor in the code"),
         remedy,
     )
 }

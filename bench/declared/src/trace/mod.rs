@@ -99,7 +99,7 @@ impl<'p> Tracer<'p> {
             );
             if matching.is_empty() {
                 let remedy = "give a requirement's id or some of its words, a module's id, function:BLOCK_NAME, or a logged event";
-                return Err(Problem::new(format!("`{subject}` is no requirement, module or anchor"), remedy));
+                return Err(Problem::new(format!("`{subject}` is not a requirement, module or anchor"), remedy));
             }
             matching.into_iter().for_each(|requirement| self.requirement(requirement));
         }

@@ -102,7 +102,7 @@ fn semantic(graph: &Graph, model: &EmbeddingModel, cache: &Cache, redactor: &mut
     let key = model.api_key_env.as_ref().map(|name| {
         let key = std::env::var(name).ok().filter(|key| !key.trim().is_empty());
         key.ok_or_else(|| {
-            problem(model, format!("its key is to be in {name}, which is not set"), &format!("export {name}"))
+            problem(model, format!("it needs its API key in {name}, which is not set"), &format!("export {name}"))
         })
     });
     let key = key.transpose()?.inspect(|key| redactor.hide_secret(key));

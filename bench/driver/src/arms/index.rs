@@ -11,9 +11,9 @@ use gvg_task::Task;
 use crate::Redactor;
 
 const LAST_LINES: usize = 12;
-const FIX_COMMAND: &str = "mend `index`; it gets only PATH, an empty HOME and the server's `env`";
-const FIX_SET_UP: &str = "mend that, or give the server an `index` of your own; its recipe's gets only PATH, an empty \
-                          HOME and the server's `env`";
+const FIX_COMMAND: &str = "fix the `index` command; it gets only PATH, an empty HOME and the server's `env`";
+const FIX_SET_UP: &str = "fix that, or give the server an `index` command of your own; the recipe's command gets only \
+    PATH, an empty HOME and the server's `env`";
 const ALLOW_MORE: &str = "if it needs longer, raise the server's `index_seconds`; if it stays on to watch or serve, \
                           make it exit once the index is ready";
 

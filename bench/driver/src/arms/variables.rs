@@ -78,7 +78,7 @@ impl<'a> Variables<'a> {
             let path = project.join(self.fill(path, project)?);
             let file = EnvFile::read(&path).map_err(|error| {
                 let cause = format!("server `{}` needs its `envFile` {}: {error}", self.name, path.display());
-                self.server.place.problem(self.redactor.text(&cause), "make that file")
+                self.server.place.problem(self.redactor.text(&cause), "create that file")
             })?;
             file.values_to_hide().iter().for_each(|secret| self.redactor.hide_secret(secret));
             env = file.0;
@@ -93,8 +93,11 @@ impl<'a> Variables<'a> {
         if cwd.strip_prefix(self.places.tree).map_or(cwd.is_dir(), |inner| self.places.pinned.join(inner).is_dir()) {
             return Ok(cwd);
         }
-        let cause = format!("the `cwd` of server `{}` is no folder", self.name);
-        Err(self.server.place.problem(cause, "a relative one starts at the repository, as far as that is committed"))
+        let cause = format!("the `cwd` of server `{}` is not a folder", self.name);
+        Err(self
+            .server
+            .place
+            .problem(cause, "a relative `cwd` starts at the repository's root, and only committed folders exist there"))
     }
 
     /// A bare name is looked for in `PATH`, and a path starts at `folder`. Editors start it at the project.

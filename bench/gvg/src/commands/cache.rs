@@ -16,13 +16,13 @@ const SERVER_TRIMS_EVERY: Duration = Duration::from_secs(300);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Show where the cache lies, and what it holds
+    /// Show where the cache is, and what it holds
     Show {
         /// Print JSON
         #[arg(long)]
         json: bool,
     },
-    /// Remove all that can be made again at no cost but time
+    /// Remove everything that gvg can rebuild without spending money
     Clear,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Usage<'a> {
 
     fn text(&self) -> String {
         let [bytes, max_bytes] = [self.bytes, self.max_bytes].map(HumanBytes);
-        let mut text = format!("{} holds {bytes}, and may hold {max_bytes}.\n", self.folder.display());
+        let mut text = format!("{} holds {bytes}, and its limit is {max_bytes}.\n", self.folder.display());
         for PartUsage { part, bytes } in self.parts.iter().filter(|part| part.bytes > 0) {
             text += &format!("  {part}: {}\n", HumanBytes(*bytes));
         }

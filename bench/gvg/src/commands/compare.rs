@@ -13,18 +13,19 @@ use crate::output;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It exits 1 if an arm is shown to be dearer or less accurate, and estimated to be so beyond the \
-                        tolerance. It also exits 1 if runs or arms are missing, or if the questions are too few to show that."
+    after_help = "It exits 1 if an arm is shown to be more expensive or less accurate, and the estimated change is \
+        beyond the tolerance. It also exits 1 if runs or arms are missing, or if there are too few questions to show \
+        a regression."
 )]
 pub struct Args {
     /// The earlier study: a plan's name or path, the folder of a study with one plan that has run, or records or a table of runs
     before: PathBuf,
     /// The later study, likewise
     after: PathBuf,
-    /// The rise of an arm's bill that is no regression, in percent
+    /// How far an arm's bill may rise without counting as a regression, in percent
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = share)]
     max_bill_rise: f64,
-    /// The loss of accuracy that is no regression, in percentage points
+    /// How far accuracy may fall without counting as a regression, in percentage points
     #[arg(long, value_name = "POINTS", default_value = "5", value_parser = share)]
     max_accuracy_loss: f64,
     /// Exit 1 unless a regression is ruled out, which takes many more questions

@@ -46,7 +46,7 @@ enum Command {
         /// Only what the next commit would change
         #[arg(long, conflicts_with = "since")]
         staged: bool,
-        /// Only what changed since the work left this commit, branch or tag
+        /// Only what changed since HEAD branched from this commit, branch or tag
         #[arg(long, value_name = "REF")]
         since: Option<String>,
         #[command(flatten)]

@@ -16,7 +16,8 @@ use crate::start_folder::repository_around;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The repository; by default the one around the current folder, or in a home folder the client's
+    /// The repository; by default the one around the current folder, or, if that is a home folder, the one that the
+    /// client names
     #[arg(long, value_name = "DIR")]
     repo: Option<PathBuf>,
     /// Trust an existing index without looking for edits: only for a tree that never changes
@@ -29,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = "graph", value_parser = tool_name)]
     #[arg(default_value_if("graph_in_grep", "true", "view,grep,glob"))]
     tools: Vec<ToolName>,
-    /// Serve view, grep and glob instead, with the graph speaking through their results
+    /// Serve view, grep and glob instead, with the graph's facts added to their results
     #[arg(long)]
     graph_in_grep: bool,
     /// The repository is an unchanged copy of this tree, whose index serves for both

@@ -49,13 +49,13 @@ pub enum Command {
     Report(report::Command),
     /// Count a team's real sessions, spending and searching in the logs that Claude Code and Codex have saved
     Usage(usage::Args),
-    /// Set two studies of the same questions side by side, and fail on a regression
+    /// Compare two studies of the same questions, and fail on a regression
     Compare(compare::Args),
     /// Say where each plan stands, and what to run next
     Status(status::Args),
     /// Print one run's transcript, with its tokens, answer and key
     Show(show::Args),
-    /// Hold a plan's results against its seal, offline
+    /// Check a plan's results against its seal, offline
     Verify(verify::Args),
     /// Grade an answer on stdin against a question's key, or a patch against a task's tests, and show why
     Grade(grade::Args),
@@ -63,14 +63,14 @@ pub enum Command {
     Sandbox(sandbox::Args),
     /// Ask the code graph of a repository
     Graph(graph::Args),
-    /// Hold the intent that a repository declares (GRACE) against its code
+    /// Check the design that a repository declares (GRACE) against its code
     Declared(declared::Args),
     /// Serve the code graph to an agent, over MCP on stdio
     Mcp(mcp::Args),
     /// Show or clear the checkouts, environments and indexes that gvg keeps
     #[command(subcommand)]
     Cache(cache::Command),
-    /// Print the script with which a shell completes gvg's commands
+    /// Print a shell completion script for gvg
     Completions(completions::Args),
     #[command(flatten)]
     Internal(internal::Command),

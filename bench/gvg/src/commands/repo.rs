@@ -59,9 +59,11 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     let mut overrides = study.overrides(&lock)?;
     if let Command::Sync(Sync { names, from: Some(folder) }) = &command {
         let [name] = names.as_slice() else {
-            return Err(
-                Problem::new("--from stands for one repository", "write `gvg repo sync NAME --from DIR`").into()
-            );
+            return Err(Problem::new(
+                "--from works for only one repository at a time",
+                "write `gvg repo sync NAME --from DIR`",
+            )
+            .into());
         };
         overrides.set(&lock.repo(name)?.name, study.relative(folder)?);
     }

@@ -93,7 +93,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
     let folder = study.analysis_folder(&plan);
     if out.is_some() {
-        let remedy = format!("leave --out away; it goes to {}", folder.display());
+        let remedy = format!("leave out --out; the analysis goes to {}", folder.display());
         return Err(Problem::new("a plan's analysis has its own folder", remedy).into());
     }
     if check {

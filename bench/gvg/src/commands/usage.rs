@@ -24,10 +24,11 @@ pub struct Args {
     /// Print JSON, as --out writes it
     #[arg(long)]
     json: bool,
-    /// The first day, in UTC, on which the figures for a month rest [default: 30 days before the last, or the first call's]
+    /// The first day, in UTC, that the monthly figures are based on [default: 30 days before the last, or the first
+    /// call's]
     #[arg(long, value_name = "YYYY-MM-DD")]
     since: Option<Date>,
-    /// The last such day [default: the last call's]
+    /// The last day that they are based on [default: the last call's]
     #[arg(long, value_name = "YYYY-MM-DD")]
     until: Option<Date>,
     /// A model's own prices, in US dollars for a million tokens. A one-hour cache write costs twice the input.

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     match report.and_then(|report| report.stale_files(&study.analysis_folder(&plan))) {
         Ok(stale) => stale.iter().for_each(|file| {
-            verification.find(FindingKind::Analysis, format!("{} is not what the records give", file.display()));
+            verification.find(FindingKind::Analysis, format!("{} does not match the records", file.display()));
         }),
         Err(problem) => verification.find_problem(FindingKind::Analysis, &problem),
     }

@@ -105,7 +105,7 @@ fn one_cheap_pair_does_not_let_every_job_start_and_an_excess_is_reported() {
     });
     let context = study(&provider, "openai", 16);
     context.edit(PLAN, "5_000_000", "100_000");
-    Output::from(batch(&context, "16").output().unwrap()).exits(1).says("passed `token_equiv` by 4000");
+    Output::from(batch(&context, "16").output().unwrap()).exits(1).says("went over the `token_equiv` budget by 4000");
     assert_eq!(provider.requests().len(), 4);
 }
 

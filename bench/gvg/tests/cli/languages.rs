@@ -340,7 +340,7 @@ fn a_caller_in_a_component_notebook_or_script_is_found_and_no_key_leaves_it_out(
         let callers = context.gvg(&["graph", "callers", &price, "--repo", "../shop"]).ok();
         assert!(callers.stdout.contains(&format!("pay {place}\n")), "{callers:?}");
         context.gvg(&["repo", "add", "../shop", "--replace"]).ok();
-        generate("after").exits(2).says("cannot be accounted for");
+        generate("after").exits(2).says("cannot tell what one use of a relevant name refers to");
         let checked = context.gvg(&["questions", "check", "before"]).exits(1);
         assert!(format!("{checked:?}").contains(&place), "{checked:?}");
     }

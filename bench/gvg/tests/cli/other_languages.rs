@@ -151,7 +151,9 @@ fn an_index_is_not_trusted_beyond_what_the_text_shows() {
     for unindexed in
         [("windows.cc", "int Other(Till* till) {\n  return TaxOn(till);\n}\n"), ("rules.y", "{ TaxOn(t); }")]
     {
-        ask(&pinned(&[unindexed]), "callers=TaxOn").exits(2).says("cannot be accounted for");
+        ask(&pinned(&[unindexed]), "callers=TaxOn")
+            .exits(2)
+            .says("cannot tell what one use of a relevant name refers to");
     }
     ask(&pinned(&[("till.cc", &format!("\n{SOURCE}"))]), "callers=TaxOn").exits(2).says("does not match this tree");
     let flags = ["questions", "generate", "shop", "--scip", "../index.scip", "--prefix", "src"];
@@ -206,7 +208,7 @@ fn try_takes_the_users_questions_as_a_sheet_or_as_a_set() {
         try_with(file, out).ok().says("took 1 question");
         let keys = report(&context, &format!("{out}/plans/try.toml"));
         assert_eq!(keys["repositories"][0]["origins"], json!({"user": 1}));
-        assert_eq!(keys["origin"][1], "These keys owe nothing to gvg's graph.");
+        assert_eq!(keys["origin"][1], "These keys do not depend on gvg's graph.");
     }
     try_with("stale.toml", "c").exits(2).says("stale.toml:5");
 }
@@ -227,7 +229,7 @@ fn the_check_finds_wrong_keys_in_the_text_and_says_what_it_could_not_check() {
     let within = |name: &str, line: u32| at(name, line).replace("line =", "file =");
     let wrong = [
         ("callers", "Till.PriceOf", at("TaxOn", 6), "till.cc:11 may call PriceOf"),
-        ("callers", "TaxOn", at("BillFor", 11), "neither names nor lies in BillFor"),
+        ("callers", "TaxOn", at("BillFor", 11), "neither names nor is inside BillFor"),
         ("callees", "TotalOf", within("PriceOf", 2), "till.cc:11 may call TaxOn"),
         ("callees", "BillFor", within("TotalOf", 9) + &within("TaxOn", 5), "has TaxOn, which BillFor never names"),
         ("impact", "TaxOn", within("TotalOf", 11), "till.cc:13 may call TotalOf"),

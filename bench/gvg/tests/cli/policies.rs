@@ -160,7 +160,7 @@ fn semantic(server: &Provider) -> Context {
 fn a_repository_is_embedded_once_and_only_for_runs_that_are_made() {
     let server = embeddings();
     let context = semantic(&server);
-    context.gvg(&["run", "sample"]).exits(2).says("its key is to be in MOCK_KEY, which is not set");
+    context.gvg(&["run", "sample"]).exits(2).says("it needs its API key in MOCK_KEY, which is not set");
     Output::from(context.command(&["run", "sample", "--dry-run"]).env("MOCK_KEY", KEY).output().unwrap()).ok();
     assert!(server.requests().is_empty());
 

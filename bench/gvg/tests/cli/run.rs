@@ -189,7 +189,7 @@ fn a_key_for_other_code_is_refused_before_anything_runs() {
     context.write("sample/shed/desk.py", format!("\n{}", context.read("sample/shed/desk.py")));
     context.gvg(&["repo", "add", "sample", "--replace"]).ok();
     for (command, code) in [(&["plan", "check", "sample"][..], 1), (&["run", "sample"], 2)] {
-        context.gvg(command).exits(code).says("questions/sample.toml:").says("rests on shed/desk.py:");
+        context.gvg(command).exits(code).says("questions/sample.toml:").says("relies on shed/desk.py:");
     }
     context.gvg(&["questions", "check", "--update"]).ok();
     context.gvg(&["run", "sample"]).ok().says("2 runs finished");

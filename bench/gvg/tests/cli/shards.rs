@@ -87,12 +87,12 @@ fn schedulers_name_the_shard() {
     listing(&context, "auto", &slurm(["0", "0", "3", "1", "4"])).ok().says("shard 1/4");
     listing(&context, "auto", &slurm(["30", "10", "30", "10", "3"])).ok().says("shard 3/3");
     listing(&context, "auto/8", &slurm(["5", "2", "5", "3", "2"])).ok().says("shard 5/8");
-    listing(&context, "auto", &slurm(["2", "1", "7", "1", "3"])).exits(2).says("is no shard of it");
+    listing(&context, "auto", &slurm(["2", "1", "7", "1", "3"])).exits(2).says("does not map to a shard");
     listing(&context, "auto/4", &[("JOB_COMPLETION_INDEX", "3")]).ok().says("shard 4/4");
     listing(&context, "auto", &[("JOB_COMPLETION_INDEX", "0"), ("JOB_COMPLETIONS", "2")]).ok().says("shard 1/2");
     listing(&context, "auto", &[("JOB_COMPLETION_INDEX", "0")]).exits(2).says("not of how many");
     listing(&context, "auto", &[]).exits(2).says("found neither");
     for wrong in ["0/4", "5/4", "1/0", "2", "auto/x"] {
-        listing(&context, wrong, &[]).exits(2).says("is no shard");
+        listing(&context, wrong, &[]).exits(2).says("is not a valid shard");
     }
 }

@@ -100,7 +100,7 @@ impl Superproject {
         match Self::fetch(url, NamedBy::Repository, submodule.commit, cache) {
             Ok((fetched, _)) => Ok(Self { network: self.network, ..fetched }),
             Err(_) if self.network == Network::Avoided => Err(NOT_CHECKED_OUT.to_owned()),
-            Err(problem) => Err(format!("cannot be had ({})", problem.cause)),
+            Err(problem) => Err(format!("cannot be fetched ({})", problem.cause)),
         }
     }
 }

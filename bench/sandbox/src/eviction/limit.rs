@@ -11,7 +11,7 @@ pub fn max_bytes() -> Result<u64> {
     let size = size.to_string_lossy();
     parse(&size).ok_or_else(|| {
         Problem::new(
-            format!("{VARIABLE} is `{size}`, which is no size"),
+            format!("{VARIABLE} is `{size}`, which is not a size"),
             "give a number with its unit, such as 500MB or 20GiB",
         )
     })

@@ -84,7 +84,8 @@ impl Hidden {
             Some("a repository's history is hidden from agents")
         } else {
             let covers = OWN.iter().chain(&SHARED).any(|own| Path::new(own).starts_with(path));
-            (covers || OWN.iter().any(|own| path.starts_with(own))).then_some("the sandbox has that folder of its own")
+            (covers || OWN.iter().any(|own| path.starts_with(own)))
+                .then_some("the sandbox has its own folder at that path")
         }
     }
 

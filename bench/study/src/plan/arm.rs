@@ -171,8 +171,10 @@ impl PlanFile {
             return Err(server.place.problem("the arm has gvg's graph, whose server has this name", "rename this one"));
         }
         if graph_in_grep && !tools.contains(&View) && !tools.contains(&Grep) {
-            let cause =
-                format!("in arm `{}` the graph speaks through `view` and `grep`, and it has neither", name.get_ref());
+            let cause = format!(
+                "in arm `{}` the graph adds to the results of `view` and `grep`, but the arm has neither tool",
+                name.get_ref()
+            );
             return Err(document.problem(name.span(), cause, "add them to its `tools`"));
         }
         Ok(Arm {

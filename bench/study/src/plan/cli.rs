@@ -109,7 +109,7 @@ impl CliTable {
             return Err(document.problem(name.span(), format!("`{agent}` cannot talk to this provider"), remedy));
         }
         if endpoint.is_none() && self.env.is_empty() {
-            let cause = format!("`{agent}` has no way to its model: your own login is out of its reach");
+            let cause = format!("`{agent}` cannot reach its model, because gvg does not give it your own login");
             let remedy = "add `provider`, or name a token's variable in `cli.env`";
             return Err(document.problem(name.span(), cause, remedy));
         }

@@ -153,7 +153,8 @@ impl Model {
                     format!("{demand}, but `{agent}` builds its own requests, and gvg cannot choose what they hold");
                 return refuse(cause, "run this arm with the built-in agent, in a plan of its own");
             } else if arm.policy() == Policy::Layered && self.window.is_none() {
-                let cause = format!("{demand}, which shares out the window, and model `{name}` names none");
+                let cause =
+                    format!("{demand}, which needs the size of the context window, but model `{name}` has no `window`");
                 let window = self.known().map_or(200_000, |known| known.window);
                 return refuse(cause, &format!("add its size in tokens to the model, as in `window = {window}`"));
             } else if agent == AgentKind::Scripted && summarizer == Some(Summarizer::Model) {

@@ -42,7 +42,7 @@ impl Mix {
     pub fn check(&self, kinds: impl IntoIterator<Item = Kind>) -> Result<()> {
         let kinds = BTreeSet::from_iter(kinds.into_iter().filter(|kind| kind.is_judged()));
         if let Some((kind, _)) = self.shares().find(|(kind, _)| !kinds.contains(kind)) {
-            let cause = format!("the mix has {kind} questions, but no verdict of this study rests on such");
+            let cause = format!("the mix has {kind} questions, but no verdict of this study uses that kind");
             return Err(Problem::new(cause, "take that kind out of the mix"));
         }
         match kinds.iter().find(|kind| !self.0.contains_key(kind)) {

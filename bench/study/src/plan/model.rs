@@ -191,7 +191,7 @@ impl ModelTable {
                 "the scripted agent calls no model",
                 "remove `agent = \"scripted\"` to use the model",
             ),
-            AgentKind::Builtin => (vec![span(&self.cli)], "the built-in agent is no CLI", "name a CLI in `agent`"),
+            AgentKind::Builtin => (vec![span(&self.cli)], "the built-in agent is not a CLI", "name a CLI in `agent`"),
             _ if self.provider.is_none() && address.iter().any(Option::is_some) => {
                 (address.to_vec(), "a CLI without a provider uses its vendor's login", "add `provider`")
             }

@@ -88,7 +88,7 @@ impl ArmTable {
         }
         let import = |ConfigServer { name, written_name, settings, .. }: &ConfigServer| {
             let ConfigSettings { launch, digest, tools, excluded_tools } = settings.clone().map_err(|fault| {
-                let remedy = "mend it, or leave it out by listing the others in `servers`";
+                let remedy = "fix it, or leave it out by listing the others in `servers`";
                 place.problem(format!("server `{written_name}` of {} {fault}", file.get_ref()), remedy)
             })?;
             let (written, folder) = (WrittenLaunch::Imported { entry: digest }, config.folder.clone());
@@ -130,7 +130,9 @@ impl ServerTable {
         let is_silent = self.args.is_empty() && self.env.is_empty() && self.headers.is_empty();
         if self.command.is_some() || self.url.is_some() || self.cwd.is_some() || !is_silent {
             let cause = format!("server `{name}` is already described in `mcp_config`");
-            return Err(place.problem(cause, "say nothing of how it starts here, or leave it out of `servers`"));
+            return Err(
+                place.problem(cause, "remove the settings here that say how to start it, or leave it out of `servers`")
+            );
         }
         server.place = place;
         Ok(())
@@ -167,7 +169,7 @@ impl ServerTable {
         let recipe = self.recipe(name, &server)?;
         let PartialServer { mut launch, written, tools, excluded_tools, folder, place } = server;
         if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter)) {
-            let remedy = "use letters, digits, `-` and `_`: agents make tool names of it";
+            let remedy = "use letters, digits, `-` and `_`: agents use it in tool names";
             return Err(place.problem(format!("`{name}` cannot be a server's name"), remedy));
         }
         let tools = self.tools.clone().or(tools).map(BTreeSet::from_iter);
@@ -207,7 +209,7 @@ impl ServerTable {
             }
             Some(0) => {
                 let remedy = format!("give `index_seconds` 1 or more, or remove it to allow {INDEX_SECONDS}");
-                Err(place.problem(format!("server `{name}` leaves its `index` no time"), remedy))
+                Err(place.problem(format!("server `{name}` gives its `index` command no time to run"), remedy))
             }
             seconds => Ok(Duration::from_secs(seconds.unwrap_or(INDEX_SECONDS))),
         }

@@ -64,7 +64,7 @@ impl<'a, T> Selection<'a, T> {
         if let Some(absent) = wanted.iter().find(|value| !present.contains(value.get_ref())) {
             let known: BTreeSet<_> = present.iter().map(V::to_string).collect();
             let mut problem = Problem::unknown(what, &absent.get_ref().to_string(), known.iter().map(String::as_str));
-            problem.cause = format!("no {} that could be meant here has {what} `{}`", self.noun, absent.get_ref());
+            problem.cause = format!("no {} that this applies to has {what} `{}`", self.noun, absent.get_ref());
             return Err(self.document.place(absent.span(), problem));
         }
         self.items.retain(|item| wanted.iter().any(|value| facet(item) == *value.get_ref()));

@@ -59,8 +59,8 @@ impl Instance {
             let id = &instance.instance_id;
             let fault = [
                 (Repo::check_name(id).is_err(), "cannot be a task's id"),
-                (!ids.insert(id.clone()), "stands twice"),
-                (Pin::commit(&instance.base_commit).is_none(), "has a base_commit that is no full commit id"),
+                (!ids.insert(id.clone()), "is defined twice"),
+                (Pin::commit(&instance.base_commit).is_none(), "has a base_commit that is not a full commit id"),
                 (!re!(r"^\w[\w.-]*/\w[\w.-]*$").is_match(&instance.repo), "has a repo that is not OWNER/NAME"),
             ];
             if let Some((_, fault)) = fault.iter().find(|(applies, _)| *applies) {

@@ -58,7 +58,9 @@ impl Baseline {
         let unfixed = [testbed.unfixed()?, testbed.unfixed()?];
         if unfixed.iter().any(|trial| task.still_failing(&trial.run).next().is_none()) {
             let cause = format!("the tests of `{}` pass here without any fix", task.id);
-            return Err(task.place.problem(cause, "remove the task, or see that its tests import the tree's own code"));
+            return Err(task
+                .place
+                .problem(cause, "remove the task, or make sure that its tests import the tree's own code"));
         }
         Ok(Self::of(task, [&unfixed[0], &unfixed[1]], &fixed))
     }

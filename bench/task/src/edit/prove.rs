@@ -42,7 +42,7 @@ pub struct Rejection {
 pub enum Reason {
     #[strum(to_string = "no test fails before the fix and passes after it")]
     NothingFixed,
-    #[strum(to_string = "the tests that the fix mends are flaky")]
+    #[strum(to_string = "the tests that the fix makes pass are flaky")]
     Flaky,
     #[strum(to_string = "the tests do not pass with the real fix")]
     FixFails,

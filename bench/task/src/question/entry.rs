@@ -45,7 +45,7 @@ pub(super) fn key(entries: &KeyEntries, checked: Option<Checked>, document: &Doc
     }
     match (words.is_empty(), facts.is_empty(), checked) {
         (true, ..) if facts.iter().all(|fact| fact.optional) => {
-            problem("the key demands nothing, so any answer would pass", "list what a right answer must contain")
+            problem("the key requires nothing, so any answer would pass", "list what a right answer must contain")
         }
         (true, _, Some(checked)) => Ok(Key::Facts { facts, checked }),
         (true, _, None) => problem(

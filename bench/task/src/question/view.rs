@@ -39,7 +39,8 @@ impl Question {
             return Ok(());
         }
         if let Some(place) = moved_place_in(&self.prompt, shifts) {
-            let cause = format!("the prompt of `{}` names {place}, which is another line for arm `{arm}`", self.id);
+            let cause =
+                format!("the prompt of `{}` names {place}, which has another line number for arm `{arm}`", self.id);
             return Err(self.place.problem(cause, "name the symbol and its file, and no line"));
         }
         let has = |tree: &Path, path: &str, word: &str| {
@@ -49,7 +50,7 @@ impl Question {
             |cause: String, remedy| Err(self.place.problem(format!("the key of `{}` {cause}", self.id), remedy));
         if matches!(self.key, Key::Words(_)) {
             return problem(
-                format!("is bare words, so it cannot follow the view of arm `{arm}`"),
+                format!("has only words and no evidence, so it cannot be mapped to the view of arm `{arm}`"),
                 "write it as facts with evidence",
             );
         }

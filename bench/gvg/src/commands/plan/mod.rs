@@ -14,7 +14,7 @@ use crate::prepared_plan::PreparedPlan;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Check all that a batch needs, and show what it would cost and could show. No model is called.
+    /// Check that a plan can run, and show what it would cost and what it could detect. No model is called.
     Check(check::Args),
     /// Seal the plan, its questions, keys, pins, prompts and prices
     Freeze {

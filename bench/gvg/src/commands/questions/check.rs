@@ -26,7 +26,7 @@ pub struct Args {
     /// Print each prompt, and each fact with its line of source code
     #[arg(long)]
     show: bool,
-    /// Move evidence that only shifted and fill in missing digests, in the set's file
+    /// Update the set's file: correct the line numbers of evidence that moved, and add missing digests
     #[arg(long)]
     update: bool,
     /// Print JSON
@@ -135,13 +135,15 @@ impl CheckedSet {
         self.reviews.iter().flat_map(|review| &review.unchecked).for_each(|it| *unchecked.entry(it).or_default() += 1);
         lines.extend(unchecked.into_iter().map(|(what, keys)| format!("  for {}, {what}", count(keys, "key"))));
         if let updates @ 1.. = total(|review| review.updates.len()) {
-            lines.push(format!("  --update moves or digests {}", count(updates, "line")));
+            lines
+                .push(format!("  --update would fix the line number or add the digest for {}", count(updates, "line")));
         }
         let doubted = Vec::from_iter(self.reviews.iter().filter(|it| it.needs_a_look()).map(|it| it.id.as_str()));
         if !doubted.is_empty() {
-            lines.push(format!("  need a new look: {}", doubted.join(", ")));
+            lines.push(format!("  questions to review: {}", doubted.join(", ")));
             lines.push(
-                "  mend the key or the prompt, or dismiss a flag in its question: accept = [\"FLAG\"]".to_owned(),
+                "  fix the key or the prompt, or dismiss a flag by adding this to its question: accept = [\"FLAG\"]"
+                    .to_owned(),
             );
         }
         lines

@@ -49,7 +49,7 @@ pub struct DrawOptions {
     /// Include a question on this subject, as in callers=Store.save; a chain's subject is its start
     #[arg(long = "ask", value_name = "TYPE=SUBJECT")]
     requests: Vec<Request>,
-    /// Decides which subjects are drawn
+    /// The random seed that picks the questions' subjects
     #[arg(long, default_value_t = 1)]
     pub seed: u32,
     /// Take structural keys from this SCIP index of the pinned commit, in any language; repeat it for more languages
@@ -80,7 +80,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let lines = set.drawn.as_ref().and_then(|drawn| drawn.lines).unwrap_or_default();
     if is_smaller_part(census.share(lines)) {
         let (lines, all) = (count(lines, "source line"), indicatif::HumanCount(census.lines()));
-        output::note(format_args!("these questions cover only {lines} of {all}; --scip draws from any language"));
+        output::note(format_args!(
+            "these questions cover only {lines} of {all}; with --scip, they can cover any language"
+        ));
     }
     let (questions, path) = (count(set.questions.len() as u64, "question"), path.display());
     output::note(format_args!("wrote {questions} to {path}; `gvg questions check {name} --show` shows their evidence"));
@@ -116,7 +118,7 @@ impl DrawOptions {
         };
         let waiting = Progress::spinner(format!("indexing {}", repo.name));
         let graph = Index::new(&checkout.path, &cache.indexes(), Freshness::Live)?.graph()?;
-        waiting.set_message(format!("drawing questions on {}", repo.name));
+        waiting.set_message(format!("generating questions on {}", repo.name));
         let generated = generate(repo, &graph, &options)?;
         drop(waiting);
         generated.warning.iter().for_each(output::note);
@@ -130,7 +132,7 @@ impl DrawOptions {
         let short = Vec::from_iter(short.map(|tally| format!("{} {}", tally.written, tally.question_type)));
         if !short.is_empty() {
             let (sought, found) = (self.per_type(), short.join(", "));
-            output::note(format_args!("of the {sought} questions sought for each type, the draw found only {found}"));
+            output::note(format_args!("wanted {sought} questions of each type, but found only {found}"));
         }
         Tally::caveat(tallies).into_iter().for_each(output::note);
     }

@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let name = args.name.clone().unwrap_or_else(|| set.repo.clone());
         if let changed @ 1.. = set.assign_ids(&name, &taken) {
             let ids = count(changed as u64, "id");
-            imported.notes.push(format!("put `{name}-` before {ids}, which another set has or would be given"));
+            imported.notes.push(format!("added the prefix `{name}-` to {ids}, to avoid a clash with another set"));
         }
         taken.extend(set.questions.iter().map(|question| question.id.clone()));
     }

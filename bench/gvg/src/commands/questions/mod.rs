@@ -8,9 +8,9 @@ use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Hold question sets against their checkouts, and flag doubtful keys
+    /// Check question sets against their checkouts, and flag doubtful keys
     Check(check::Args),
-    /// Draw a set of questions, with their keys, from a pinned repository
+    /// Generate a set of questions, with their keys, from a pinned repository
     Generate(generate::Args),
     /// Make question sets from a CSV file, or from the published study's format
     Import(import::Args),

@@ -49,7 +49,7 @@ pub fn print_restored(recorded: &Recorded) {
     if recorded.from_backup > 0 {
         let records = count(recorded.from_backup as u64, "record");
         output::note(format_args!(
-            "the results had lost {records}, as `git stash` does it; they are back, in a new file"
+            "the results had lost {records}, which can happen after `git stash`; gvg restored them in a new file"
         ));
     }
 }
@@ -74,7 +74,7 @@ pub fn refusal_to_repeat(plan: &Plan, repeats: &Repeats) -> Problem {
     let remedy = |cause: &RepeatCause| match cause {
         RepeatCause::PlanChanged => "undo the edit".to_owned(),
         RepeatCause::LimitChanged => "put the limit back".to_owned(),
-        RepeatCause::MadeWith(_) => "go on with what made them".to_owned(),
+        RepeatCause::MadeWith(_) => "go back to the version or setup that made them".to_owned(),
         RepeatCause::RecordMissing => {
             format!("bring back results/{}/*.jsonl, and check that git does not ignore those", plan.name)
         }
@@ -92,9 +92,9 @@ pub fn refusal_to_repeat(plan: &Plan, repeats: &Repeats) -> Problem {
 fn causes(repeats: &Repeats) -> String {
     let words = |cause: &RepeatCause| match cause {
         RepeatCause::PlanChanged => "they had another prompt, repository, arm or model setting".to_owned(),
-        RepeatCause::LimitChanged => "a limit has changed that stopped them, or would have".to_owned(),
+        RepeatCause::LimitChanged => "a limit has changed, and the old or the new one would stop them".to_owned(),
         RepeatCause::MadeWith(what) => format!("they were made with {what}"),
-        RepeatCause::RecordMissing => "the journal knows of them, but their records are missing".to_owned(),
+        RepeatCause::RecordMissing => "the journal lists them, but their records are missing".to_owned(),
         RepeatCause::ModelGone(name) => format!("they were made by `{name}`, which the plan no longer names"),
         RepeatCause::PlanGone(name) => format!("they were made for the plan `{name}`, whose file is gone"),
     };
@@ -111,22 +111,25 @@ pub fn print_summary(summary: &Summary, pending: u64) -> Result<(), Problem> {
         output::note(format_args!("{finished} finished, {failed} failed{stopped}, {left} not run; {spent}"));
     }
     for (measure, excess) in &summary.excess {
-        output::note(format_args!("the last calls passed `{measure}` by {}", (excess * 1e4).round() / 1e4));
+        output::note(format_args!(
+            "the last calls went over the `{measure}` budget by {}",
+            (excess * 1e4).round() / 1e4
+        ));
     }
     let failure = summary.last_failure.as_ref().map_or("", |failure| &failure.message);
     let fault = |what, remedy| Err(Problem::new(format!("{what}: {failure}"), format!("{remedy}, {AGAIN}")));
     match &summary.halt {
         Some(Halt::Problem(problem)) => Err(problem.clone()),
-        Some(Halt::Credentials) => fault("the key was refused", "check it and `api_key_env`"),
-        Some(Halt::Failures) => fault("run after run failed", "mend that"),
+        Some(Halt::Credentials) => fault("the key was refused", "check the API key and `api_key_env`"),
+        Some(Halt::Failures) => fault("run after run failed", "fix that"),
         Some(Halt::FirstRound(failures)) => Err(first_round_failed(failures)),
         Some(Halt::NoCaching { model, calls }) => Err(no_caching(model, *calls)),
         Some(Halt::FilesChanged) => Err(Problem::new(
             "the repository's files in the cache are removed or changed again and again",
-            format!("stop what does that, such as a cleaning job or a server that deletes files, {AGAIN}"),
+            format!("stop whatever changes them, such as a cleaning job or a server that deletes files, {AGAIN}"),
         )),
         Some(Halt::Interrupted) => Ok(()),
-        _ if failed > 0 && finished == 0 => fault("every run failed", "mend that"),
+        _ if failed > 0 && finished == 0 => fault("every run failed", "fix that"),
         _ => Ok(()),
     }
 }
@@ -135,18 +138,18 @@ fn first_round_failed(failures: &[ArmFailure]) -> Problem {
     let line =
         |ArmFailure { model, arm, message }: &ArmFailure| format!("\n  model `{model}` in arm `{arm}`: {message}");
     let lines = String::from_iter(failures.iter().map(line));
-    Problem::new(format!("the first round failed, so nothing more was spent:{lines}"), format!("mend that, {AGAIN}"))
+    Problem::new(format!("the first round failed, so nothing more was spent:{lines}"), format!("fix that, {AGAIN}"))
 }
 
 fn no_caching(model: &str, calls: usize) -> Problem {
     Problem::new(
         format!(
-            "model `{model}` can cache prompts, but none of the {calls} calls that repeated one read from the cache. \
-             That would make the arm with more turns seem dearer than it is"
+            "model `{model}` can cache prompts, but none of the {calls} calls that repeated a prompt read from the \
+             cache. That would make the arm with more turns seem more expensive than it is"
         ),
-        "a gateway may drop the request to cache, or the counts of cached tokens: mend that, and delete this plan's \
-         folder in results/ unless its uncached runs are to count. If your agent runs without a cache too, give the \
-         model `expect_caching = false`",
+        "check whether a gateway drops the request to cache, or the counts of cached tokens. After fixing that, \
+         delete this plan's folder in results/, unless you want its uncached runs to count. If your agent runs \
+         without a cache too, give the model `expect_caching = false`",
     )
 }
 
@@ -165,7 +168,7 @@ pub fn exit_code(plan: &Plan, summary: &Summary, pending: u64) -> ExitCode {
         Some(Halt::Budget(measure)) => format!("the plan's budget does not cover more; raise `{measure}`, {AGAIN}"),
         None if plan.is_sequential() => {
             format!(
-                "a step is judged only when all of its runs have finished; mend what made them fail, {AGAIN}. If a \
+                "a step is judged only when all of its runs have finished; fix what made them fail, {AGAIN}. If a \
                  question can never be answered, take it out of its set, which makes the verdict exploratory"
             )
         }

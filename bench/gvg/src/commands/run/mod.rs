@@ -155,7 +155,7 @@ fn check_runs_whole(plan: &Plan, models: &[Model], shard: Shard) -> Result<(), P
     }
     let flag = if shard == Shard::WHOLE { "--model" } else { "--shard" };
     let cause = format!("a sequential plan cannot be run with {flag}: each step depends on all results before it");
-    Err(Problem::new(cause, format!("leave {flag} away, or set `design = \"fixed\"`")).in_file(&plan.path))
+    Err(Problem::new(cause, format!("leave out {flag}, or set `design = \"fixed\"`")).in_file(&plan.path))
 }
 
 fn chosen_models<'a>(plan: &'a Plan, name: Option<&str>) -> Result<&'a [Model], Problem> {

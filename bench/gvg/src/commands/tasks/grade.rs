@@ -48,6 +48,6 @@ fn reasoning(task: &EditTask, run: &TestRun, grade: &Grade) -> String {
     let mut lines = Vec::from_iter(passing.iter().map(|test| format!("passes: {test}")));
     lines.extend(grade.faults.iter().map(ToString::to_string));
     let verdict = if grade.correct { "resolved" } else { "not resolved" };
-    lines.push(format!("{verdict}: {} of {} mended", passing.len(), count(task.fail_to_pass.len(), "failing test")));
+    lines.push(format!("{verdict}: {} of {} fixed", passing.len(), count(task.fail_to_pass.len(), "failing test")));
     lines.join("\n")
 }

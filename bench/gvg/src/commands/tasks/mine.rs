@@ -36,7 +36,8 @@ pub struct Options {
     /// Look only at this commit. A merge counts as its change to its first parent
     #[arg(long = "commit", value_name = "SHA")]
     commits: Vec<String>,
-    /// What states a task: failing-tests, or commit-message, which hides the tests [default: failing-tests]
+    /// Where a task's statement comes from: failing-tests, or commit-message, which hides the tests [default:
+    /// failing-tests]
     #[arg(long, value_name = "BY", value_parser = statement)]
     statement: Option<Statement>,
     #[command(flatten)]
@@ -80,7 +81,7 @@ pub fn mine(study: &Study, repo: &Repo, name: &str, options: &Options, making: &
     let is_stated_otherwise =
         |own: &Statement| !matches!(own, Statement::Text(_)) && options.statement.as_ref().is_some_and(|it| it != own);
     if target.set.tasks.iter().any(|task| is_stated_otherwise(&task.statement)) {
-        return Err(proving::differs(&target.set, "tasks that are stated in another way").into());
+        return Err(proving::differs(&target.set, "tasks with another kind of statement").into());
     }
     let selection = match &options.commits[..] {
         [] => Selection::Last(options.last.unwrap_or(300) as usize),

@@ -42,7 +42,7 @@ pub struct Making {
     /// How many tasks to prove at once [default: the number of cores, up to 8]
     #[arg(long, short)]
     pub jobs: Option<NonZeroUsize>,
-    /// Write the set anew, and not add to it. Your statements are kept
+    /// Overwrite the set instead of adding to it. Your statements are kept
     #[arg(long)]
     pub replace: bool,
     /// Show the commands and the candidates, and run nothing
@@ -142,7 +142,7 @@ impl Target {
 }
 
 pub fn differs(set: &TaskSet, what: &str) -> Problem {
-    let remedy = "add --replace to write it anew, or --name to write another set";
+    let remedy = "add --replace to overwrite it, or --name to write another set";
     Problem::new(format!("this set exists, with {what}"), remedy).in_file(&set.path)
 }
 
@@ -176,7 +176,7 @@ pub fn fate(title: &str, verdict: &Verdict) -> String {
         Err(Rejection { reason, detail }) => return format!("{title}\n  set aside: {reason}: {detail}"),
     };
     let (mended, kept) = (count(proof.fail_to_pass.len(), "test"), proof.pass_to_pass.len());
-    let mut text = format!("{title}\n  proven: the fix mends {mended}, and keeps {kept} passing");
+    let mut text = format!("{title}\n  proven: the fix makes {mended} pass, and keeps {kept} passing");
     for (tests, why) in [(&proof.flaky, "as flaky"), (&proof.dropped, "since they do not pass here")] {
         if !tests.is_empty() {
             text += &format!("\n  tests set aside {why}: {}", some_of(tests));

@@ -323,14 +323,14 @@ fn a_missing_program_or_variable_is_reported_before_anything_runs() {
 #[test]
 fn settings_that_cannot_work_are_refused_with_their_line() {
     for (model, cause) in [
-        ("agent = 'claude-code'", "has no way to its model"),
+        ("agent = 'claude-code'", "cannot reach its model"),
         ("agent = 'claude-code'\nprovider = 'openai'", "cannot talk to this provider"),
         ("agent = 'copilot'\nprovider = 'openai'\ntemperature = 0.0", "a CLI writes its own requests"),
         ("agent = 'copilot'\nbase_url = 'http://127.0.0.1:1'", "uses its vendor's login"),
         ("agent = 'copilot'\ncli.env = ['HOME']", "each session has a HOME of its own"),
         ("agent = 'copilot'\ncli.env = ['TOKEN=abc']", "is not a variable's name"),
         ("agent = 'copilot'\nprovider = 'anthropic'\ncli.responses = true", "`responses` has no effect"),
-        ("provider = 'ollama'\ncli.other_tools = true", "the built-in agent is no CLI"),
+        ("provider = 'ollama'\ncli.other_tools = true", "the built-in agent is not a CLI"),
         ("agent = 'gemini'\nprovider = 'google'\ncli.deferred_tools = true", "never defers tools"),
     ] {
         study_of(model).gvg(&["run", "sample", "--dry-run"]).exits(2).says(cause).says("sample.toml:");

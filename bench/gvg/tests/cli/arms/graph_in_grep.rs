@@ -48,7 +48,7 @@ fn it_is_as_right_as_grep_for_less_and_the_report_knows_that_the_graph_spoke() {
 #[test]
 fn it_needs_a_tool_to_speak_through() {
     let context = study("['grep', 'graph-in-grep']", "[arm.graph-in-grep]\ntools = ['glob']");
-    context.gvg(&["plan", "check", "sample"]).exits(2).says("it has neither");
+    context.gvg(&["plan", "check", "sample"]).exits(2).says("the arm has neither tool");
 }
 
 #[tokio::test]

@@ -28,7 +28,7 @@ fn a_wrong_server_is_refused_with_its_cause() {
         (format!("{TOY}tools = []"), "is allowed no tool"),
         (format!("{TOY}tools = ['forgt']"), "did you mean `forget`"),
         (format!("{TOY}index_seconds = 5"), "`index_seconds` has no effect"),
-        (format!("{TOY}index = ['true']\nindex_seconds = 0"), "leaves its `index` no time"),
+        (format!("{TOY}index = ['true']\nindex_seconds = 0"), "gives its `index` command no time to run"),
         (format!("{TOY}index = ['./absent']"), "the indexing command of server `finder` cannot be started"),
         (format!("{TOY}index = ['sh', '-c', 'echo $TOKEN is void in $PWD; exit 4']"), "[secret] is void in [repo]"),
         (format!("{TOY}{}", TOY.replace("finder", "twin")), "has a tool `find_symbol` already"),
@@ -53,7 +53,7 @@ fn a_wrong_server_is_refused_with_its_cause() {
         (r#""_args": [], "ARGS": []"#, "has `ARGS`: did you mean `args`?"),
         (r#""timeout": 5, "evn": {}"#, "has `evn`: did you mean `env`?"),
         (r#""envFile": "x""#, "needs its `envFile`"),
-        (r#""cwd": "absent""#, "is no folder"),
+        (r#""cwd": "absent""#, "is not a folder"),
         (r#""headersHelper": "x""#, "has `headersHelper`, which gvg does not support"),
         (r#""enabled": false"#, "gives the arm no server"),
     ] {

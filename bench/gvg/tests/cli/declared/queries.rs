@@ -108,7 +108,7 @@ fn a_trace_may_start_anywhere_in_the_chain() {
     context.write("run.log", format!("starting\n{belief}\n{{\"anchor\": \"price:BLOCK_ROUND\"}}\n"));
     assert_holds(&declared(&context, &["trace", "--log", "run.log"]).stdout, &["logged at run.log:2: zones are whole"]);
     assert_eq!(findings(&context, &["trace", "--log", "run.log"]), ["event_without_anchor run.log:3"]);
-    declared(&context, &["trace", "refunds"]).exits(2).says("is no requirement, module or anchor");
+    declared(&context, &["trace", "refunds"]).exits(2).says("is not a requirement, module or anchor");
 }
 
 pub async fn serve(context: &Context, arguments: &[&str]) -> Client {

@@ -170,8 +170,8 @@ fn a_key_that_one_view_cannot_answer_is_refused() {
         ("desk/quotes.py:13", "desk/quotes.py:2", "rests on desk/quotes.py:2"),
         ("symbol = \"quote\"", "value = \"M-DESK\"", "only the declared layer says"),
         ("symbol = \"quote\"", "value = \"riders\"", "only the declared layer says"),
-        ("call zone_of,", "call zone_of (zone.py:18),", "names zone.py:18, which is another line"),
-        ("{ symbol = \"price\", line = \"fare.py:25\" }", "\"fare.py:25\"", "is bare words"),
+        ("call zone_of,", "call zone_of (zone.py:18),", "names zone.py:18, which has another line number"),
+        ("{ symbol = \"price\", line = \"fare.py:25\" }", "\"fare.py:25\"", "has only words and no evidence"),
     ];
     for (from, to, cause) in cases {
         let context = study();

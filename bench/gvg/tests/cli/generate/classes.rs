@@ -57,7 +57,7 @@ fn what_readers_would_answer_differently_is_not_asked() {
     for subject in ["Shop.show(int)", "Book.price", "hidden"] {
         context.ask(&format!("callers={subject}"), &[]).exits(2);
     }
-    context.ask("callers=handed", &[]).exits(2).says("cannot be accounted for");
+    context.ask("callers=handed", &[]).exits(2).says("cannot tell what one use of a relevant name refers to");
 }
 
 #[test]
@@ -93,7 +93,7 @@ static class Extensions { public static void Find(this Shop shop, string id) { }
     context.ask("callers=Ready", &[]).exits(2).says("more than one defensible answer");
     context.ask("callers=Log", &[]).ok();
     assert_eq!(context.first("key"), at("Shop.cs", &["Shop.Sell @:10", "Shop.Sell @:12"]));
-    context.ask("callers=Cheap", &[]).exits(2).says("cannot be accounted for");
+    context.ask("callers=Cheap", &[]).exits(2).says("cannot tell what one use of a relevant name refers to");
     context.ask("callers=Extensions.Find", &[]).exits(2).says("more than one defensible answer");
     context.ask("config=MaxItems", &[]).ok();
     context.ask("config=minItems", &[]).exits(2);

@@ -36,7 +36,7 @@ def greet(it): it.ring()
 def refund(it): it.ring()
 ";
     let context = shop(&[("a.py", source)]);
-    context.ask("callers=Till.ring", &[]).exits(2).says("--scip may settle it");
+    context.ask("callers=Till.ring", &[]).exits(2).says("--scip may resolve it");
     let names = [
         (2, "ring", "=Till#ring"),
         (4, "ring", "=Bell#ring"),
@@ -45,13 +45,13 @@ def refund(it): it.ring()
         (7, "ring", "Till#ring"),
     ];
     index(&context, "a.py", source, &names);
-    assert!(!context.ask("callers=Till.ring", &SCIP).ok().stderr.contains("flatters"));
+    assert!(!context.ask("callers=Till.ring", &SCIP).ok().stderr.contains("which favours it"));
     assert_eq!(context.first("key"), ["sell a.py:5", "refund a.py:7"]);
     assert_eq!(context.first("checked"), ["compiler-index"]);
 
     // An index that passes over a call is not taken for the whole truth.
     index(&context, "a.py", source, &names[..4]);
-    context.ask("callers=Till.ring", &SCIP).exits(2).says("cannot be accounted for");
+    context.ask("callers=Till.ring", &SCIP).exits(2).says("cannot tell what one use of a relevant name refers to");
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn languages_take_turns() {
 #[test]
 fn bad_input_is_explained_and_no_set_is_lost() {
     let context = shop(&[(SHOPS[0].0, SHOPS[0].1)]);
-    context.generate(&[]).ok().says("the draw found only");
+    context.generate(&[]).ok().says("of each type, but found only");
     let before = context.read(SET);
     context.gvg(&["questions", "generate", "shop"]).exits(2).says("add --replace");
     context.gvg(&["questions", "generate", "shpo"]).exits(2).says("did you mean `shop`");

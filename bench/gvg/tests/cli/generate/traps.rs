@@ -42,7 +42,7 @@ fn commonjs_lists_are_imports_and_inner_or_broken_functions_name_no_caller() {
 
 #[test]
 fn callers_are_not_asked_for_where_a_call_may_be_missed_or_misnamed() {
-    let unconfirmed = "cannot be accounted for";
+    let unconfirmed = "cannot tell what one use of a relevant name refers to";
     let ambiguous = "more than one defensible answer";
     for (path, text, reason) in [
         ("c.py", "from a import work as labour\ndef third():\n    labour()\n", unconfirmed),
@@ -65,10 +65,11 @@ fn callers_are_not_asked_for_where_a_call_may_be_missed_or_misnamed() {
 fn what_the_graph_cannot_resolve_is_drawn_and_counted() {
     let source = "class Till:\n    def ring(self):\n        pass\ndef sell(till):\n    till.ring()\ndef refund(till):\n    till.ring()\n";
     let context = shop(&[("a.py", "def work():\n    pass\n"), ("b.py", TWICE), ("c.py", source)]);
-    let output = context.generate(&["--types", "callers", "--json"]).ok().says("unconfirmed: 1.").says("flatters");
+    let output =
+        context.generate(&["--types", "callers", "--json"]).ok().says("unconfirmed: 1.").says("which favours it");
     let tally = &output.json()["types"][0];
     assert_eq!((&tally["written"], &tally["unconfirmed"]), (&1.into(), &1.into()));
-    assert!(context.read(super::SET).contains("flatters"));
+    assert!(context.read(super::SET).contains("which favours it"));
 }
 
 #[test]
@@ -133,7 +134,10 @@ fn a_variable_is_not_asked_for_where_a_string_may_read_it() {
         ("b.ts", "export const dir = process.env[`SHOP_DIR`];\n"),
         ("bin/run", "#!/usr/bin/env node\nconsole.log(process.env.SHOP_DIR);\n"),
     ] {
-        shop(&[read, other]).ask("env=SHOP_DIR", &[]).exits(2).says("cannot be accounted for");
+        shop(&[read, other])
+            .ask("env=SHOP_DIR", &[])
+            .exits(2)
+            .says("cannot tell what one use of a relevant name refers to");
     }
     let context = shop(&[read, ("b.py", "# SHOP_DIR\nprint('SHOP_DIR is not set', 'Set SHOP_DIR first')\n")]);
     context.ask("env=SHOP_DIR", &[]).ok();
@@ -148,7 +152,10 @@ fn a_message_is_not_asked_for_where_a_pattern_or_a_script_has_it() {
         ("b.rs", "fn b() { if let Err(\"no such shelf\") = a() {} }\n"),
         ("bin/run", "#!/usr/bin/python3\nraise KeyError('no such shelf')\n"),
     ] {
-        shop(&[("a.rs", made), other]).ask("error=no such shelf", &[]).exits(2).says("cannot be accounted for");
+        shop(&[("a.rs", made), other])
+            .ask("error=no such shelf", &[])
+            .exits(2)
+            .says("cannot tell what one use of a relevant name refers to");
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{SET, shop};
 use crate::context::Context;
 
-const UNCONFIRMED: &str = "cannot be accounted for";
+const UNCONFIRMED: &str = "cannot tell what one use of a relevant name refers to";
 
 const FEE: (&str, &str) = ("fee.ts", "export function lateFee() {}\n");
 const BILL: (&str, &str) = (

@@ -79,9 +79,9 @@ fn a_changed_line_a_new_caller_and_a_line_with_twins_need_a_new_look() {
     context.edit("sample/shed/mail.py", "    outbox.save()", "    if text:\n        outbox.save()\n    outbox.save()");
     pin_again(&context);
     let said = context.gvg(&["questions", "check", "--update"]).exits(1).stdout;
-    assert!(said.contains("need a new look: sample-callers-1, sample-callers-2, sample-config-1\n"), "{said}");
+    assert!(said.contains("questions to review: sample-callers-1, sample-callers-2, sample-config-1\n"), "{said}");
     assert!(said.contains("quote.py:3 may call late_fee") && !said.contains("quote.py:2"), "{said}");
-    assert!(said.contains("may have become any of: 24, 25"), "{said}");
+    assert!(said.contains("may have moved to any of: 24, 25"), "{said}");
 }
 
 #[test]

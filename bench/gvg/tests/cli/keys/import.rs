@@ -39,7 +39,7 @@ fn a_bad_row_is_named_and_nothing_is_written() {
     let context = Context::with_sample();
     for (rows, cause) in [
         ("b,calers,Who?,x", ":3: unknown type `calers`\n  hint: did you mean `callers`?"),
-        ("a,env,Who?,x", ":3: the id `a` already stands on line 2"),
+        ("a,env,Who?,x", ":3: the id `a` is already used on line 2"),
         ("b,env,Who?,", ":3: the key or one of its words is empty"),
         ("b,env,,x", ":3: the question has no prompt"),
         ("b,env,Who, then?,x", ":3: this row has 5 fields"),
@@ -118,7 +118,7 @@ fn a_key_with_places_becomes_facts_that_the_code_bears_out() {
     for (key, cause) in [
         ("send_now post.py:23", ":2: `sample` has no file post.py"),
         ("send_now mail.py:999", "shed/mail.py has no line 999"),
-        ("send_now mail.py:1", "shed/mail.py:1 neither names nor lies in send_now"),
+        ("send_now mail.py:1", "shed/mail.py:1 neither names nor is inside send_now"),
         ("send_now mail.py:23; enrol", "`enrol` without one"),
     ] {
         context.write("../file", format!("type,prompt,key\ncallers,Who?,{key}\n"));
@@ -133,7 +133,7 @@ fn imported_ids_are_no_other_sets() {
     let rows = ["", "new-env-1", "sample-callers-1", "sample-env-9", "mine"];
     let rows = String::from_iter(rows.map(|id| format!("{id},env,Who reads {id}?,x,X\n")));
     context.write("../file", format!("id,type,prompt,key,subject\n{rows}"));
-    context.gvg(&IMPORT).ok().says("put `new-` before 2 ids");
+    context.gvg(&IMPORT).ok().says("added the prefix `new-` to 2 ids");
     let set = context.read("questions/new.toml");
     let ids = Vec::from_iter(set.lines().filter_map(|line| line.strip_prefix("id = ")).map(|id| id.trim_matches('"')));
     assert_eq!(ids, ["new-env-2", "new-env-1", "new-sample-callers-1", "new-sample-env-9", "mine"]);

@@ -68,10 +68,10 @@ fn a_bad_file_is_refused_with_its_place() {
     let files = [
         (String::new(), "has no instance"),
         (format!("{row}\n{{\"repo\": \"a/b\"}}"), "rows.jsonl:2: missing field `instance_id`"),
-        (format!("{row}\n{row}"), "stands twice"),
+        (format!("{row}\n{row}"), "is defined twice"),
         (with("FAIL_TO_PASS", "test_a".into()), "must be lists"),
         (with("instance_id", "../up".into()), "cannot be a task's id"),
-        (with("base_commit", "--all".into()), "no full commit id"),
+        (with("base_commit", "--all".into()), "not a full commit id"),
     ];
     for (text, cause) in files {
         import(&context, &text).exits(2).says(cause);

@@ -50,13 +50,13 @@ fn runs_and_seals_follow_a_task_s_base_and_commands_and_seals_its_tests() {
 fn a_slip_in_a_set_is_named_with_its_line() {
     let (context, set) = study();
     let slips = [
-        ("['new']", "[]", ":9: the task demands no test"),
+        ("['new']", "[]", ":9: the task requires no test to pass"),
         ("[1]", "[2]", ":10: there is no group 2"),
         ("base = '", "base = 'x", ":7: `x"),
         (" {report}", "", ":4: the test command does not say"),
-        ("'two'", "'one'", "already stands at"),
+        ("'two'", "'one'", "is already used at"),
         ("fix =", "fixx =", "`fix`"),
-        ("fail_to_pass", "stated_by = 'instance'\nfail_to_pass", "cannot be stated by `instance`"),
+        ("fail_to_pass", "stated_by = 'instance'\nfail_to_pass", "statement cannot come from `instance`"),
     ];
     for (from, to, cause) in slips {
         context.write(SET, set.replacen(from, to, 1));

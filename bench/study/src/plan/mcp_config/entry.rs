@@ -41,7 +41,7 @@ impl<'a> Entry<'a> {
         if entry["type"] == "sse" || entry["type"] == "ws" {
             return Err("is neither on stdio nor on streamable HTTP".into());
         }
-        let keys = entry.as_object().ok_or("is no table of settings")?;
+        let keys = entry.as_object().ok_or("is not a table of settings")?;
         let known = [&URL[..], &ENV, &ENV_FILE, &HEADERS, &TOOLS, &EXCLUDED_TOOLS, &OTHER_KEYS].concat();
         let others = keys.iter().filter(|(key, value)| !known.contains(&key.as_str()) && **value != false);
         for (key, _) in others.filter(|(key, _)| !key.starts_with('_')) {

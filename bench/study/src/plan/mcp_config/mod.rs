@@ -92,7 +92,7 @@ pub(super) fn folder_of(file: &Path) -> Result<PathBuf> {
 }
 
 fn parse(path: &Path, text: &str) -> Result<Value> {
-    let invalid = |format, line| Problem::new(format!("not valid {format}"), "mend the syntax here").at(path, line);
+    let invalid = |format, line| Problem::new(format!("not valid {format}"), "fix the syntax here").at(path, line);
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         let line = |start: usize| 1 + text.bytes().take(start).filter(|byte| *byte == b'\n').count();
         toml::from_str(text).map_err(|error| invalid("TOML", line(error.span().map_or(0, |span| span.start))))

@@ -82,7 +82,7 @@ impl TaskSet {
             if groups.insert(*id.get_ref(), tests).is_some() {
                 return Err(document.problem(
                     id.span(),
-                    format!("group {id} stands twice"),
+                    format!("group {id} is defined twice"),
                     "give it an id of its own",
                 ));
             }
@@ -121,7 +121,7 @@ impl TaskTable {
         }
         task.fail_to_pass = BTreeSet::from_iter(self.fail_to_pass.get_ref()).into_iter().cloned().collect();
         if task.fail_to_pass.is_empty() {
-            let cause = "the task demands no test, so an empty patch would resolve it";
+            let cause = "the task requires no test to pass, so an empty patch would resolve it";
             return Err(document.problem(self.fail_to_pass.span(), cause, "remove the task"));
         }
         let mut passing = BTreeSet::new();
@@ -158,7 +158,7 @@ impl TaskTable {
             (None, Some(by)) if [&own, &Statement::FailingTests].contains(&by.get_ref()) => Ok(by.get_ref().clone()),
             (None, Some(by)) => {
                 let remedy = format!("write `{own}` or `{}`", Statement::FailingTests);
-                Err(document.problem(by.span(), format!("this task cannot be stated by `{by}`"), remedy))
+                Err(document.problem(by.span(), format!("this task's statement cannot come from `{by}`"), remedy))
             }
         }
     }

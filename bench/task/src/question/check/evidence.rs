@@ -32,7 +32,7 @@ pub(crate) fn require_evidence(question: &Question, checkout: &Path) -> Result<(
 fn stale_key(Question { id, repo, place, .. }: &Question, evidence: &Evidence) -> Problem {
     place.problem(
         format!(
-            "the key of `{id}` rests on {}, which the checkout of `{}` does not have as it was",
+            "the key of `{id}` relies on {}, which has changed or is missing in the checkout of `{}`",
             evidence.place(),
             repo.name
         ),
@@ -90,7 +90,7 @@ impl Lines<'_> {
             None if found.is_empty() => EvidenceState::Lost("no line of the file has this digest".to_owned()),
             None => {
                 let lines = Vec::from_iter(found.iter().take(5).map(u32::to_string)).join(", ");
-                EvidenceState::Lost(format!("the line reads otherwise now, and may have become any of: {lines}"))
+                EvidenceState::Lost(format!("the line has changed, and may have moved to any of: {lines}"))
             }
         }
     }

@@ -10,7 +10,7 @@ pub(super) fn doubts(question: &Question) -> Vec<(Flag, String)> {
     let given_away = given_away(question).into_iter().map(|it| (Flag::GivenAway, format!("the prompt holds {it}")));
     let not_asked = not_asked(question)
         .into_iter()
-        .map(|it| (Flag::NotAsked, format!("the key demands {it}, and the prompt does not ask for one")));
+        .map(|it| (Flag::NotAsked, format!("the key requires {it}, and the prompt does not ask for one")));
     given_away.chain(not_asked).collect()
 }
 

@@ -34,7 +34,7 @@ pub(super) fn lack(question: &Question, fact: &Fact, sources: &Sources) -> Optio
         },
     };
     if let Some(claim) = fact.claim.as_ref().filter(|_| !fact.spellings().any(is_shown)) {
-        let how = if fact.is_symbol() { "neither names nor lies in" } else { "does not hold" };
+        let how = if fact.is_symbol() { "neither names nor is inside" } else { "does not hold" };
         return Some(format!("{how} {}", claim.text()));
     }
     let subject = &question.topic.as_ref()?.subject;

@@ -130,7 +130,7 @@ impl Generated {
         };
         let questions = Vec::from_iter(drafts.into_iter().flat_map(|drafts| (1..).zip(drafts).map(numbered)));
         if questions.is_empty() {
-            let cause = format!("`{}` gives no question that has one sure answer", repo.name);
+            let cause = format!("`{}` yields no question with one certain answer", repo.name);
             return Err(Problem::new(
                 cause,
                 "it may be too small: try a larger repository, or write questions yourself",

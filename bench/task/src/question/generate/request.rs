@@ -96,7 +96,7 @@ impl Request {
             Rejection::Unsuitable => "its answer would be empty, too long, or easy to guess",
             Rejection::Ambiguous => "it has more than one defensible answer",
             Rejection::Unconfirmed => {
-                "an occurrence of a name that matters cannot be accounted for; --scip may settle it, unless it is in a \
+                "gvg cannot tell what one use of a relevant name refers to; --scip may resolve it, unless it is in a \
                  file that gvg cannot parse"
             }
         };

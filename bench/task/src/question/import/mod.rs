@@ -101,7 +101,7 @@ pub fn read(file: &Path, repo: Option<&str>) -> Result<Imported> {
         }
         let draft = entry.draft()?;
         if let Some(first) = ids.insert(draft.id.clone(), entry.place.line).filter(|_| !draft.id.is_empty()) {
-            let cause = format!("the id `{}` already stands on line {first}", draft.id);
+            let cause = format!("the id `{}` is already used on line {first}", draft.id);
             return Err(entry.place.problem(cause, "give each question an id of its own"));
         }
         if !is_published && let Some(facts) = TypedFact::all(&entry.key, &entry.place)? {
@@ -137,10 +137,13 @@ impl ImportedQuestion {
             return problem("the chain has a subject but no start", "fill in `from`, or empty `subject`");
         }
         if !is_chain && !self.from.is_empty() || !is_impact && !self.depth.is_empty() {
-            return problem("`from` belongs to chain questions, and `depth` to impact questions", "empty it here");
+            return problem(
+                "`from` belongs to chain questions, and `depth` to impact questions",
+                "leave it empty for this question",
+            );
         }
         let depth = match given(&self.depth).map(|depth| depth.trim_end_matches(".0").parse()) {
-            Some(Ok(0) | Err(_)) => return problem("the depth is no number of levels", "1 means direct callers"),
+            Some(Ok(0) | Err(_)) => return problem("the depth is not a number of levels", "1 means direct callers"),
             depth => depth.and_then(|depth| depth.ok()),
         };
         Ok(Draft {

@@ -43,7 +43,7 @@ impl Column {
 }
 
 pub(super) fn entries(text: &Text, imported: &mut Imported) -> Result<Vec<ImportedQuestion>> {
-    const REMEDY: &str = "head the columns `type`, `prompt` and `key`; `id`, `repo` and `subject` may be added";
+    const REMEDY: &str = "name the columns `type`, `prompt` and `key`; `id`, `repo` and `subject` may be added";
     let is_type = |field: &str| parse_keyword::<TaskType>("type", field).is_ok();
     let sheet = Sheet::parse(text, |heading| Column::named(heading).is_some(), is_type)?;
     let Sheet { header, rows } = sheet.ok_or_else(|| text.line(1).problem("no header was found", REMEDY))?;

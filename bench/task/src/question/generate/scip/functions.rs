@@ -206,7 +206,7 @@ impl Functions {
         let (file, line) = example.definitions[0];
         let place = format!("{}:{line}", self.files[file].source.path);
         let cause =
-            format!("the index does not match this tree: it has `{}` at {place}, where that is not", example.name);
+            format!("the index does not match this tree: it has `{}` at {place}, but the file does not", example.name);
         Err(Problem::new(cause, "give --scip an index of the pinned commit"))
     }
 
