@@ -5,6 +5,7 @@ pub mod digest;
 pub mod document;
 pub mod escape;
 pub mod git;
+pub mod parallel;
 mod pattern;
 mod plural;
 mod problem;

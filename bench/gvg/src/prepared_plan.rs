@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use gvg_base::Problem;
+use gvg_base::{Problem, count, parallel};
 use gvg_driver::{CliTools, InstalledCli, Preflight, PreparedArms};
 use gvg_sandbox::Checkouts;
 use gvg_study::{Model, Plan, Study};
@@ -82,17 +84,28 @@ fn prepare_edits(
     plan: &Plan,
     arms: &mut PreparedArms,
 ) -> Result<(), Problem> {
+    let edits = Vec::from_iter(tasks.iter().filter_map(|task| task.as_edit()));
     let mut shown = HashSet::new();
-    for (number, task) in (1..).zip(tasks) {
-        let Some(edit) = task.as_edit() else { continue };
-        if shown.insert((&edit.repo.name, edit.commands.to_string())) {
-            output::note(format_args!(
-                "editing tasks on {} run these in a sandbox:\n{}",
-                edit.repo.name, edit.commands
-            ));
+    for edit in edits.iter().filter(|edit| shown.insert((&edit.repo.name, edit.commands.to_string()))) {
+        output::note(format_args!("editing tasks on {} run these in a sandbox:\n{}", edit.repo.name, edit.commands));
+    }
+    let waiting = Progress::spinner(format!("preparing {}", count(edits.len(), "editing task")));
+    let has_failed = AtomicBool::new(false);
+    let prepared = parallel::map(&edits, parallel::usual_jobs(), |at, edit| {
+        // Each may take minutes, and one failure is enough.
+        let prepared = (!has_failed.load(Relaxed)).then(|| edit.prepare(checkouts))?;
+        has_failed.fetch_or(prepared.is_err(), Relaxed);
+        if prepared.as_ref().is_ok_and(|it| it.is_newly_proven) {
+            waiting.suspend(|| {
+                output::note(format_args!("proved {} on this machine ({} of {})", edit.id, at + 1, edits.len()))
+            });
         }
-        let _waiting = Progress::spinner(format!("preparing {} ({number} of {})", edit.id, tasks.len()));
-        arms.add_edit(*task, edit.prepare(checkouts)?, &plan.arms)?;
+        Some(prepared)
+    });
+    let prepared: Vec<_> = prepared.into_iter().flatten().collect::<Result<_, _>>()?;
+    for (task, prepared) in tasks.iter().zip(prepared) {
+        waiting.set_message(format!("indexing {}", task.id()));
+        arms.add_edit(*task, prepared, &plan.arms)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use gvg_driver::{Batch, Observer, Spend, Summary};
+use gvg_report::Unit;
 use gvg_study::{Measure, Plan, Record, Run};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -11,14 +12,17 @@ use crate::output;
 const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    money: Unit,
+}
 
 impl Progress {
-    pub fn new(runs: u64) -> Self {
+    pub fn new(plan: &Plan, runs: u64) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs  {msg}{prefix}  {eta} left");
         let bar = ProgressBar::new(runs).with_style(style.expect("the template is valid")).with_message("0 tokenEquiv");
         bar.enable_steady_tick(TICK);
-        Self(bar)
+        Self { bar, money: Unit::of_money(plan) }
     }
 
     /// Shows `message` until the result is dropped.
@@ -34,7 +38,7 @@ impl Progress {
 
     /// Takes the bar off the screen while `work` writes there.
     pub fn suspend<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.0.suspend(work)
+        self.bar.suspend(work)
     }
 
     /// Starts the bar again for `batch`, after the batches that `earlier` sums up. `shown` remembers which steps of a
@@ -42,17 +46,17 @@ impl Progress {
     pub fn start_step(&self, plan: &Plan, batch: &Batch, earlier: &Summary, shown: &mut Vec<usize>) {
         let lines = batch.sequence.iter().flat_map(|sequence| gvg_report::sequence_progress(plan, sequence, shown));
         lines.for_each(|line| self.note(&line));
-        self.0.set_prefix(if earlier.finished > 0 {
-            format!(" after {}", spent(earlier.spent))
+        self.bar.set_prefix(if earlier.finished > 0 {
+            format!(" after {}", spent(earlier.spent, self.money))
         } else {
             String::new()
         });
-        self.0.set_length(batch.pending().count() as u64);
-        self.0.reset();
+        self.bar.set_length(batch.pending().count() as u64);
+        self.bar.reset();
     }
 
     pub fn finish(self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 
@@ -63,8 +67,8 @@ impl Observer for Progress {
             let ended = if last.was_stopped() { "was stopped" } else { "failed" };
             self.note(&format!("{question}, {arm}, attempt {attempt} {ended}: {}", failure.message));
         }
-        self.0.set_position(summary.finished + summary.failed);
-        self.0.set_message(spent(summary.spent));
+        self.bar.set_position(summary.finished + summary.failed);
+        self.bar.set_message(spent(summary.spent, self.money));
     }
 
     fn stopped_arm(&self, last: &Record) {
@@ -80,18 +84,17 @@ impl Observer for Progress {
         if let Some(model) = run.arm.embeddings().filter(|_| done == 0) {
             self.note(&format!("arm {arm} has {repo} embedded by {}", model.id));
         }
-        self.0.set_message(format!("embedding {repo}: {done} of {all} fragments"));
+        self.bar.set_message(format!("embedding {repo}: {done} of {all} fragments"));
     }
 }
 
 /// The spend as text: tokenEquiv, and any money and premium requests.
-pub fn spent(spend: Spend) -> String {
-    let other =
-        |measure, unit| Some(spend.get(measure)).filter(|&amount| amount > 0.0).map(|it| format!(", {it:.2} {unit}"));
-    let others = [other(Measure::Money, "in money"), other(Measure::PremiumRequests, "premium requests")];
-    format!(
-        "{} tokenEquiv{}",
-        HumanCount(spend.get(Measure::TokenEquiv).round() as u64),
-        others.map(Option::unwrap_or_default).concat()
-    )
+pub fn spent(spend: Spend, money: Unit) -> String {
+    let any = |measure| Some(spend.get(measure)).filter(|&amount| amount > 0.0);
+    let parts = [
+        Some(format!("{} tokenEquiv", HumanCount(spend.get(Measure::TokenEquiv).round() as u64))),
+        any(Measure::Money).map(|amount| money.amount(amount)),
+        any(Measure::PremiumRequests).map(|amount| format!("{amount:.2} premium requests")),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::model_notes;
 use crate::read::{self, FileOptions};
+use crate::wording::money::Unit;
 use crate::wording::names::{self, Work};
 
 /// Its fields are the keys of the JSON.
@@ -30,6 +31,8 @@ pub struct Forecast {
     pub(crate) designs: Vec<Design>,
     #[serde(skip)]
     pub(crate) work: Work,
+    #[serde(skip)]
+    pub(crate) money: Unit,
 }
 
 impl Forecast {
@@ -61,6 +64,7 @@ impl Forecast {
             cells,
             designs,
             work: work_of(plan),
+            money: Unit::of_money(plan),
         })
     }
 

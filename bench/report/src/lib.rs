@@ -27,5 +27,6 @@ pub use render::workload as workload_text;
 pub use report::Report;
 pub use show::{Attempt, RunAttempts};
 pub use status::StudyStatus;
+pub use wording::money::Unit;
 pub use wording::not_working::sentence as not_working;
 pub use wording::stopping::progress as sequence_progress;

@@ -28,13 +28,15 @@ pub struct CostForecast {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
 pub enum CostBasis {
     /// The pilot's runs of the same model, size, kind and arm.
+    #[strum(to_string = "the pilot")]
     Pilot,
     /// The published study's mean for the size and kind.
+    #[strum(to_string = "the published study")]
     Typical,
     /// Half of an editing run's allowance. Nothing was measured.
+    #[strum(to_string = "an assumption")]
     Assumed,
 }
 

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use gvg_base::Problem;
-use gvg_sandbox::{Cache, Checkouts, Diff, Exit, Isolation, IsolationSettings, Network, Script, Source, Workspace};
+use gvg_sandbox::{Cache, Checkouts, Diff, Exit, Isolation, Network, Script, Source, Workspace};
 use gvg_study::Study;
+use gvg_task::edit::{CommandOptions, Commands, sandbox_settings};
 
 use crate::output;
 
@@ -28,26 +29,27 @@ pub struct Args {
     /// Use podman or Docker with this image, instead of bubblewrap
     #[arg(long)]
     image: Option<String>,
-    /// The time limit of each command
-    #[arg(long, default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=86_400))]
-    seconds: u64,
+    /// How long each command may take
+    #[arg(long, value_name = "SECONDS", default_value_t = Commands::DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=Commands::MAX_SECONDS))]
+    timeout: u64,
     /// Print what the commands changed as a patch, and their output as messages
     #[arg(long)]
     diff: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let commands = Commands::for_trying(&args.options())?;
     let cache = Cache::locate()?;
     let hidden = Study::here().ok().map(|study| study.join("")).into_iter().chain([args.repo.clone()]).collect();
-    let settings =
-        IsolationSettings { image: args.image.clone(), mounts: args.mount.clone(), hidden, ..Default::default() };
-    let isolation = Isolation::new(settings, &cache)?;
     let checkouts = Checkouts { cache: cache.clone(), root: std::env::current_dir()?, local: Default::default() };
     let (_, checkout) = checkouts.pin(&Source::Path(args.repo.clone()), None)?;
+    let isolation = Isolation::new(sandbox_settings(&commands, &checkout.path, hidden), &cache)?;
     let mut workspace = isolation.workspace(&checkout.path, None)?;
-    let script = |command: &str| Script::new(command, Duration::from_secs(args.seconds));
+    let script = |command: &str| Script::new(command, Duration::from_secs(args.timeout));
     if let Some(setup) = &args.setup {
-        if !args.succeeds(&workspace, &Script { network: Network::Registries, ..script(setup) })? {
+        // A proposed set-up reads it.
+        let env = [("COMMIT_DATE".to_owned(), format!("{:.0}", jiff::Timestamp::now()))].into();
+        if !args.succeeds(&workspace, &Script { network: Network::Registries, env, ..script(setup) })? {
             return Ok(ExitCode::FAILURE);
         }
         workspace = workspace.after_set_up()?;
@@ -71,6 +73,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
+    fn options(&self) -> CommandOptions {
+        let (setup, image, mounts) = (self.setup.clone(), self.image.clone(), self.mount.clone());
+        CommandOptions { setup, test: Some(self.commands.join("\n")), image, mounts, seconds: Some(self.timeout) }
+    }
+
     fn succeeds(&self, workspace: &Workspace, script: &Script) -> anyhow::Result<bool> {
         let finished = workspace.run_blocking(script)?;
         let printed = finished.output.as_bytes();
@@ -82,7 +89,7 @@ impl Args {
         match finished.exit {
             Exit::Code(0) => return Ok(true),
             Exit::Code(code) => output::note(format_args!("the command ended with exit code {code}")),
-            Exit::TimedOut => output::note(format_args!("the command was stopped at its limit of {} s", self.seconds)),
+            Exit::TimedOut => output::note(format_args!("the command was stopped at its limit of {} s", self.timeout)),
         }
         Ok(false)
     }

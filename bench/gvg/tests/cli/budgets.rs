@@ -35,7 +35,7 @@ fn every_measure_holds_with_many_jobs() {
         output
             .exits(1)
             .says(&format!("raise `{measure}`"))
-            .says("6,000 tokenEquiv, 0.01 in money, 1.98 premium requests");
+            .says("6,000 tokenEquiv, 0.0126 at your prices, 1.98 premium requests");
         run(&context).exits(1);
         assert_eq!(provider.requests().len(), 6, "{budget}");
     }

@@ -125,7 +125,7 @@ fn a_frozen_plan_keeps_the_table_that_it_was_frozen_with() {
         defaults["prices"]["output"] = json!(0.0);
     });
     context.commit("");
-    run(&context).ok().says("runs are confirmatory").says("table of 2001-01-01").says("2.00 in money");
+    run(&context).ok().says("runs are confirmatory").says("table of 2001-01-01").says("$2.00");
     context.edit(PLAN, "claude-sonnet-5", "claude-opus-5");
     context.gvg(&["plan", "amend", "sample", "--reason", "another model"]).ok();
     assert!(!context.read("plans/sample.PLAN.md").contains("table of 2001-01-01"));

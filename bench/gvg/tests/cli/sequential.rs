@@ -125,7 +125,14 @@ fn a_sealed_plan_stays_confirmatory_under_a_higher_budget_but_not_in_another_ord
     );
     assert_eq!(context.files("analysis"), stored);
 
-    context.edit(PLAN, "design =", "seed = 5\ndesign =");
+    let summary = || context.gvg(&["report", "sample"]).ok().stdout;
+    assert!(summary().starts_with("Do not mount the graph"), "{}", summary());
+    context.edit(PLAN, "design =", "decision.min_saving = 0.05\ndesign =");
+    let changed = summary();
+    assert!(!changed.starts_with("Do not mount"), "{changed}");
+    assert!(changed.contains("Warning: The result is not as preregistered: the plan differs"), "{changed}");
+
+    context.edit(PLAN, "decision.min_saving = 0.05", "seed = 5");
     context.gvg(&["plan", "amend", "sample", "--reason", "another order"]).ok().says("exploratory from now on");
 }
 

@@ -23,7 +23,8 @@ fn try_shop(context: &Context, flags: &[&str]) -> Output {
 fn a_plain_folder_becomes_a_study_that_can_be_run_again() {
     let context = with_shop();
     let before = context.files("shop");
-    let output = context.gvg(&["try", "shop"]).ok().says("No model was used").says("cannot show what a model would do");
+    let output =
+        context.gvg(&["try", "shop"]).ok().says("No model was measured").says("To measure a model, add --model");
     assert!(output.stdout.contains("structural") && output.stdout.contains("exact"), "{}", output.stdout);
     assert_eq!(context.files("shop"), before);
 
@@ -81,8 +82,8 @@ fn a_model_is_called_only_after_the_estimate_and_a_yes() {
         let mut command = context.command(&[&["try", "shop", "--out", "study"], &SMALL[..], &model, flags].concat());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(answer.as_bytes()).unwrap();
-        let output = Output::from(child.wait_with_output().unwrap()).exits(code).says("In all: 4 runs").says("money");
-        assert!(!output.stderr.contains("No model was used"));
+        let output = Output::from(child.wait_with_output().unwrap()).exits(code).says("In all: 4 runs").says("cost");
+        assert!(!output.stderr.contains("To measure a model"));
         assert_eq!(server.asked().len(), requests);
         assert!(context.read("study/plans/try.toml").contains("[budget]\nmoney = 2.0"));
     }

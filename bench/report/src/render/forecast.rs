@@ -10,14 +10,21 @@ use crate::Forecast;
 use crate::wording::Label;
 use crate::wording::numbers::{NONE, counted, joined, or_none, p_value, ratio, share, whole};
 
+const PILOT: &str = "If you have earlier runs, `gvg plan check --pilot` estimates from those.";
+
 pub(crate) fn forecast(forecast: &Forecast) -> String {
     let sections = [cost(forecast), verdicts(forecast), cells(forecast), power(forecast), designs(forecast)];
     let sections: Vec<_> = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
     sections.join("\n\n") + "\n"
 }
 
-fn amount(measure: Measure, value: f64) -> String {
-    if matches!(measure, Measure::Runs | Measure::TokenEquiv) { whole(value) } else { share(value) }
+fn heading(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Runs => "runs",
+        Measure::TokenEquiv => "tokenEquiv",
+        Measure::Money => "cost",
+        Measure::PremiumRequests => "premium requests",
+    }
 }
 
 fn cost(forecast: &Forecast) -> Vec<String> {
@@ -29,25 +36,29 @@ fn cost(forecast: &Forecast) -> Vec<String> {
     for measure in Measure::ALL {
         let of = |cost: &CostForecast| cost.amounts.get(&measure).copied();
         let Some(total) = forecast.models.iter().filter_map(of).reduce(|a, b| a + b) else { continue };
-        table = table.number(&measure.to_string(), |cost| of(cost).map_or(NONE.to_owned(), |it| amount(measure, it)));
+        let figure = |value| match measure {
+            Measure::Runs | Measure::TokenEquiv => whole(value),
+            Measure::Money => forecast.money.figure(value),
+            Measure::PremiumRequests => share(value),
+        };
+        table = table.number(heading(measure), |cost| of(cost).map_or(NONE.to_owned(), figure));
         let budget = forecast.budget.get(&measure).map_or_else(String::new, |&most| {
             let over = if is_sequential { "but no more than" } else { "OVER" };
-            format!(" ({} the budget of {})", if total > most { over } else { "within" }, amount(measure, most))
+            format!(" ({} the budget of {})", if total > most { over } else { "within" }, figure(most))
         });
-        let within = if measure == Measure::Money { "in " } else { "" };
-        totals.push(format!("{} {within}{measure}{budget}", amount(measure, total)));
+        totals.push(match measure {
+            Measure::Money => forecast.money.amount(total) + &budget,
+            _ => format!("{} {}{budget}", figure(total), heading(measure)),
+        });
     }
     let table = table.text("estimated from", |cost| joined(&cost.basis, ", "));
     let extent = if is_sequential { "It stops as soon as it has a verdict. At most" } else { "In all" };
     let mut notes = vec![format!("{extent}: {}.", totals.join(", "))];
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Typical)) {
-        notes.push(
-            "This estimate is from the published study, and can be off several times. --pilot uses your own runs."
-                .into(),
-        );
+        notes.push(format!("This is what another study's questions cost, so it can be off several times. {PILOT}"));
     }
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Assumed)) {
-        notes.push("The cost of an editing run is assumed, not measured. --pilot uses your own runs.".into());
+        notes.push(format!("The cost of an editing run is assumed, not measured. {PILOT}"));
     }
     notes.extend_from_slice(&forecast.notes);
     section(&table, &notes)

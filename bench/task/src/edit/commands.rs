@@ -64,6 +64,14 @@ impl Commands {
         Self { setup, test, hint, image: None, mounts: Vec::new(), seconds: Self::DEFAULT_SECONDS }.with(options)
     }
 
+    /// For trying the sandbox that a set with these `options` would get. Their test command may be any.
+    pub fn for_trying(options: &CommandOptions) -> Result<Self> {
+        let CommandOptions { setup, test, image, mounts, seconds } = options.clone();
+        let mounts = mounts.iter().map(|mount| portable(mount)).collect::<Result<_>>()?;
+        let seconds = seconds.unwrap_or(Self::DEFAULT_SECONDS);
+        Ok(Self { setup, test: test.unwrap_or_default(), hint: None, image, mounts, seconds })
+    }
+
     /// These commands, but for what `options` say.
     pub fn with(&self, options: &CommandOptions) -> Result<Self> {
         let test = options.test.as_deref().unwrap_or(&self.test).trim();

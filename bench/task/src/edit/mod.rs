@@ -52,7 +52,7 @@ pub use self::prove::{Proof, Reason, Rejection};
 pub use self::results::{TestEnding, TestOutcome, TestRun};
 pub(crate) use self::roles::is_test;
 pub use self::set::TaskSet;
-pub(crate) use self::toolchain::settings as sandbox_settings;
+pub use self::toolchain::settings as sandbox_settings;
 use crate::{Grade, Grader, KeyOrigin, Observation, Provenance, Shifts, Submission, Task};
 
 #[derive(Debug, Clone)]

@@ -23,6 +23,8 @@ pub struct PreparedTask {
     pub base: Checkout,
     /// The tree on which a session starts: the base, with the new tests if they are not hidden.
     pub start: Checkout,
+    /// Whether its tests had to be run, since this machine had not seen it.
+    pub is_newly_proven: bool,
     task: EditTask,
     testbed: Testbed,
     cache: Cache,
@@ -76,7 +78,9 @@ impl EditTask {
         testbed.check_secrecy().map_err(|problem| self.place.problem(problem.cause, problem.remedy))?;
         let key = self.baseline_key();
         let _lock = checkouts.cache.lock(&key);
-        let baseline = match history.recall(&key) {
+        let known = history.recall(&key);
+        let is_newly_proven = known.is_none();
+        let baseline = match known {
             Some(baseline) => baseline,
             None => {
                 let baseline = Baseline::measure(self, &testbed)?;
@@ -87,7 +91,16 @@ impl EditTask {
         let prompt = prompt::whole(self, prompt::statement(self, &history)?.as_deref(), &baseline.failures);
         let (base, cache) = (testbed.base.clone(), checkouts.cache.clone());
         let start = if self.hides_tests() { base.clone() } else { with_tests(&testbed, &cache)? };
-        Ok(PreparedTask { base, start, task: self.clone(), testbed, cache, prompt, time: baseline.time })
+        Ok(PreparedTask {
+            base,
+            start,
+            is_newly_proven,
+            task: self.clone(),
+            testbed,
+            cache,
+            prompt,
+            time: baseline.time,
+        })
     }
 }
 

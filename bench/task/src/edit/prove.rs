@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Mutex;
 
-use gvg_base::{Digest, Problem, Result, count, write_atomic};
+use gvg_base::{Digest, Problem, Result, count, parallel, write_atomic};
 use gvg_sandbox::IgnoreRules;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -90,21 +89,11 @@ impl History<'_> {
         let Some(first) = tasks.first() else { return Ok(Vec::new()) };
         // Without a sandbox there is one error, and not one for each task.
         Testbed::isolation(&first.commands, self, &self.folder)?;
-        let waiting = Mutex::new(tasks.iter().enumerate());
-        let work = || {
-            let next = || waiting.lock().expect("taking the next does not panic").next();
-            Vec::from_iter(std::iter::from_fn(next).map(|(at, task)| {
-                let verdict = if may_resume { self.resume(task) } else { self.prove(task) };
-                report(at, &verdict);
-                (at, verdict)
-            }))
-        };
-        let mut verdicts = std::thread::scope(|scope| {
-            let workers = Vec::from_iter((0..jobs.min(tasks.len())).map(|_| scope.spawn(work)));
-            Vec::from_iter(workers.into_iter().flat_map(|worker| worker.join().expect("proving does not panic")))
-        });
-        verdicts.sort_by_key(|(at, _)| *at);
-        Ok(verdicts.into_iter().map(|(_, verdict)| verdict).collect())
+        Ok(parallel::map(tasks, jobs, |at, task| {
+            let verdict = if may_resume { self.resume(task) } else { self.prove(task) };
+            report(at, &verdict);
+            verdict
+        }))
     }
 
     fn resume(&self, task: &EditTask) -> Verdict {

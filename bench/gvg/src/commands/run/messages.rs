@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use gvg_base::Problem;
 use gvg_driver::{ArmFailure, Batch, Halt, RepeatCause, Repeats, Summary};
+use gvg_report::Unit;
 use gvg_study::{
     ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ArmOnRepo, ExploratoryReason, Plan, Recorded, Seal, Shard, StoppedArms,
 };
@@ -70,7 +71,7 @@ pub fn print_stopped_arms(stopped: &StoppedArms) {
 }
 
 pub fn refusal_to_repeat(plan: &Plan, repeats: &Repeats) -> Problem {
-    let (runs, cost) = (count(repeats.runs, "finished run"), progress::spent(repeats.cost));
+    let (runs, cost) = (count(repeats.runs, "finished run"), progress::spent(repeats.cost, Unit::of_money(plan)));
     let remedy = |cause: &RepeatCause| match cause {
         RepeatCause::PlanChanged => "undo the edit".to_owned(),
         RepeatCause::LimitChanged => "put the limit back".to_owned(),
@@ -102,12 +103,12 @@ fn causes(repeats: &Repeats) -> String {
 }
 
 /// Returns an error if the batch could not work at all.
-pub fn print_summary(summary: &Summary, pending: u64) -> Result<(), Problem> {
+pub fn print_summary(plan: &Plan, summary: &Summary, pending: u64) -> Result<(), Problem> {
     let Summary { finished, failed, stopped, .. } = *summary;
     if pending > 0 {
         let left = pending.saturating_sub(finished + failed + stopped);
         let stopped = if stopped > 0 { format!(", {stopped} stopped unfinished") } else { String::new() };
-        let (finished, spent) = (count(finished, "run"), progress::spent(summary.spent));
+        let (finished, spent) = (count(finished, "run"), progress::spent(summary.spent, Unit::of_money(plan)));
         output::note(format_args!("{finished} finished, {failed} failed{stopped}, {left} not run; {spent}"));
     }
     for (measure, excess) in &summary.excess {

@@ -41,11 +41,14 @@ pub struct Args {
     /// Pay again for finished runs that no longer fit the plan, or whose records are gone, and for an arm that was stopped because its server was not working
     #[arg(long)]
     redo: bool,
+    /// The plan's estimate was just shown, with its notes on the models.
+    #[arg(skip)]
+    follows_estimate: bool,
 }
 
 impl Args {
-    pub fn whole(plan: PathBuf, jobs: NonZeroUsize) -> Self {
-        Self { plan, model: None, jobs, shard: None, dry_run: false, redo: false }
+    pub fn after_estimate(plan: PathBuf, jobs: NonZeroUsize) -> Self {
+        Self { plan, model: None, jobs, shard: None, dry_run: false, redo: false, follows_estimate: true }
     }
 }
 
@@ -94,7 +97,9 @@ pub fn run_after(
     }
     messages::print_repeats(&batch.repeats);
     if pending > 0 {
-        gvg_report::model_notes(models).iter().for_each(output::note);
+        if !args.follows_estimate {
+            gvg_report::model_notes(models).iter().for_each(output::note);
+        }
         print_default_budget(&plan);
         print_seal_status(&plan, seal.as_ref().err().copied());
     }
@@ -104,7 +109,7 @@ pub fn run_after(
         return Ok(ExitCode::SUCCESS);
     };
 
-    let (recorder, seal, progress) = (Arc::new(recorder), seal.ok(), Progress::new(pending));
+    let (recorder, seal, progress) = (Arc::new(recorder), seal.ok(), Progress::new(&plan, pending));
     let interrupt = Interrupt::listen(progress.clone())?;
     let (mut summary, mut restorations, mut shown) = (Summary::default(), 0, Vec::new());
     let recorded = loop {
@@ -137,7 +142,7 @@ pub fn run_after(
     };
     drop(prepared);
     progress.finish();
-    messages::print_summary(&summary, pending)?;
+    messages::print_summary(&plan, &summary, pending)?;
     drop(recorded?);
     if shard == Shard::WHOLE {
         report::publish(&study, &plan)?;

@@ -154,7 +154,7 @@ pub fn prove(
     may_resume: bool,
     describe: impl Fn(usize, &Verdict) -> String + Sync,
 ) -> Result<Vec<Verdict>, Problem> {
-    let jobs = jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from).min(8), usize::from);
+    let jobs = jobs.map_or_else(gvg_base::parallel::usual_jobs, usize::from);
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} tried  {elapsed}").expect("the template is valid");
     let bar = ProgressBar::new(tasks.len() as u64).with_style(style);
     bar.enable_steady_tick(std::time::Duration::from_millis(200));

@@ -130,7 +130,7 @@ fn usable_names(servers: Vec<&ConfigServer>, is_required: bool, path: &Path) -> 
     for server in servers {
         match server.fault().map(|fault| format!("server `{}` {fault}", server.written_name)) {
             None => names.push(server.name.clone()),
-            Some(cause) if is_required || count == 1 => return Err(Problem::new(cause, "mend its entry").in_file(path)),
+            Some(cause) if is_required || count == 1 => return Err(Problem::new(cause, "fix its entry").in_file(path)),
             Some(cause) => output::note(output::sanitize(format_args!("left out: {cause}"))),
         }
     }
@@ -138,7 +138,7 @@ fn usable_names(servers: Vec<&ConfigServer>, is_required: bool, path: &Path) -> 
 }
 
 pub fn no_server_works() -> Problem {
-    Problem::new("no server of --mcp-config can be used", "mend one, as the lines above say")
+    Problem::new("no server of --mcp-config can be used", "fix one, as the lines above say")
 }
 
 /// A server that is called like one of gvg's own arms must not be taken for it.

@@ -65,10 +65,6 @@ pub struct Args {
 /// What a sequential design draws of each type. It asks only as many as its verdict needs.
 const POOL_PER_TYPE: usize = 32;
 
-const SCRIPTED: &str = "No model was used. The scripted agent follows a fixed policy with the real tools, so this shows \
-    what each arm's tools\nreturn and cost in tokens. It cannot show what a model would do with them, or what that \
-    would cost you. For that,\nadd --model, as in `gvg try --model claude-haiku-4-5`.";
-
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut arms = args.flags.check()?;
     let design =
@@ -137,12 +133,14 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         return leave(1);
     }
 
-    let whole = super::run::Args::whole(plan.path.clone(), args.jobs);
+    let whole = super::run::Args::after_estimate(plan.path.clone(), args.jobs);
     let outcome = super::run::run_after(whole, |plan, prompts| seal::seal(&place, plan, prompts));
     if is_scripted {
-        output::note(format_args!("\n{SCRIPTED}"));
+        output::note("\nTo measure a model, add --model, as in `gvg try --model claude-haiku-4-5`.");
         if arms.has_other_servers() {
-            output::note("It calls no server but gvg's own, so for another it shows only what mounting that costs.");
+            output::note(
+                "The script calls only gvg's own server. For any other, it shows only the cost of mounting it.",
+            );
         }
     }
     output::note(format_args!("\nThe study is in {}. If runs are left, {again} makes them.", place.display()));

@@ -163,7 +163,7 @@ impl PlanFlags {
 }
 
 fn hypotheses(kinds: &BTreeSet<Kind>) -> Vec<Vec<String>> {
-    let claims = [(Kind::Structural, "below", "cheaper"), (Kind::Exact, "above", "dearer")];
+    let claims = [(Kind::Structural, "below", "cheaper"), (Kind::Exact, "above", "more expensive")];
     let section = |(number, (kind, direction, claim))| {
         vec![
             "[[hypothesis]]".to_owned(),

@@ -28,7 +28,7 @@ fn containers(context: &Context) -> usize {
 #[ignore = "needs a sandbox"]
 fn nothing_outlives_a_command_or_its_time_limit() {
     let (context, (family, seconds)) = (repository(), family(0));
-    let output = sandbox(&context, &["--seconds", "3", &family, &format!("{family}; echo so far; sleep 1000")]);
+    let output = sandbox(&context, &["--timeout", "3", &family, &format!("{family}; echo so far; sleep 1000")]);
     assert_eq!(output.exits(1).says("stopped at its limit of 3 s").stdout, "so far\n");
     assert_eq!(sleepers(&seconds), 0);
     sandbox(&context, &["exit 7", "echo never"]).exits(1).says("exit code 7");

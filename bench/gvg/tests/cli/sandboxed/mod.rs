@@ -63,3 +63,19 @@ fn what_is_hidden_cannot_be_mounted() {
     }
     sandbox(&context, &["--mount", "nowhere", "true"]).exits(2).says("nowhere");
 }
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn it_shows_the_toolchain_and_the_date_that_a_task_s_set_up_would_get() {
+    let context = repository();
+    let root = context.path("go");
+    context.write("go/bin/go", format!("#!/bin/sh\necho {}", root.display()));
+    context.program("chmod", &["+x", "go/bin/go"]).status().unwrap();
+    let path = format!("{}/bin:{}", root.display(), std::env::var("PATH").unwrap());
+    // An image brings its own toolchains, so this is always bubblewrap.
+    let mut command = context.command(&["sandbox", "--repo", "repo", "--setup", "echo $COMMIT_DATE", "go version"]);
+    let output = Output::from(command.env("PATH", path).output().unwrap()).ok();
+    let (date, printed) = output.stdout.trim_end().split_once('\n').unwrap();
+    assert!(date.parse::<jiff::Timestamp>().is_ok(), "{date}");
+    assert_eq!(printed, root.to_str().unwrap());
+}
