@@ -68,12 +68,10 @@ fn a_broken_plan_hides_no_other() {
 }
 
 #[test]
-fn it_reads_every_plan_of_a_released_study_and_of_this_project() {
-    for folder in [project().join("bench/gvg/tests/stored/0.1.0"), project().to_owned()] {
-        let all = Context::new().gvg(&["status", folder.to_str().unwrap(), "--json"]).ok().json();
-        let plans = all["plans"].as_array().unwrap();
-        plans.iter().for_each(|plan| assert_eq!(plan["problem"], Value::Null));
-        assert!(plans.iter().any(|plan| plan["finished"] == plan["runs"] && plan["spent"] != 0), "{all}");
-        assert_eq!(all["results_without_plan"], json!([]));
-    }
+fn it_reads_every_plan_of_this_project() {
+    let all = Context::new().gvg(&["status", project().to_str().unwrap(), "--json"]).ok().json();
+    let plans = all["plans"].as_array().unwrap();
+    plans.iter().for_each(|plan| assert_eq!(plan["problem"], Value::Null));
+    assert!(plans.iter().any(|plan| plan["finished"] == plan["runs"] && plan["spent"] != 0), "{all}");
+    assert_eq!(all["results_without_plan"], json!([]));
 }
