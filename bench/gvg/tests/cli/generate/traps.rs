@@ -1,6 +1,7 @@
 //! Subjects that would give a wrong key, or one with a second right answer.
 
 use super::shop;
+use crate::context::Context;
 
 const TWICE: &str = "from a import work\ndef first():\n    work()\ndef second():\n    work()\n";
 
@@ -93,6 +94,49 @@ fn a_chain_is_asked_for_only_if_no_other_is_as_short() {
     };
     assert_eq!(chain("pass").unwrap(), ["start a.py:1", "left a.py:4", "end a.py:8"]);
     assert_eq!([chain("end()"), chain("it.end()"), chain("it.later(end)")], [None, None, None]);
+}
+
+/// `Form.start` reaches `end` through `left`, and through `right` if that is `called`.
+fn two_ways(import: &str, called: &str) -> Context {
+    let form = format!(
+        "from ways import left\nfrom ways import {import}\nclass Form:\n    right = 1\n    def start(self):\n        \
+         left()\n        {called}\n"
+    );
+    shop(&[("form.py", &form), ("ways.py", "def left():\n    end()\ndef right():\n    end()\ndef end():\n    pass\n")])
+}
+
+#[test]
+fn a_rival_chain_is_found_behind_a_namesake_an_alias_or_an_overload() {
+    two_ways("right", "pass").ask("chain=start", &[]).ok();
+    two_ways("right", "right()").ask("chain=start", &[]).exits(2);
+    two_ways("right as other", "other()").ask("chain=start", &[]).exits(2);
+
+    for (second, code) in [("", 0), ("end();", 2)] {
+        let source = format!(
+            "class Form {{\n  void start() {{\n    left();\n    right(\"\");\n  }}\n  void left() {{ end(); }}\n  \
+             void right(int it) {{}}\n  void right(String it) {{ {second} }}\n  void end() {{}}\n}}\n"
+        );
+        shop(&[("Form.java", &source)]).ask("chain=start", &[]).exits(code);
+    }
+}
+
+#[test]
+fn a_key_whose_chain_is_not_the_only_shortest_is_flagged() {
+    for (called, finding) in [
+        ("pass", "nothing found"),
+        ("right()", "ambiguous: another chain from start to end is as short"),
+        ("end()", "ambiguous: a shorter chain than the key's goes from start to end"),
+    ] {
+        let context = two_ways("right, end", called);
+        context.write(
+            "ours.csv",
+            "type,from,subject,prompt,key\nchain,Form.start,end,What is the shortest chain of calls from `Form.start` to \
+             `end`? Give each function's file:line.,left ways.py:1\n",
+        );
+        context.gvg(&["questions", "import", "ours.csv", "--name", "ours"]).ok();
+        let found = context.gvg(&["questions", "check", "ours"]).stdout;
+        assert!(found.contains(finding), "{called}: {found}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod calls;
 mod evidence;
 mod foreign;
 mod prompt;
+mod shortest;
 mod sources;
 mod subject;
 mod support;
@@ -119,7 +120,7 @@ fn review(
         }
         doubts.push((Flag::Unsupported, format!("{} {why}", fact.evidence.place())));
     }
-    doubts.extend(subject::doubts(&question, sources));
+    doubts.extend(subject::doubts(&question, sources).into_iter().chain(shortest::doubt(&question, sources)));
     if matches!(question.key, Key::Facts { .. }) {
         let places = [unaccounted::places(&question, sources), foreign::unaccounted(&question, sources), unread];
         doubts.extend(places.into_iter().flatten().map(|place| (Flag::Unaccounted, place)));

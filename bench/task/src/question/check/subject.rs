@@ -30,7 +30,7 @@ pub(super) fn doubts(question: &Question, sources: &Sources) -> Vec<(Flag, Strin
 }
 
 /// The definitions of the subject's name that fit the prompt best. A model never sees how `subject` qualifies it.
-fn candidates<'g>(subject: &str, question: &Question, sources: &Sources<'g>) -> Vec<Symbol<'g>> {
+pub(super) fn candidates<'g>(subject: &str, question: &Question, sources: &Sources<'g>) -> Vec<Symbol<'g>> {
     let mut all = Vec::from_iter(sources.graph.named(crate::question::Symbol::parse(subject).name()));
     let is_callable = |symbol: &Symbol| matches!(symbol.kind(), SymbolKind::Function | SymbolKind::Method);
     if question.kind() == Kind::Structural && all.iter().any(is_callable) {

@@ -102,7 +102,7 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
         match calls.resolver.target(site) {
             Target::Outside => {}
             Target::Unknown | Target::Vague => {
-                calls.resolver.candidates(site).into_iter().for_each(|id| add(id, Link::Doubtful));
+                calls.resolver.possible_targets(site).for_each(|id| add(id, Link::Doubtful));
             }
             Target::Defined(id) if text.definition(id).kind == Kind::Type => {
                 let members = (0..text.files[id.file].definitions.len()).map(|at| DefinitionId { at, ..id });
@@ -119,6 +119,15 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
                 });
                 let others = Vec::from_iter(others.filter(|other| calls.may_dispatch(Target::Defined(id), *other)));
                 add(id, if others.is_empty() { Link::Direct } else { Link::Doubtful });
+                // The target may stand for other overloads, or be only a signature.
+                let may_be_meant = |twin: &DefinitionId| {
+                    called
+                        .parameters
+                        .as_ref()
+                        .zip(text.definition(*twin).parameters.as_ref())
+                        .is_none_or(|(a, b)| a.overlap(b))
+                };
+                text.twins(id).filter(may_be_meant).for_each(|twin| add(twin, Link::Doubtful));
                 let is_sure = called.kind == Kind::Declared
                     && called.body.is_none()
                     && others.len() == 1

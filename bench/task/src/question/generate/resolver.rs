@@ -124,6 +124,16 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// What a name may mean where it has no single target: its candidates, and wherever the graph leads. Either can be
+    /// wrong, as when a file has an attribute that is named like a function which it imports.
+    pub fn possible_targets(&self, site: Site) -> impl Iterator<Item = DefinitionId> {
+        let occurrence = self.text.occurrence(site);
+        let claims = self.claims(site.file).get(&(occurrence.line, occurrence.name)).into_iter().flatten();
+        let claimed = claims.filter_map(|claim| claim.target());
+        let claimed = claimed.filter_map(|it| self.text.defined_at(it.file().path(), it.line(), Name::new(it.name())));
+        self.candidates(site).into_iter().chain(claimed.map(|id| self.as_named(id)))
+    }
+
     /// The definitions that a name can mean, as far as its own line shows.
     pub fn candidates(&self, site: Site) -> Vec<DefinitionId> {
         let (text, file, occurrence) = (self.text, &self.text.files[site.file], self.text.occurrence(site));
