@@ -51,7 +51,10 @@ impl Adapter for ClaudeCode {
         // By default it tries even a refused key ten times.
         launch.env("CLAUDE_CODE_MAX_RETRIES", 4);
         launch.env("MCP_TIMEOUT", session.server_timeout().as_millis());
-        launch.env("ENABLE_TOOL_SEARCH", session.extras.deferred_tools);
+        // With its usual tools it defers many of its own, which would otherwise swell every prompt.
+        if session.extras.deferred_tools || !session.is_in_sandbox {
+            launch.env("ENABLE_TOOL_SEARCH", session.extras.deferred_tools);
+        }
         if let Some(endpoint) = &session.endpoint {
             launch.env("ANTHROPIC_BASE_URL", &endpoint.base_url);
             launch.env("ANTHROPIC_API_KEY", CliEndpoint::DUMMY_KEY);
@@ -93,11 +96,14 @@ impl ClaudeCode {
             launch.args(["--tools", &given.join(",")]);
         }
         let timeout = session.server_timeout().as_millis();
-        let servers = session.server_table(|server| match &server.transport {
-            Transport::Stdio { command, args, .. } => json!({"command": command, "args": args, "timeout": timeout}),
-            Transport::Http { url, headers } => {
-                json!({"type": "http", "url": url, "headers": headers, "timeout": timeout})
-            }
+        let servers = session.server_table(|server| {
+            let mut entry = match &server.transport {
+                Transport::Stdio { command, args, .. } => json!({"command": command, "args": args}),
+                Transport::Http { url, headers } => json!({"type": "http", "url": url, "headers": headers}),
+            };
+            entry["timeout"] = json!(timeout);
+            entry["alwaysLoad"] = json!(!session.extras.deferred_tools);
+            entry
         });
         for server in &session.servers {
             allowed.push(format!("mcp__{}", server.name));

@@ -36,6 +36,19 @@ scenarios!(CLAUDE_CODE);
 
 #[test]
 #[ignore = "needs the CLIs that .ci/clis installs"]
+fn with_its_usual_tools_it_keeps_its_tool_search_and_is_offered_the_graph_at_once() {
+    in_network_namespace(|| {
+        // A run is invalid if it was not offered the graph, and a tool that does not exist gives an error.
+        let search = ("ToolSearch", json!({"query": "select:NotebookEdit"}));
+        let record = CLAUDE_CODE.after_one_call("cli.other_tools = true", search);
+        assert_eq!(record["status"], "ok", "{record}");
+        assert_eq!(record["tool_calls"][0]["tool"], "ToolSearch");
+        assert_ne!(record["tool_calls"][0]["is_error"], true, "{record}");
+    });
+}
+
+#[test]
+#[ignore = "needs the CLIs that .ci/clis installs"]
 fn deferring_tools_spoils_no_arm() {
     in_network_namespace(|| {
         let search = ("ToolSearch", json!({"query": "select:mcp__graph__graph"}));
