@@ -46,6 +46,7 @@ pub use hypothesis::{HypothesisResult, HypothesisStatus};
 pub use keys::RepoKeys;
 pub use pairs::{ArmRuns, Pair, pairs};
 pub use ranking::{Contender, RankedArm, Ranking, RivalComparison, Rivalry, Standing};
+pub use run::graph_calls::tried_a_server;
 pub use run::{Actor, Answer, CachingByModel, Cause, GradedAnswer, LeftOutReason, Measures, RunResult};
 pub use run_counts::RunCounts;
 pub use sample::{OUTPUT_WEIGHT, Scenario};

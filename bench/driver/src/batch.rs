@@ -21,6 +21,8 @@ pub struct Batch<'a> {
     pub(crate) server_check: ServerCheck,
     /// Runs that already have a usable record.
     pub done: u64,
+    /// Those, in any shard, that began without a committed seal.
+    pub done_unsealed: u64,
     /// The runs of this batch that were finished once before.
     pub repeats: Repeats,
     /// Present in a sequential design, where a batch has only the runs that the steps so far call for.
@@ -111,7 +113,17 @@ impl<'a> Batch<'a> {
         failed_before.sort_by_key(|round: &Vec<Attempt>| round.iter().map(|attempt| attempt.number).max());
         rounds.append(&mut failed_before);
         let ledger = Ledger::new(budget::room(&plan.ceiling(), &runs, &spent, shard.index), history);
-        Self { rounds, ledger, first_rounds, server_check: ServerCheck::new(earlier, stopped), done, repeats, sequence }
+        let done_unsealed = earlier.iter().filter(|record| record.seal.is_none()).count() as u64;
+        Self {
+            done_unsealed,
+            rounds,
+            ledger,
+            first_rounds,
+            server_check: ServerCheck::new(earlier, stopped),
+            done,
+            repeats,
+            sequence,
+        }
     }
 
     pub fn stopped_arms(&self) -> &StoppedArms {

@@ -41,6 +41,8 @@ pub(crate) struct Progress {
     pub runs: usize,
     pub finished: usize,
     pub failed: usize,
+    /// Finished runs that began without a committed seal.
+    pub unsealed: usize,
     /// Records that no longer fit the plan.
     pub outdated: usize,
     /// It calls for no more runs.
@@ -49,6 +51,8 @@ pub(crate) struct Progress {
     pub spent: u64,
     /// There is none if a model that was paid for has no prices.
     pub money: Option<f64>,
+    /// Calls whose cost is not known, and so not in `spent` or `money`.
+    pub uncounted_calls: u64,
     #[serde(skip)]
     pub unit: Unit,
     pub scripted: bool,
@@ -151,10 +155,12 @@ impl Progress {
             runs: experiment.runs.len(),
             finished,
             failed: count(|run| run.reason().is_some_and(|it| !it.is_pending() && it != LeftOutReason::Excluded)),
+            unsealed: count(|run| run.record().is_some_and(|record| record.is_finished() && record.seal.is_none())),
             outdated: analysis.run_counts().iter().filter_map(|it| it.left_out.get(&LeftOutReason::NotInPlan)).sum(),
             has_ended: experiment.sequence.as_ref().map_or(finished == experiment.runs.len(), |it| it.has_ended()),
             spent: experiment.spending.iter().fold(0, |sum, it| sum.saturating_add(it.token_equiv)),
             money: paid.iter().map(|it| it.money).sum::<Option<f64>>().filter(|_| !paid.is_empty()),
+            uncounted_calls: paid.iter().map(|it| it.calls_in_flight + it.uncounted_calls).sum(),
             unit: if is_in_dollars { Unit::Dollars } else { Unit::Money },
             scripted: plan.runs().all(|run| !run.is_paid()),
             verdicts: verdicts.collect(),
@@ -172,10 +178,10 @@ impl NextStep {
             SealState::NotFrozen if progress.finished == 0 && !progress.scripted => {
                 (format!("gvg plan freeze {name}"), "so that its verdict is preregistered")
             }
-            SealState::NotCommitted if has_runs_left => {
-                let files =
-                    [Seal::path(plan), Seal::page_path(plan)].map(|file| shell_word(&file.display().to_string()));
-                (format!("git add {} && git commit", files.join(" ")), "or its runs are exploratory")
+            SealState::NotCommitted => {
+                let paths =
+                    ["repos.lock", "questions", "plans"].map(|it| shell_word(&study.join(it).to_string_lossy()));
+                (format!("git add {} && git commit", paths.join(" ")), "since a seal counts only once it is committed")
             }
             _ if has_stopped_arms => (format!("gvg run {name} --redo"), "once the server is fixed"),
             _ if has_runs_left && progress.outdated > 0 => {

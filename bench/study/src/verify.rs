@@ -53,6 +53,11 @@ impl Verification {
             Self { format: gvg_base::FORMAT, runs: plan.runs().filter(is_due).count(), ..Self::default() };
         let folder = study.results_folder(plan);
         let seal = verification.check_seal(plan);
+        let inputs = [study.join("repos.lock"), study.questions_folder(), plan.path.clone(), folder.clone()];
+        verification.note(
+            "files of the study that are not committed, so that a clone lacks them",
+            History::of(plan).uncommitted(&inputs),
+        );
         for file in History::of(plan).shortened(&folder) {
             verification.find(FindingKind::Deleted, format!("git shows that lines were removed from {file}"));
         }

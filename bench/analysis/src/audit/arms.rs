@@ -9,7 +9,7 @@ use gvg_study::{Record, Status};
 use gvg_task::question::block_request;
 
 use super::{Check, check};
-use crate::run::graph_calls::{graph_calls, is_for_a_server};
+use crate::run::graph_calls::{graph_calls, tried_a_server};
 use crate::{
     Actor, Answer, AuditFinding, Component, LeftOutReason, PairedAnalysis, RunResult, RunShare, Symptom, group_by,
 };
@@ -77,8 +77,7 @@ impl<'a> PairedAnalysis<'a> {
             Err(_) => None,
         };
         let is_known = self.has_records() || self.experiment.runs.iter().any(|run| never_called(run).is_some());
-        let tried = |it: &Record| it.tool_calls.iter().any(|call| is_for_a_server(it, call));
-        let tried = |run: &RunResult| run.record().is_some_and(tried);
+        let tried = |run: &RunResult| run.record().is_some_and(tried_a_server);
         // An arm's rule sends exact questions to grep.
         let never_tried = |run: &RunResult| (run.kind != Kind::Exact).then_some(never_called(run)? && !tried(run));
         let mut found = self.in_each_arm(Symptom::NeverCalledGraph, &never_tried);

@@ -5,7 +5,9 @@ use gvg_study::ExploratoryReason::{Changed, NotFrozen};
 use gvg_study::Record;
 
 use super::{Check, check};
-use crate::{ArmRuns, AuditFinding, CellResult, LeftOutReason, Pair, PairedAnalysis, RunResult, group_by};
+use crate::{
+    ArmRuns, AuditFinding, CellResult, LeftOutReason, Pair, PairedAnalysis, Recommendation, RunResult, group_by,
+};
 
 impl<'a> PairedAnalysis<'a> {
     /// Found where two runs of one question typically differ by more than the arms do, and than the plan cares about.
@@ -39,8 +41,10 @@ impl<'a> PairedAnalysis<'a> {
         use LeftOutReason::{Error, Invalid, NotRun, Unfinished};
         let method = &self.experiment.method;
         if method.is_sequential() {
-            // It tests no cell, and its verdicts say how far they have got.
-            return Vec::new();
+            // It tests no cell.
+            let open =
+                self.verdicts.iter().filter(|it| it.recommendation == Some(Recommendation::Inconclusive)).count();
+            return Vec::from_iter((open > 0).then_some(AuditFinding::Undecided { open, all: self.verdicts.len() }));
         }
         let is_to_come = |run: &RunResult| matches!(run.reason(), Some(NotRun | Unfinished | Error | Invalid));
         let may_count = |pair: &&Pair| pair.both_finished() || pair.runs().any(is_to_come);

@@ -48,6 +48,8 @@ pub enum AuditFinding<'a> {
     TooFewForCost { enough: usize, small: usize, all: usize },
     /// `small` of `all` verdicts have no kind with `enough` questions to rule out a loss of accuracy.
     TooFewForAccuracy { enough: usize, small: usize, all: usize },
+    /// So many verdicts of a sequential design are inconclusive.
+    Undecided { open: usize, all: usize },
     /// The plan changed after it was frozen.
     Amended(&'a SealEntry),
 }

@@ -3,7 +3,7 @@
 use gvg_session::ToolUse;
 use gvg_study::Record;
 use gvg_task::edit::PatchSummary;
-use gvg_task::{FaultKind, Grade, Submission, Target};
+use gvg_task::{FaultKind, Grade, Observation, Submission};
 use serde::Serialize;
 
 use super::graph_calls::is_graph_call;
@@ -33,7 +33,7 @@ impl Cause {
     /// The first that fits, since a fact that is absent weighs more than one that is misplaced or added.
     pub fn of(record: &Record, grade: &Grade) -> Self {
         if let Some(Submission::Patch(patch)) = record.submission() {
-            return Self::of_patch(patch, &record.observation.targets, grade);
+            return Self::of_patch(patch, &record.observation, grade);
         }
         let has = |kind| grade.faults.iter().any(|fault| fault.kind == kind);
         let absent = grade.faults.iter().filter(|fault| fault.kind != FaultKind::WrongLine);
@@ -52,9 +52,10 @@ impl Cause {
         }
     }
 
-    fn of_patch(patch: &PatchSummary, targets: &[Target], grade: &Grade) -> Self {
+    fn of_patch(patch: &PatchSummary, Observation { targets, tests, .. }: &Observation, grade: &Grade) -> Self {
         let has = |kinds: &[FaultKind]| grade.faults.iter().any(|fault| kinds.contains(&fault.kind));
-        if has(&[FaultKind::NotBuilt, FaultKind::TimedOut, FaultKind::NotApplied]) {
+        let is_unbuilt = tests.as_ref().is_some_and(|run| run.has_lost_a_build(grade));
+        if is_unbuilt || has(&[FaultKind::NotBuilt, FaultKind::TimedOut, FaultKind::NotApplied]) {
             Self::NotTestable
         } else if patch.files.is_empty() {
             Self::NoPatch

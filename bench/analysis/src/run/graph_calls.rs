@@ -15,7 +15,12 @@ pub fn is_graph_call(record: &Record, call: &ToolUse) -> bool {
     !call.is_error && is_for_a_server(record, call)
 }
 
-pub fn is_for_a_server(record: &Record, call: &ToolUse) -> bool {
+/// Whether it called a server, even if no call worked.
+pub fn tried_a_server(record: &Record) -> bool {
+    record.tool_calls.iter().any(|call| is_for_a_server(record, call))
+}
+
+fn is_for_a_server(record: &Record, call: &ToolUse) -> bool {
     let is_file_tool = [ToolName::View, ToolName::Grep, ToolName::Glob].iter().any(|it| it.to_string() == call.tool);
     let is_for_editing = record.kind == Kind::Edit && ["edit", "write", "shell"].contains(&call.tool.as_str());
     let is_the_clis = record.cli.as_ref().is_some_and(|cli| cli.own_tools.contains(&call.tool));

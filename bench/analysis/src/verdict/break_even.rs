@@ -57,7 +57,12 @@ impl BreakEven {
         let (at_none, at_all) = if own < other { (dearer, cheaper) } else { (cheaper, dearer) };
         // How far from `end` a claim that is shown there stays so.
         let reach = |claim, end: f64| {
-            rounded(smallest_within(TOLERANCE, 0.0, 1.0, |distance| !at((end - distance).abs()).shows(claim)))
+            let is_shown = |distance: f64| at((end - distance).abs()).shows(claim);
+            // The bills' difference is linear in the share, though a test of a very uneven mix may fail to show it.
+            if is_shown(0.0) && is_shown(1.0) {
+                return 1.0;
+            }
+            rounded(smallest_within(TOLERANCE, 0.0, 1.0, |distance| !is_shown(distance)))
         };
         let (low, high) = (reach(at_none, 0.0), rounded(1.0 - reach(at_all, 1.0)));
         Some(Self { kind: first.kind, pays, low: low.min(high), high: high.max(low) })

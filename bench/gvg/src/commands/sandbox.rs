@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use gvg_base::Problem;
-use gvg_sandbox::{Cache, Checkouts, Diff, Exit, Isolation, Network, Script, Source, Workspace};
+use gvg_sandbox::{Cache, Checkout, Checkouts, Diff, Exit, Isolation, Network, Script, Source, Workspace};
 use gvg_study::Study;
 use gvg_task::edit::{CommandOptions, Commands, sandbox_settings};
 
@@ -17,8 +17,8 @@ pub struct Args {
     /// Shell commands, which run one after another in the same copy, until one fails
     #[arg(required = true, value_name = "COMMAND")]
     commands: Vec<String>,
-    /// The repository, whose last commit is copied
-    #[arg(long, default_value = ".", value_name = "DIR")]
+    /// A folder, whose last commit is copied, or the name of a repository of the study
+    #[arg(long, default_value = ".", value_name = "REPO")]
     repo: PathBuf,
     /// A shell command to run first, with the network and your settings for package registries
     #[arg(long, value_name = "COMMAND")]
@@ -40,9 +40,9 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let commands = Commands::for_trying(&args.options())?;
     let cache = Cache::locate()?;
-    let hidden = Study::here().ok().map(|study| study.join("")).into_iter().chain([args.repo.clone()]).collect();
-    let checkouts = Checkouts { cache: cache.clone(), root: std::env::current_dir()?, local: Default::default() };
-    let (_, checkout) = checkouts.pin(&Source::Path(args.repo.clone()), None)?;
+    let checkout = args.checkout(&cache)?;
+    let folder = Some(args.repo.clone()).filter(|folder| folder.exists());
+    let hidden = Study::here().ok().map(|study| study.join(".")).into_iter().chain(folder).collect();
     let isolation = Isolation::new(sandbox_settings(&commands, &checkout.path, hidden), &cache)?;
     let mut workspace = isolation.workspace(&checkout.path, None)?;
     let script = |command: &str| Script::new(command, Duration::from_secs(args.timeout));
@@ -73,6 +73,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
+    fn checkout(&self, cache: &Cache) -> Result<Checkout, Problem> {
+        if self.repo.exists() {
+            let checkouts = Checkouts { cache: cache.clone(), root: PathBuf::from("."), local: Default::default() };
+            return Ok(checkouts.pin(&Source::Path(self.repo.clone()), None)?.1);
+        }
+        let no_folder = |_| Problem::new("there is no such folder", "check the path").in_file(&self.repo);
+        let study = Study::here().map_err(no_folder)?;
+        study.checkouts()?.require(study.lock()?.repo(&self.repo.to_string_lossy())?)
+    }
+
     fn options(&self) -> CommandOptions {
         let (setup, image, mounts) = (self.setup.clone(), self.image.clone(), self.mount.clone());
         CommandOptions { setup, test: Some(self.commands.join("\n")), image, mounts, seconds: Some(self.timeout) }

@@ -31,7 +31,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     match report.and_then(|report| report.stale_files(&study.analysis_folder(&plan))) {
         Ok(stale) => stale.iter().for_each(|file| {
-            verification.find(FindingKind::Analysis, format!("{} does not match the records", file.display()));
+            let fault = if file.exists() { "does not match the records" } else { "is missing; `gvg report` writes it" };
+            verification.find(FindingKind::Analysis, format!("{} {fault}", file.display()));
         }),
         Err(problem) => verification.find_problem(FindingKind::Analysis, &problem),
     }

@@ -19,7 +19,7 @@ fn a_budget_of_tokens_stops_before_the_pair_that_would_pass_it() {
 
 #[test]
 fn every_measure_holds_with_many_jobs() {
-    // A run costs 1,000 tokenEquiv, 0.0021 in money and 0.33 premium requests, so each budget covers six.
+    // A run costs 1,000 tokenEquiv, 0.0021 at its prices and 0.33 premium requests, so each budget covers six.
     for (budget, measure) in [
         ("runs = 7", "runs"),
         ("token_equiv = 7_900", "token_equiv"),

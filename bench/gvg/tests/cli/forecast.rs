@@ -53,7 +53,7 @@ fn without_a_pilot_it_gives_runs_a_typical_cost_and_the_smallest_p() {
 
     context.edit(PLAN, "5_000_000", "400_000");
     let text = context.gvg(&["plan", "check", "sample"]).ok().stdout;
-    assert!(text.contains("416,000 token_equiv (OVER the budget of 400,000)"), "{text}");
+    assert!(text.contains("416,000 tokenEquiv (OVER the budget of 400,000)"), "{text}");
 }
 
 #[test]

@@ -187,7 +187,7 @@ fn embeddings_are_within_the_budget_and_none_is_made_without_room_for_a_run() {
         let context = semantic(&server);
         context.edit(PLAN, "id = 'letters'", "id = 'letters', price = 2");
         context.edit(PLAN, "runs = 500\ntoken_equiv = 5_000_000", budget);
-        run(&context).exits(1).says("budget does not cover more");
+        run(&context).exits(1).says("budget does not cover the next question");
         assert_eq!((server.requests().len(), context.records("sample").len()), (requests, 0), "{budget}");
     }
 }

@@ -132,7 +132,7 @@ fn a_budget_of_runs_holds_over_batches_and_keeps_pairs_whole() {
     let context = short_sample(4);
     context.edit(PLAN, "runs = 500", "runs = 5");
     for _ in 0..2 {
-        context.gvg(&["run", "sample"]).exits(1).says("budget does not cover more");
+        context.gvg(&["run", "sample"]).exits(1).says("budget does not cover the next question");
         let records = context.records("sample");
         let questions: BTreeSet<_> = records.iter().map(|record| record["question"].as_str()).collect();
         assert_eq!((records.len(), questions.len()), (4, 2));

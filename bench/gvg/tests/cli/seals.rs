@@ -249,3 +249,18 @@ fn a_secret_among_the_arguments_of_a_cli_is_not_sealed() {
         assert!(!output.stderr.contains("s3cr3t") && !context.path(SEAL).exists());
     }
 }
+
+#[test]
+fn runs_from_before_the_commit_are_named_when_the_plan_goes_on() {
+    let context = frozen();
+    context.edit(PLAN, "seed = 1", "seed = 2");
+    context.gvg(&["plan", "amend", "sample", "--reason", "not committed"]).ok();
+    context.gvg(&["run", "sample", "--shard", "1/2"]).ok();
+    let uncommitted = |context: &Context| context.gvg(&["verify", "sample"]).stdout.contains("a clone lacks them");
+    assert!(uncommitted(&context));
+    context.commit("");
+    assert!(!uncommitted(&context));
+    assert!(context.gvg(&["status"]).ok().stdout.contains("sample: frozen, but exploratory"));
+    let output = context.gvg(&["run", "sample"]).ok().says("so the result stays exploratory");
+    assert!(!output.stderr.contains("confirmatory"));
+}

@@ -126,10 +126,9 @@ fn a_sealed_plan_stays_confirmatory_under_a_higher_budget_but_not_in_another_ord
     assert_eq!(context.files("analysis"), stored);
 
     let summary = || context.gvg(&["report", "sample"]).ok().stdout;
-    assert!(summary().starts_with("Do not mount the graph"), "{}", summary());
+    assert!(!summary().contains("not as preregistered"), "{}", summary());
     context.edit(PLAN, "design =", "decision.min_saving = 0.05\ndesign =");
     let changed = summary();
-    assert!(!changed.starts_with("Do not mount"), "{changed}");
     assert!(changed.contains("Warning: The result is not as preregistered: the plan differs"), "{changed}");
 
     context.edit(PLAN, "decision.min_saving = 0.05", "seed = 5");

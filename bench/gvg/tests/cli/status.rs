@@ -28,7 +28,7 @@ fn it_leads_a_plan_from_its_freeze_to_its_report() {
     };
     stands("not_frozen", "gvg plan freeze sample");
     context.gvg(&["plan", "freeze", "sample"]).ok();
-    stands("not_committed", "git add plans/sample.seal.json plans/sample.PLAN.md && git commit");
+    stands("not_committed", "git add repos.lock questions plans && git commit");
     context.commit("");
     assert_eq!(stands("frozen", "gvg run sample")["finished"], 0);
 

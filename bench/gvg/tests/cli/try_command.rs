@@ -23,8 +23,8 @@ fn try_shop(context: &Context, flags: &[&str]) -> Output {
 fn a_plain_folder_becomes_a_study_that_can_be_run_again() {
     let context = with_shop();
     let before = context.files("shop");
-    let output =
-        context.gvg(&["try", "shop"]).ok().says("No model was measured").says("To measure a model, add --model");
+    let output = context.gvg(&["try", "shop"]).ok().says("To measure a model, add --model");
+    assert!(output.stdout.starts_with("No model was measured"), "{}", output.stdout);
     assert!(output.stdout.contains("structural") && output.stdout.contains("exact"), "{}", output.stdout);
     assert_eq!(context.files("shop"), before);
 
@@ -138,7 +138,7 @@ fn a_missing_key_is_found_before_anything_is_asked() {
 fn a_known_model_needs_no_prices() {
     let flags = ["--model", "claude-haiku-4-5", "--budget", "money=5", "--dry-run"];
     let estimate = try_shop(&with_shop(), &flags).ok().stdout;
-    assert!(estimate.contains("money (within the budget of 5") && estimate.contains("US dollars"), "{estimate}");
+    assert!(estimate.contains("$0.0650 (within the budget of $5.00)") && estimate.contains("US dollars"), "{estimate}");
 }
 
 #[test]
@@ -205,4 +205,37 @@ fn bad_flags_are_explained_and_nothing_is_overwritten() {
     context.write("study/plans/mine.toml", "mine");
     try_shop(&context, &[]).exits(2).says("is not empty");
     assert_eq!(Vec::from_iter(context.files("").into_keys()), ["bad.json", "shop/shop.py", "study/plans/mine.toml"]);
+}
+
+#[test]
+fn a_study_that_was_only_written_gives_way_to_the_real_run_unless_it_was_edited() {
+    let context = with_shop();
+    try_shop(&context, &["--dry-run"]).ok().says("the same command without --dry-run");
+    try_shop(&context, &[]).ok().says("runs are confirmatory");
+    assert!(!context.path("study/.not-run").exists());
+    try_shop(&context, &[]).exits(2).says("is not empty");
+
+    for file in ["study/plans/try.toml", "study/questions/mine.toml", "study/notes"] {
+        let context = with_shop();
+        try_shop(&context, &["--dry-run"]).ok();
+        context.write(file, "# mine");
+        try_shop(&context, &[]).exits(2).says("is not empty");
+        assert_eq!(context.read(file), "# mine");
+    }
+}
+
+#[test]
+fn a_small_study_can_be_amended_and_a_budget_of_a_few_tokens_is_refused() {
+    let context = with_shop();
+    try_shop(&context, &["--budget", "5"]).exits(2).says("money=N");
+    try_shop(&context, &["--budget", "runs=50"]).ok();
+    context.edit("study/plans/try.toml", "runs = 50", "runs = 60");
+    context.gvg(&["plan", "amend", "study/plans/try.toml", "--reason", "more"]).ok().says("cannot pass");
+}
+
+#[test]
+fn a_gateway_that_wants_a_key_is_told_from_one_that_refuses_it() {
+    let provider = crate::provider::Provider::start(|_, _| (401, serde_json::json!({"error": {"message": "no key"}})));
+    let model = ["--model", "mock", "--provider", "openai", "--base-url", &provider.url, "--yes"];
+    try_shop(&with_shop(), &model).exits(2).says("none was sent").says("--api-key-env");
 }

@@ -42,7 +42,8 @@ pub(crate) fn recounted_calls<'a>(runs: impl Iterator<Item = &'a RunResult>) -> 
     let calls = in_arms("call", runs.filter_map(recounted))?;
     Some(format!(
         "{calls} had a prompt too short for the provider to cache. A real agent's prompts are long enough, so the \
-         figures count these as cached. The spending table shows them as they were billed."
+         figures count these as written to the cache and read from it, which can cost more or less. The spending table \
+         shows them as they were billed."
     ))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gvg_analysis::{LeftOutReason, Pair, PairedAnalysis, RunCounts};
+use gvg_analysis::{LeftOutReason, Pair, PairedAnalysis, RunCounts, RunResult};
 use gvg_session::Kind;
 use gvg_stats::{EXACT_PAIRS, best_median_coverage};
 
@@ -31,7 +31,7 @@ pub(crate) fn notes(analysis: &PairedAnalysis, counts: &[RunCounts], work: Work)
         sum("run", &|it| it.censored)
             .map(|runs| format!("{runs} hit a limit. Each counts as wrong, at its cost so far.")),
         sum("run", &|it| it.never_called_graph).map(|runs| unused_server(analysis, &runs)),
-        questions("finished in one arm only", |it| it.arm.cost().xor(it.baseline.cost()).is_some())
+        questions("finished in only one of two compared arms", |it| it.arm.cost().xor(it.baseline.cost()).is_some())
             // There an arm stops before the baseline does, if another goes on.
             .filter(|_| !analysis.experiment.method.is_sequential()),
         runs_past_the_last_step(analysis),
@@ -53,11 +53,14 @@ fn unused_server(analysis: &PairedAnalysis, runs: &str) -> String {
         .runs
         .iter()
         .filter(|run| analysis.used(run).is_ok_and(|it| it.called_graph() == Some(false)));
-    let kinds = Vec::from_iter(never_called.map(|run| run.kind));
-    match kinds.iter().filter(|kind| **kind == Kind::Exact).count() {
+    let has_tried = |run: &RunResult| run.record().is_some_and(gvg_analysis::tried_a_server);
+    let needless = Vec::from_iter(never_called.map(|run| run.kind == Kind::Exact && !has_tried(run)));
+    match needless.iter().filter(|is_so| **is_so).count() {
         0 => format!("{runs} made no working call to the server. Such runs are included."),
-        all if all == kinds.len() => format!("{runs} did not use the server, all on exact questions, which need none."),
-        some => format!("{runs} did not use the server, {some} of them on exact questions. All are included."),
+        all if all == needless.len() => format!("{runs} did not use the server, which exact questions do not need."),
+        some => format!(
+            "{runs} made no working call to the server; {some} did not try, on exact questions. All are included."
+        ),
     }
 }
 
@@ -73,6 +76,7 @@ fn small_cells(analysis: &PairedAnalysis, work: Work) -> Option<String> {
     let enough = (1..).find(|&questions| best_median_coverage(questions) >= confidence)?;
     let small = analysis.cells.iter().filter(|cell| (1..enough).contains(&cell.comparison.questions)).count();
     let (rows, level, enough) = (counted(small, "row"), percent(confidence), work.counted(enough));
-    (small > 0)
-        .then(|| format!("The table has fewer than {enough} in {rows}, which is too few for a {level} interval."))
+    (small > 0).then(|| {
+        format!("The table has fewer than {enough} in {rows}, so the interval there is less sure than {level}.")
+    })
 }

@@ -96,7 +96,11 @@ fn verdicts(diff: &StudyDiff) -> impl Iterator<Item = String> {
         let verdict = |it: Option<Recommendation>| it.map_or("no verdict", Label::label);
         let ratios = [it.ratio_before, it.ratio_after].map(|it| or_none(it, ratio)).join(" → ");
         let verdicts = renamed(verdict(it.before), verdict(it.after));
-        format!("{} against the baseline, on {} repositories: bill {ratios}; {verdicts}.", name(arm, diff), it.size)
+        format!(
+            "{} against the baseline, on {} repositories: ratio of bills {ratios}; {verdicts}.",
+            name(arm, diff),
+            it.size
+        )
     };
     diff.arms.iter().flat_map(move |arm| arm.verdicts.iter().map(move |it| sentence(arm, it)))
 }

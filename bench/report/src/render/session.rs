@@ -4,12 +4,15 @@ use gvg_analysis::{Cause, GradedAnswer, group_by};
 use gvg_base::escape;
 use gvg_session::{Message, ToolResult};
 use gvg_study::{Record, Status, Transcript};
-use gvg_task::{Fault, Submission, Task};
+use gvg_task::{Submission, Task};
 use serde::Serialize;
 
 use super::table::Table;
-use crate::wording::numbers::{counted, seconds, whole};
+use crate::wording::numbers::{counted, seconds, shortened, whole};
 use crate::wording::{Label, Tone};
+
+/// A patch that does not build may fail hundreds of tests.
+const MOST_FAULTS: usize = 20;
 
 #[derive(Serialize)]
 pub(crate) struct SessionView {
@@ -74,7 +77,7 @@ impl SessionView {
             steps: Vec::new(),
             answer,
             key: task.map(|task| task.demands(record.shifts())).unwrap_or_default(),
-            faults: grade.iter().flat_map(|grade| &grade.faults).map(Fault::to_string).collect(),
+            faults: shortened(grade.iter().flat_map(|grade| &grade.faults), MOST_FAULTS),
             findings: super::patch::findings(record, task),
         }
     }

@@ -42,16 +42,20 @@ fn summary(progress: &Progress) -> String {
         SealState::NotFrozen => "not frozen",
         SealState::NotCommitted => "frozen, but not committed",
         SealState::Changed => "changed since it was frozen",
+        SealState::Frozen if progress.unsealed > 0 => {
+            "frozen, but exploratory, since runs began before that was committed"
+        }
         SealState::Frozen => "frozen",
     };
     let steps = if progress.sequential && !progress.has_ended { ", and it goes on until it has a verdict" } else { "" };
     let failures = if failed > 0 { format!(", {} failed", whole(failed as f64)) } else { String::new() };
     let tokens = format!("{} weighted tokens", whole(progress.spent as f64));
+    let least = if progress.uncounted_calls > 0 { "at least " } else { "" };
     let spent = match progress.money {
         _ if progress.spent == 0 => "nothing spent".to_owned(),
         _ if progress.scripted => "scripted, so nothing spent".to_owned(),
-        Some(amount) => format!("spent {} ({tokens})", progress.unit.amount(amount)),
-        None => format!("spent {tokens}"),
+        Some(amount) => format!("spent {least}{} ({tokens})", progress.unit.amount(amount)),
+        None => format!("spent {least}{tokens}"),
     };
     format!("{seal}; {} runs done{failures}{steps}; {spent}", out_of(finished, runs))
 }

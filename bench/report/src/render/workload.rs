@@ -82,12 +82,12 @@ fn reading(period: &Period) -> String {
         true => {
             let (share, money) =
                 (share_of(reading.priced_money, *priced_money), period.to_month() * reading.priced_money);
-            format!("That is {share} of the spending, or {} a month, and no", dollars(money))
+            format!("Together that is {share} of the spending, or {} a month, and no", dollars(money))
         }
         false => "No".to_owned(),
     };
     format!(
-        "Searching and reading cause {all} of the tokens: {results} are their results, which each later call pays for \
-         again, and {calls} the rest of the calls that asked for nothing else. {bound} graph can save more."
+        "Searching and reading cause {all} of the tokens. Model calls that only search or read take {calls}. Their \
+         results, which each later call pays for again, take {results}. {bound} graph can save more."
     )
 }

@@ -140,21 +140,25 @@ fn sentence(finding: AuditFinding, Method { baseline, decision, .. }: &Method, n
         ),
         AuditFinding::TooFewForAccuracy { enough, small, all } => format!(
             "It takes {} of one kind to rule out a loss of {} points of accuracy, even if the arms always agree. \
-             There are fewer for {small} of {}.",
+             The study has fewer for {small} of its {}.",
             work.counted(enough),
             points(decision.max_accuracy_loss),
             counted(all, "verdict"),
         ),
+        AuditFinding::Undecided { open, all } => {
+            format!("So far, the study has not settled {open} of its {}.", counted(all, "verdict"))
+        }
         AuditFinding::Amended(entry) => amendment(entry),
     }
 }
 
-/// "The audit found 2 of 12 known faults: …".
+/// "The audit checked for 9 faults, and found: …".
 pub(crate) fn summary(audit: &[ThreatReport]) -> String {
     let found = Vec::from_iter(audit.iter().filter(|it| it.status == ThreatStatus::Found).map(|it| it.threat.label()));
+    let checked = audit.iter().filter(|it| it.status != ThreatStatus::CannotTell).count();
     match found.len() {
-        0 => format!("The audit found none of {} known faults.", audit.len()),
-        count => format!("The audit found {count} of {} known faults: {}.", audit.len(), listed(found)),
+        0 => format!("The audit checked for {checked} faults, and found none."),
+        _ => format!("The audit checked for {checked} faults, and found: {}.", listed(found)),
     }
 }
 

@@ -41,7 +41,7 @@ labels! {
         Error => "failed",
         Invalid => "lacked its arm's tools",
         Leaked => "used another arm's tool",
-        Unfinished => "was stopped before its end",
+        Unfinished => "was stopped before its end, or had a server that did not work",
         NotRun => "has yet to be made",
         Unpaired => "has no finished run in the other arm",
         NotInPlan => "is no longer in the plan",

@@ -131,12 +131,13 @@ fn headline(worth: &MonthlyWorth) -> String {
     let low = worth.ends.iter().map(|end| end.low).reduce(|a, b| Some(a?.min(b?))).flatten();
     let high = worth.ends.iter().map(|end| end.high).fold(f64::NEG_INFINITY, f64::max);
     let verdicts = match worth.ends.iter().rfind(|end| end.verdict != best.verdict) {
-        Some(other) => format!("ranges from {} to {}", verdict(best), verdict(other)),
-        None => format!("is {}", verdict(best)),
+        Some(other) => format!("at that mix ranges from {} to {}", verdict(best), verdict(other)),
+        None if worth.ends.len() > 1 => format!("is {} in both cases", verdict(best)),
+        None => format!("at that mix is {}", verdict(best)),
     };
     let sessions = whole(worth.measured.sessions);
     format!(
-        "On your {sessions} sessions a month{which}, it {effects} (interval: {}). The verdict at that mix {verdicts}.",
+        "On your {sessions} sessions a month{which}, it {effects} (interval: {}). The verdict {verdicts}.",
         interval(low, high)
     )
 }

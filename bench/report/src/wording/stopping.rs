@@ -27,8 +27,13 @@ pub fn progress(plan: &Plan, sequence: &Sequence, shown: &mut Vec<usize>) -> Vec
                 format!("{}, and it goes on for the ranking", ruling.recommendation.label())
             }
             Some(_) => ruling.recommendation.label().to_owned(),
-            None => further(&stopping, Unit::of(bill.unit, Some(plan), &track.model))
-                .map_or("no end in sight".to_owned(), |it| format!("{it} to go")),
+            None => match further(&stopping, Unit::of(bill.unit, Some(plan), &track.model)) {
+                Some(needed) if stopping.further_questions.is_some_and(|it| it > stopping.unasked) => {
+                    format!("it needs {needed}, and has {} left", whole(stopping.unasked as f64))
+                }
+                Some(needed) => format!("it needs {needed}"),
+                None => "no end in sight".to_owned(),
+            },
         };
         Some(format!(
             "{name}after {}: bill {}; accuracy {}; {outlook}",

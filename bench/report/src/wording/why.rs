@@ -59,5 +59,6 @@ fn calls(report: &Report, tokens: &TokenUse) -> String {
     });
     let against = if arm == baseline { "as".to_owned() } else { format!("against {baseline}") };
     let baseline = names::arm(&report.method.baseline);
-    format!("a run takes {arm} model calls, {against} with {baseline}{}", overhead.unwrap_or_default())
+    let calls = if arm == "1" { "call" } else { "calls" };
+    format!("a run takes {arm} model {calls}, {against} with {baseline}{}", overhead.unwrap_or_default())
 }

@@ -53,7 +53,7 @@ fn a_question_with_one_arm_is_in_no_figure() {
         [&report["runs"][0]["left_out"], &report["runs"][1]["left_out"]],
         [&json!({"leaked": 1}), &json!({"unpaired": 1})]
     );
-    assert_notes(&report, "one arm only: b.");
+    assert_notes(&report, "compared arms: b.");
 }
 
 #[test]

@@ -16,15 +16,15 @@ fn the_terminal_table_is_short() {
     let rows = "a,grep,1,12000,true,ok a,graph,1,1500,true,ok b,grep,1,4001,false,ok b,graph,1,8002,true,limit c,grep,1,,,error";
     let expected = "\
 There is no verdict on the graph yet: 1 of 5 runs is missing or has failed.
-  grep   ■■■■■■■■■■■■■■■■■■■■■■■■  8,000 tokens        50% right
-  graph  ■■■■■■■■■■■■■■            4,751 tokens  −41%  50% right  no verdict
+  grep   ■■■■■■■■■■■■■■■■■■■■■■■■  8,000 tokens a question        50% right
+  graph  ■■■■■■■■■■■■■■            4,751 tokens a question  −41%  50% right  no verdict
 
-Trust: Exploratory: the runs were read without a sealed plan. The audit found 2 of 12 known faults:
-unequal failures and too little data. This covers questions about code, not editing tasks.
+Trust: Exploratory: the runs were read without a sealed plan. The audit checked for 2 faults, and
+found: unequal failures and too little data. This covers questions about code, not editing tasks.
 Answer keys: 3 from an unknown source. Your own keys and editing tasks do not depend on gvg's graph.
 The figures leave out 1 run in grep. It failed.
 1 run in graph hit a limit. Each counts as wrong, at its cost so far.
-The table has fewer than 6 questions in 1 row, which is too few for a 95% interval.
+The table has fewer than 6 questions in 1 row, so the interval there is less sure than 95%.
 
 repository  kind       median cost  ratio (95% CI)    totals  cheaper  Holm p     correct
 shop        exact*  4,751 vs 8,000  1.06 (0.12–2.00)    0.59   1 of 2       1  1/2 vs 1/2

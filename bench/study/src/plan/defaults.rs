@@ -96,9 +96,18 @@ impl Model {
         self.own_max_output_tokens.unwrap_or(SHORT_REPLY)
     }
 
+    /// Whether it calls a provider without a key.
+    pub fn sends_no_key(&self) -> bool {
+        self.provider_endpoint().is_some_and(|endpoint| endpoint.api_key_env.is_none())
+    }
+
     fn provider(&self) -> Option<Provider> {
-        let of_cli = || Some(self.cli.as_ref()?.endpoint.as_ref()?.provider);
-        self.connection.as_ref().map(|connection| connection.endpoint.provider).or_else(of_cli)
+        self.provider_endpoint().map(|endpoint| endpoint.provider)
+    }
+
+    fn provider_endpoint(&self) -> Option<&super::ProviderEndpoint> {
+        let of_cli = || self.cli.as_ref()?.endpoint.as_ref();
+        self.connection.as_ref().map(|connection| &connection.endpoint).or_else(of_cli)
     }
 
     fn is_local(&self) -> bool {

@@ -41,6 +41,14 @@ impl<'a> History<'a> {
         commits.unwrap_or_default().lines().last().is_some_and(|first| !self.holds(first, page))
     }
 
+    /// How many files at or below `paths` are new or changed and not added to git. Git's ignored files do not count.
+    pub fn uncommitted(&self, paths: &[PathBuf]) -> usize {
+        let paths = Vec::from_iter(paths.iter().map(|path| pathspec(path)));
+        let command = ["ls-files", "--others", "--modified", "--deduplicate", "--exclude-standard", "--"];
+        let arguments = Vec::from_iter(command.into_iter().chain(paths.iter().map(String::as_str)));
+        self.git(&arguments).unwrap_or_default().lines().count()
+    }
+
     /// The files of `results` from which a commit, or an edit since the last one, took lines away.
     pub fn shortened(&self, results: &Path) -> Vec<String> {
         let options = ["--numstat", "--no-renames", "--ignore-cr-at-eol", "HEAD", "--"];

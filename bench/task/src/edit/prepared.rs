@@ -130,8 +130,12 @@ impl PreparedTask {
             (_, Err(misfit)) => (TestRun::without_results(TestEnding::NotApplied), Some(misfit)),
             (_, Ok(mut changes)) => {
                 discarded.extend(fix.restore_within(&mut changes, tree)?);
-                let Trial { run, output, .. } = self.judge(tree, &changes)?;
-                let explanation = (run.ending == TestEnding::NoReport).then(|| failures::last_lines(&output));
+                let Trial { run, output, messages, .. } = self.judge(tree, &changes)?;
+                let explanation = match run.ending {
+                    TestEnding::NoReport => Some(output),
+                    _ => run.has_lost_a_build(&self.task.grade(&run)).then(|| messages.into_values().collect()),
+                };
+                let explanation = explanation.map(|printed| failures::last_lines(&printed));
                 (run, explanation)
             }
         };

@@ -66,6 +66,14 @@ impl TestRun {
         self.outcomes.iter().find(|(_, tests)| tests.contains(test)).map(|(outcome, _)| *outcome)
     }
 
+    /// Whether tests that used to pass are missing, and none that `grade` faults has run. Go and pytest report so on a
+    /// package that no longer builds.
+    pub fn has_lost_a_build(&self, grade: &Grade) -> bool {
+        let mut faulted = grade.faults.iter().filter_map(|fault| fault.fact.as_ref());
+        grade.faults.iter().any(|fault| fault.kind == FaultKind::Breaks)
+            && faulted.all(|test| self.outcome(test).is_none())
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = (&String, TestOutcome)> {
         self.outcomes.iter().flat_map(|(outcome, tests)| tests.iter().map(|test| (test, *outcome)))
     }

@@ -44,7 +44,11 @@ fn freeze((study, plan): &(Study, Plan)) -> anyhow::Result<ExitCode> {
         let remedy = format!("record a change with `gvg plan amend {} --reason ...`", plan.name);
         return Err(Problem::new("the plan is already frozen", remedy).in_file(&Seal::path(plan)).into());
     }
-    let Some(terms) = content_to_seal(study, plan)? else { return Ok(ExitCode::from(1)) };
+    if let Err(problem) = check_tests_can_pass(plan) {
+        output::note(format_args!("not sealed: {problem}"));
+        return Ok(ExitCode::from(1));
+    }
+    let terms = content_to_seal(study, plan)?;
     let attempts = attempts(study, plan)?;
     let mut seal = Seal::freeze(terms, &attempts, EarlierRuns::all(study, plan, &attempts)?);
     store(&mut seal, plan)?;
@@ -63,7 +67,9 @@ fn amend((study, plan): &(Study, Plan), reason: &str) -> anyhow::Result<ExitCode
     }
     let not_frozen = || Problem::new("the plan is not frozen", format!("`gvg plan freeze {}` seals it", plan.name));
     let seal = Seal::read(plan)?.ok_or_else(not_frozen)?;
-    let Some(terms) = content_to_seal(study, plan)? else { return Ok(ExitCode::from(1)) };
+    // A change has to be recorded, whatever the plan can still show.
+    check_tests_can_pass(plan).unwrap_or_else(|problem| output::note(format_args!("note: {}", problem.cause)));
+    let terms = content_to_seal(study, plan)?;
     let attempts = attempts(study, plan)?;
     let mut seal = seal
         .amend(plan, terms, reason.to_owned(), &attempts, EarlierRuns::all(study, plan, &attempts)?)
@@ -81,18 +87,14 @@ fn attempts<'a>(study: &Study, plan: &'a Plan) -> Result<Attempts<'a>, Problem> 
     Ok(Attempts::of(plan, Results::read(&study.results_folder(plan))?.records))
 }
 
-/// The content to seal. Prints why and returns `None` if one of the plan's tests could never pass.
-fn content_to_seal(study: &Study, plan: &Plan) -> anyhow::Result<Option<SealContent>> {
-    if let Err(problem) = check_tests_can_pass(plan) {
-        output::note(format_args!("not sealed: {problem}"));
-        return Ok(None);
-    }
-    Ok(Some(SealContent::of(plan, &PreparedPlan::of(study, plan, &plan.models)?.preflight.prompts())))
+fn content_to_seal(study: &Study, plan: &Plan) -> anyhow::Result<SealContent> {
+    Ok(SealContent::of(plan, &PreparedPlan::of(study, plan, &plan.models)?.preflight.prompts()))
 }
 
 fn store(seal: &mut Seal, plan: &Plan) -> anyhow::Result<()> {
     seal.store(plan)?;
     output::note(format_args!("wrote {} and {}", Seal::path(plan).display(), Seal::page_path(plan).display()));
+    output::note("commit both, with the plan and its questions: runs that start before that are exploratory");
     for runs in seal.earlier_runs() {
         output::note(format_args!("the seal and the report will say that {}", output::sanitize(runs)));
         if !runs.picked.is_empty() {
@@ -100,6 +102,5 @@ fn store(seal: &mut Seal, plan: &Plan) -> anyhow::Result<()> {
             output::note(format_args!("that makes {cells} exploratory; ask all of its questions, or only new ones"));
         }
     }
-    output::note("commit both, with the plan and its questions: runs that start before that are exploratory");
     Ok(())
 }

@@ -9,7 +9,7 @@ use gvg_graph::{Freshness, Index};
 use gvg_sandbox::Cache;
 use gvg_study::Study;
 use gvg_task::edit::TaskSet;
-use gvg_task::question::check::{self, Review};
+use gvg_task::question::check::{self, KeyFindingKind, Review};
 use gvg_task::question::{Key, Question};
 use serde_json::{Value, json};
 
@@ -141,10 +141,16 @@ impl CheckedSet {
         let doubted = Vec::from_iter(self.reviews.iter().filter(|it| it.needs_a_look()).map(|it| it.id.as_str()));
         if !doubted.is_empty() {
             lines.push(format!("  questions to review: {}", doubted.join(", ")));
-            lines.push(
-                "  fix the key or the prompt, or dismiss a flag by adding this to its question: accept = [\"FLAG\"]"
-                    .to_owned(),
-            );
+            let mut flags = self.reviews.iter().flat_map(|review| &review.findings).filter_map(|it| match it.kind {
+                KeyFindingKind::Doubt(flag) => Some(flag),
+                _ => None,
+            });
+            lines.push(match flags.next() {
+                Some(flag) => format!(
+                    "  fix the key or the prompt, or dismiss a flag in its question, as in: accept = [\"{flag}\"]"
+                ),
+                None => "  fix the key or the prompt".to_owned(),
+            });
         }
         lines
     }

@@ -134,6 +134,9 @@ impl DrawOptions {
             let (sought, found) = (self.per_type(), short.join(", "));
             output::note(format_args!("wanted {sought} questions of each type, but found only {found}"));
         }
+        if tallies.iter().filter(is_drawn).any(|tally| tally.written > self.per_type()) && !short.is_empty() {
+            output::note("other types of the same kind got more, to make up for that");
+        }
         Tally::caveat(tallies).into_iter().for_each(output::note);
     }
 }

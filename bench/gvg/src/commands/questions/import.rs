@@ -56,6 +56,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     imported.notes.iter().for_each(output::note);
     for (set, path) in imported.sets.iter().zip(paths) {
+        if gvg_base::text::read(&path).is_ok_and(|old| old.lines().any(|line| line.trim_start().starts_with("accept")))
+        {
+            output::note("the replaced set dismissed some flags with `accept`; add those again where they still hold");
+        }
         set.write(&path)?;
         output::note(format_args!("wrote {} to {}", count(set.questions.len() as u64, "question"), path.display()));
         if lock.repo(&set.repo).is_err() {

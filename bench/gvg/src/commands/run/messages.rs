@@ -6,7 +6,8 @@ use gvg_base::Problem;
 use gvg_driver::{ArmFailure, Batch, Halt, RepeatCause, Repeats, Summary};
 use gvg_report::Unit;
 use gvg_study::{
-    ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ArmOnRepo, ExploratoryReason, Plan, Recorded, Seal, Shard, StoppedArms,
+    ALLOWANCE_PER_EDIT, ALLOWANCE_PER_RUN, ArmOnRepo, ExploratoryReason, Model, Plan, Recorded, Seal, Shard,
+    StoppedArms,
 };
 use indicatif::HumanCount;
 
@@ -20,6 +21,15 @@ pub fn print_start(plan: &Plan, shard: Shard, batch: &Batch) {
     let pending = count(batch.pending().count() as u64, "run");
     let step = if batch.sequence.as_ref().is_some_and(|it| !it.has_ended()) { " in the next step" } else { "" };
     output::note(format_args!("plan {}{part}: {pending} to make{step}, {} done", plan.name, batch.done));
+}
+
+/// One run without a committed seal makes its cell exploratory, whatever the later ones are.
+pub fn print_unsealed_runs(runs: u64) {
+    output::note(format_args!(
+        "{} began without a committed seal, so the result stays exploratory; for a clean start, copy the plan under a \
+         new name and freeze the copy",
+        count(runs, "finished run")
+    ));
 }
 
 /// Says whether runs that start now are confirmatory.
@@ -121,7 +131,11 @@ pub fn print_summary(plan: &Plan, summary: &Summary, pending: u64) -> Result<(),
     let fault = |what, remedy| Err(Problem::new(format!("{what}: {failure}"), format!("{remedy}, {AGAIN}")));
     match &summary.halt {
         Some(Halt::Problem(problem)) => Err(problem.clone()),
-        Some(Halt::Credentials) => fault("the key was refused", "check the API key and `api_key_env`"),
+        Some(Halt::Credentials) if plan.models.iter().all(Model::sends_no_key) => fault(
+            "a key is needed, and none was sent, since a vendor's key goes to another address only if you say so",
+            "name its variable in the model's `api_key_env`, or with --api-key-env for `gvg try`",
+        ),
+        Some(Halt::Credentials) => fault("the key was refused", "check it and `api_key_env`"),
         Some(Halt::Failures) => fault("run after run failed", "fix that"),
         Some(Halt::FirstRound(failures)) => Err(first_round_failed(failures)),
         Some(Halt::NoCaching { model, calls }) => Err(no_caching(model, *calls)),
@@ -163,10 +177,18 @@ pub fn exit_code(plan: &Plan, summary: &Summary, pending: u64) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::note(match summary.halt {
-        Some(Halt::Budget(measure)) if !plan.budget.contains_key(&measure) => {
-            format!("the default budget does not cover more; set a higher `{measure}` under [budget], {AGAIN}")
+        Some(Halt::Budget(measure)) => {
+            let (budget, raise) = match plan.budget.contains_key(&measure) {
+                true => ("the plan's", format!("raise `{measure}`")),
+                false => ("the default", format!("set a higher `{measure}` under [budget]")),
+            };
+            let is_sealed = !plan.is_sequential() && Seal::path(plan).exists();
+            let amend = format!(", record that with `gvg plan amend {} --reason ...`, commit it", plan.name);
+            let amend = if is_sealed { amend.as_str() } else { "" };
+            format!(
+                "the rest of {budget} budget does not cover the next question in every arm; {raise}{amend}, {AGAIN}"
+            )
         }
-        Some(Halt::Budget(measure)) => format!("the plan's budget does not cover more; raise `{measure}`, {AGAIN}"),
         None if plan.is_sequential() => {
             format!(
                 "a step is judged only when all of its runs have finished; fix what made them fail, {AGAIN}. If a \

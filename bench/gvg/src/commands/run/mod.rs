@@ -101,7 +101,10 @@ pub fn run_after(
             gvg_report::model_notes(models).iter().for_each(output::note);
         }
         print_default_budget(&plan);
-        print_seal_status(&plan, seal.as_ref().err().copied());
+        match (&seal, batch.done_unsealed) {
+            (Ok(_), runs @ 1..) => messages::print_unsealed_runs(runs),
+            _ => print_seal_status(&plan, seal.as_ref().err().copied()),
+        }
     }
     let Some((agents, recorder)) = agents.zip(recorder) else {
         messages::print_stopped_arms(batch.stopped_arms());

@@ -27,6 +27,9 @@ pub fn run(study: &Study, task: &EditTask, json: bool) -> anyhow::Result<ExitCod
         )
         .into());
     }
+    if patch.trim_ascii().is_empty() {
+        output::note("the patch on stdin is empty, so this tests the code as it is");
+    }
     output::note(&task.commands);
     let waiting = Progress::spinner(format!("testing {}", task.id));
     let prepared = task.prepare(&study.checkouts()?)?;

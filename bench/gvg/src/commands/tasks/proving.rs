@@ -114,6 +114,9 @@ impl Target {
             titles.iter().for_each(output::note);
             return Ok((Vec::from_iter(tasks.iter().map(|task| json!({ "id": task.id }))), self.set.tasks.len()));
         }
+        if !tasks.is_empty() {
+            output::note("setting up and proving, which can take minutes; if you stop, each finished proof is kept");
+        }
         let started = Instant::now();
         let verdicts = prove(history, tasks, making.jobs, true, |at, verdict| fate(&titles[at], verdict))?;
         let mut proven =
@@ -127,7 +130,10 @@ impl Target {
             }
         }
         let time = HumanDuration(started.elapsed());
-        output::note(format_args!("proved {} of {} in {time}", proven.len(), count(tasks.len(), "candidate")));
+        output::note(match tasks.len() {
+            0 => "there is nothing new to prove".to_owned(),
+            tried => format!("proved {} of {} in {time}", proven.len(), count(tried, "candidate")),
+        });
         note_counts(verdicts.iter().filter_map(|verdict| Some(verdict.as_ref().err()?.reason)));
         let (path, size) = (self.set.path.clone(), self.set.tasks.len() + proven.len());
         if !proven.is_empty() {

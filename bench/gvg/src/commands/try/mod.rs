@@ -73,7 +73,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         args.drawing.per_type = NonZeroUsize::new(POOL_PER_TYPE);
     }
     let target = TargetRepo::find(args.dir.as_deref())?;
-    let folder = NewFolder::make(args.out.as_deref(), &target)?;
+    let folder = NewFolder::make(args.out.as_deref(), &target, args.dry_run)?;
     let study = Study::create(folder.path())?;
     let (repo, checkout) = pin(&study, &target)?;
     let coverage = Coverage::of(&target.path, &checkout.path);
@@ -114,10 +114,12 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         if args.dry_run { output::data(forecast)? } else { output::note(forecast) }
     }
     let leave = |code: u8| {
+        folder::mark_as_not_run(&place)?;
+        let start = if args.dry_run { "the same command without --dry-run" } else { "this command again" };
         output::note(format_args!(
-            "Nothing was run. The study is in {}. `gvg plan freeze {}` seals its plan, and {again} runs it.",
+            "Nothing was run. To measure, give {start}.\nThe study is in {}. If you edit its plan, freeze and commit \
+             that before {again}, or the result is exploratory.",
             place.display(),
-            shell_escaped(&plan.path)
         ));
         Ok(ExitCode::from(code))
     };
@@ -143,7 +145,9 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
             );
         }
     }
-    output::note(format_args!("\nThe study is in {}. If runs are left, {again} makes them.", place.display()));
+    let is_done = outcome.as_ref().is_ok_and(|code| *code == ExitCode::SUCCESS);
+    let rest = if is_done { String::new() } else { format!(" {again} goes on with it.") };
+    output::note(format_args!("\nThe study is in {}.{rest}", place.display()));
     outcome
 }
 

@@ -40,7 +40,7 @@ pub struct PlanFlags {
     /// Runs of each question in each arm
     #[arg(long, value_name = "N", default_value = "1")]
     repetitions: NonZeroU32,
-    /// The most to spend: tokenEquiv, money=N, runs=N or premium_requests=N [default: 3,200,000 tokenEquiv an arm; with --edits, 500,000 a run for up to 32 tasks]
+    /// The most to spend: tokenEquiv, money=N, runs=N or premium_requests=N [default: 100,000 tokenEquiv a run, or 500,000 with --edits; for 32 questions, or all of --per-type]
     #[arg(long, value_name = "[MEASURE=]N", value_parser = bound)]
     budget: Vec<(Measure, f64)>,
     /// Money for a million tokens [default: from gvg's table of models]
@@ -225,7 +225,11 @@ fn bound(text: &str) -> std::result::Result<(Measure, f64), &'static str> {
     let measure = Measure::ALL.into_iter().find(|measure| measure.to_string() == name.trim().replace('-', "_"));
     let measure = measure.ok_or("the measures are token_equiv, money, runs and premium_requests")?;
     let amount = amount.trim().replace('_', "").parse().ok().filter(|amount: &f64| amount.is_finite() && *amount > 0.0);
-    Ok((measure, amount.ok_or("write a positive number without a unit, as in 2_000_000 or money=5")?))
+    let amount = amount.ok_or("write a positive number without a unit, as in 2_000_000 or money=5")?;
+    if !text.contains('=') && amount < 1000.0 {
+        return Err("a bare number counts tokens, and so few pay for no run; for dollars, write money=N");
+    }
+    Ok((measure, amount))
 }
 
 fn prices(text: &str) -> std::result::Result<[f64; 3], &'static str> {

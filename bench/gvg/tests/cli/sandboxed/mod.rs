@@ -43,6 +43,8 @@ fn sandbox(context: &Context, arguments: &[&str]) -> Output {
 #[test]
 fn without_a_back_end_it_refuses_and_says_how_to_get_one() {
     let context = repository();
+    std::fs::create_dir(context.path("bin")).unwrap();
+    context.program("sh", &["-c", "ln -s $(command -v git) bin/"]).status().unwrap();
     let refusal = |arguments: &[&str]| {
         let mut command = context.command(&[&["sandbox", "true"], arguments].concat());
         Output::from(command.env("PATH", context.path("bin")).output().unwrap()).exits(2)

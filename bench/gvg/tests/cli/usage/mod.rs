@@ -100,7 +100,11 @@ fn a_result_is_paid_for_in_each_later_call_until_a_compaction() {
         let context = with_logs(&[log]);
         let reading = &counts(&context)["total"]["reading"];
         assert_eq!((&reading["result_tokens"], &reading["call_tokens"]), (&json!(2 * 500), &json!(1010)));
-        assert!(text(&context).contains("Searching and reading cause 32% of the tokens: 16% are their results"));
+        assert!(
+            text(&context).contains(
+                "Searching and reading cause 32% of the tokens. Model calls that only search or read take 16%"
+            )
+        );
     }
     let money = counts(&with_logs(&[&claude]))["total"]["reading"]["priced_money"].as_f64().unwrap();
     assert!((money - (2000.0 * 3.0 + 10.0 * 15.0) / 1e6).abs() < 1e-12);

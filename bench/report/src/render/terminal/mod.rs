@@ -37,6 +37,7 @@ fn decision(screen: &mut Screen, report: &Report) {
     let action = (&*format!("{}:", headline.action), Style::bold(headline.tone));
     screen.say_after(action, &format!(" {}.", headline.reason), Style::BOLD);
     warnings.iter().for_each(|it| screen.say_after(("Warning: ", Style::bold(Tone::Warning)), it, Style::PLAIN));
+    let has_money = money.is_some();
     let sentences = Vec::from_iter([money, next, standing].into_iter().flatten());
     if !sentences.is_empty() {
         screen.say(&sentences.join(" "), Style::PLAIN);
@@ -44,7 +45,7 @@ fn decision(screen: &mut Screen, report: &Report) {
     match &settings(report)[..] {
         [] => {}
         [only] => {
-            bars(screen, only, report);
+            bars(screen, only, report, has_money);
             others.iter().for_each(|sentence| screen.say(sentence, Style::PLAIN));
         }
         several => {
@@ -55,11 +56,17 @@ fn decision(screen: &mut Screen, report: &Report) {
     stopped.iter().for_each(|sentence| screen.say(sentence, Style::of(Tone::Warning)));
 }
 
-/// The page's first chart.
-fn bars(screen: &mut Screen, setting: &Setting, report: &Report) {
+/// The page's first chart. It says what its figures are for, unless a sentence on the money has done so.
+fn bars(screen: &mut Screen, setting: &Setting, report: &Report, follows_money: bool) {
     let rows = setting.standings(report);
     let longest = rows.iter().filter_map(|row| row.cost.as_ref()).map(|cost| cost.value).fold(1.0, f64::max);
-    let unit = if setting.verdicts.iter().any(|(_, it)| it.unit != Unit::Tokens) { "" } else { " tokens" };
+    let money = setting.verdicts.iter().map(|(_, it)| it.unit).find(|unit| *unit != Unit::Tokens);
+    let unit = match (money, follows_money) {
+        (Some(_), true) => String::new(),
+        (Some(money), false) => format!(" for {}", money.batch(report.names.work)),
+        (None, true) => " tokens".to_owned(),
+        (None, false) => format!(" tokens {}", Unit::Tokens.batch(report.names.work)),
+    };
     let bar =
         |row: &Standing| row.cost.as_ref().map_or(0.0, |cost| (LONGEST_BAR * cost.value / longest).round().max(1.0));
     let table = Table::of(&rows)

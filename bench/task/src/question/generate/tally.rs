@@ -78,8 +78,8 @@ impl Tally {
             (sum(|it| it.written), sum(|it| it.by_compiler), sum(|it| it.unconfirmed));
         (by_compiler < written).then(|| {
             format!(
-                "{} of {written} structural keys come from gvg's graph, confirmed by a text search. Candidates \
-                 rejected as unconfirmed: {unconfirmed}.\nNo question covers what the graph cannot resolve, which \
+                "{} of {written} structural keys come from gvg's graph, confirmed by a text search. Structural \
+                 candidates rejected as unconfirmed: {unconfirmed}.\nNo question covers what the graph cannot resolve, which \
                  favours it. With --scip, keys come from a compiler.",
                 written - by_compiler
             )
