@@ -121,6 +121,27 @@ fn a_rival_chain_is_found_behind_a_namesake_an_alias_or_an_overload() {
 }
 
 #[test]
+fn a_rival_chain_is_found_where_no_call_names_its_step() {
+    for (body, code) in [("pass", 0), ("end()", 2)] {
+        let ways = ("ways.py", "def left():\n    end()\ndef end():\n    pass\n");
+        let base = format!("from ways import left, end\nclass Base:\n    def __init__(self):\n        {body}\n");
+        let inherited = "from ways import left\nfrom base import Base\nclass Child(Base):\n    pass\n\
+                         def start():\n    left()\n    Child()\n";
+        shop(&[ways, ("base.py", &base), ("a.py", inherited)]).ask("chain=start", &[]).exits(code);
+
+        let own = base + "    @classmethod\n    def start(cls):\n        left()\n        return cls()\n";
+        shop(&[ways, ("base.py", &own)]).ask("chain=start", &[]).exits(code);
+
+        let held = format!(
+            "package a\nvar other = right\nfunc right() {{\n{}\n}}\nfunc start() {{\nleft()\nother()\n}}\n\
+             func left() {{\nend()\n}}\nfunc end() {{\n}}\n",
+            body.replace("pass", "")
+        );
+        shop(&[("go.mod", "module a\n"), ("a.go", &held)]).ask("chain=start", &[]).exits(code);
+    }
+}
+
+#[test]
 fn a_key_whose_chain_is_not_the_only_shortest_is_flagged() {
     for (called, finding) in [
         ("pass", "nothing found"),

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::calls::Calls;
 use super::resolver::Target;
-use super::text::{DefinitionId, Kind, Role, Text};
+use super::text::{DefinitionId, Kind, Role, Site, Text};
 
 /// A level with more functions than this is not searched further.
 const WIDEST: usize = 2000;
@@ -99,15 +99,14 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
                 *known = link.max(*known);
             }
         };
+        called_by_another_name(calls, site).into_iter().for_each(|id| add(id, Link::Doubtful));
         match calls.resolver.target(site) {
             Target::Outside => {}
             Target::Unknown | Target::Vague => {
                 calls.resolver.possible_targets(site).for_each(|id| add(id, Link::Doubtful));
             }
             Target::Defined(id) if text.definition(id).kind == Kind::Type => {
-                let members = (0..text.files[id.file].definitions.len()).map(|at| DefinitionId { at, ..id });
-                let constructors = members.filter(|member| text.definition(*member).kind == Kind::Constructor);
-                constructors.for_each(|constructor| add(constructor, Link::Doubtful));
+                constructors_in(text, id.file).for_each(|constructor| add(constructor, Link::Doubtful));
             }
             Target::Defined(id) => {
                 let called = text.definition(id);
@@ -142,4 +141,23 @@ fn steps(calls: &Calls, from: DefinitionId) -> BTreeMap<DefinitionId, Link> {
         }
     }
     steps
+}
+
+/// What `cls()` constructs, or the functions that a called value may hold, as after `var other = right`.
+fn called_by_another_name(calls: &Calls, site: Site) -> Vec<DefinitionId> {
+    let (text, occurrence) = (calls.text, calls.text.occurrence(site));
+    if !matches!(occurrence.role, Role::Call(_)) {
+        return Vec::new();
+    }
+    if text.files[site.file].word_at(occurrence.offset) == "cls" {
+        return constructors_in(text, site.file).collect();
+    }
+    let values = calls.resolver.candidates(site).into_iter().filter(|id| text.definition(*id).kind == Kind::Value);
+    let named = values.flat_map(|value| text.sites_in(value)).filter(|it| text.occurrence(*it).role == Role::Other);
+    named.flat_map(|it| calls.resolver.candidates(it)).filter(|id| text.definition(*id).kind.is_function()).collect()
+}
+
+fn constructors_in(text: &Text, file: usize) -> impl Iterator<Item = DefinitionId> {
+    let all = (0..text.files[file].definitions.len()).map(move |at| DefinitionId { file, at });
+    all.filter(|id| text.definition(*id).kind == Kind::Constructor)
 }

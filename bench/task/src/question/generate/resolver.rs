@@ -124,6 +124,21 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// Whether the graph's resolved calls give a shorter chain between the ends of `functions`, or two as short. It
+    /// follows what no name shows, such as a constructor that is inherited.
+    pub fn knows_a_rival(&self, functions: &[DefinitionId]) -> bool {
+        let symbol = |id: &DefinitionId| {
+            self.graph.file(&self.text.files[id.file].path)?.symbol_at(self.text.definition(*id).line)
+        };
+        let ends = functions.first().and_then(symbol).zip(functions.last().and_then(symbol));
+        ends.is_some_and(|(from, to)| {
+            let chain = self.graph.chain(Some(from), to, false);
+            let is_sure = !chain.steps.is_empty() && chain.steps.iter().all(|step| step.kind == UseKind::Resolved);
+            let calls = functions.len() - 1;
+            is_sure && (chain.steps.len() < calls || (chain.steps.len() == calls && chain.has_equal))
+        })
+    }
+
     /// What a name may mean where it has no single target: its candidates, and wherever the graph leads. Either can be
     /// wrong, as when a file has an attribute that is named like a function which it imports.
     pub fn possible_targets(&self, site: Site) -> impl Iterator<Item = DefinitionId> {

@@ -222,6 +222,7 @@ fn chain(writer: &Writer, start: Subject, size: Size, link: Link) -> Result<Draf
         return Err(if found.iter().any(|chain| chain.link == Link::Doubtful) { Unconfirmed } else { Unsuitable });
     };
 
+    require(!writer.calls.resolver.knows_a_rival(functions), Ambiguous)?;
     let end = functions[functions.len() - 1];
     let fact = |id: &DefinitionId| Fact {
         optional: [start, end].contains(id),
