@@ -6,6 +6,7 @@
 mod allocator;
 mod commands;
 mod examples;
+mod not_run;
 mod output;
 mod prepared_plan;
 mod progress;

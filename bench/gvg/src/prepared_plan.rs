@@ -24,7 +24,7 @@ pub struct PreparedPlan {
 
 impl PreparedPlan {
     /// Restores changed checkouts first, which [`Self::of`] would refuse.
-    pub fn restored(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Self> {
+    pub fn restored(study: &Study, plan: &Plan, models: &[Model], jobs: usize) -> anyhow::Result<Self> {
         let checkouts = study.checkouts()?;
         for task in given_tasks(plan, models) {
             task.as_edit().iter().try_for_each(|edit| checkouts.sync(&edit.base_repo()).map(drop))?;
@@ -32,15 +32,16 @@ impl PreparedPlan {
         for repo in plan.repos(models) {
             checkouts.sync(repo)?;
         }
-        Self::of(study, plan, models)
+        Self::of(study, plan, models, jobs)
     }
 
-    pub fn of(study: &Study, plan: &Plan, models: &[Model]) -> anyhow::Result<Self> {
+    /// It proves at most `jobs` editing tasks at once.
+    pub fn of(study: &Study, plan: &Plan, models: &[Model], jobs: usize) -> anyhow::Result<Self> {
         refuse_repeated_tasks(plan)?;
         let checkouts = study.checkouts()?;
         let mut arms = PreparedArms::new(std::env::current_exe()?, checkouts.clone());
         let (edits, questions): (Vec<_>, Vec<_>) = given_tasks(plan, models).partition(|task| task.as_edit().is_some());
-        prepare_edits(&edits, &checkouts, plan, &mut arms)?;
+        prepare_edits(&edits, &checkouts, plan, &mut arms, jobs.min(parallel::usual_jobs()))?;
         for repo in plan.repos(models).into_iter().filter(|repo| questions.iter().any(|task| task.repo() == *repo)) {
             let waiting = Progress::spinner(format!("checking out and indexing {}", repo.name));
             let checkout = checkouts.require(repo)?;
@@ -83,6 +84,7 @@ fn prepare_edits(
     checkouts: &Checkouts,
     plan: &Plan,
     arms: &mut PreparedArms,
+    jobs: usize,
 ) -> Result<(), Problem> {
     let edits = Vec::from_iter(tasks.iter().filter_map(|task| task.as_edit()));
     let mut shown = HashSet::new();
@@ -90,22 +92,24 @@ fn prepare_edits(
         output::note(format_args!("editing tasks on {} run these in a sandbox:\n{}", edit.repo.name, edit.commands));
     }
     let waiting = Progress::spinner(format!("preparing {}", count(edits.len(), "editing task")));
-    let has_failed = AtomicBool::new(false);
-    let prepared = parallel::map(&edits, parallel::usual_jobs(), |at, edit| {
-        // Each may take minutes, and one failure is enough.
-        let prepared = (!has_failed.load(Relaxed)).then(|| edit.prepare(checkouts))?;
-        has_failed.fetch_or(prepared.is_err(), Relaxed);
-        if prepared.as_ref().is_ok_and(|it| it.is_newly_proven) {
-            waiting.suspend(|| {
-                output::note(format_args!("proved {} on this machine ({} of {})", edit.id, at + 1, edits.len()))
-            });
+    let prepare = |at: usize| {
+        let prepared = edits[at].prepare(checkouts)?;
+        if prepared.is_newly_proven {
+            let (id, all) = (&edits[at].id, edits.len());
+            waiting.suspend(|| output::note(format_args!("proved {id} on this machine ({} of {all})", at + 1)));
         }
-        Some(prepared)
+        Ok::<_, Problem>(prepared)
+    };
+    // Tests may fail only for running beside others. So after one failure, the rest is done one at a time.
+    let is_serial = AtomicBool::new(jobs == 1);
+    let at_once = parallel::map(&edits, jobs, |at, _| {
+        let prepared = (!is_serial.load(Relaxed)).then(|| prepare(at).ok()).flatten();
+        is_serial.fetch_or(prepared.is_none(), Relaxed);
+        prepared
     });
-    let prepared: Vec<_> = prepared.into_iter().flatten().collect::<Result<_, _>>()?;
-    for (task, prepared) in tasks.iter().zip(prepared) {
-        waiting.set_message(format!("indexing {}", task.id()));
-        arms.add_edit(*task, prepared, &plan.arms)?;
+    for (at, prepared) in at_once.into_iter().enumerate() {
+        let prepared = prepared.map_or_else(|| prepare(at), Ok)?;
+        arms.add_edit(tasks[at], prepared, &plan.arms)?;
     }
     Ok(())
 }

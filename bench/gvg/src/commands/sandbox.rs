@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use gvg_base::Problem;
-use gvg_sandbox::{Cache, Checkout, Checkouts, Diff, Exit, Isolation, Network, Script, Source, Workspace};
+use gvg_sandbox::{Cache, Checkouts, Diff, Exit, Isolation, Network, Repo, Script, Size, Source, Workspace};
 use gvg_study::Study;
-use gvg_task::edit::{CommandOptions, Commands, sandbox_settings};
+use gvg_task::edit::{CommandOptions, Commands, History, sandbox_settings};
 
 use crate::output;
 
@@ -40,15 +40,20 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let commands = Commands::for_trying(&args.options())?;
     let cache = Cache::locate()?;
-    let checkout = args.checkout(&cache)?;
-    let folder = Some(args.repo.clone()).filter(|folder| folder.exists());
-    let hidden = Study::here().ok().map(|study| study.join(".")).into_iter().chain(folder).collect();
+    let (checkouts, repo) = args.repo(&cache)?;
+    let checkout = checkouts.require(&repo)?;
+    let own_folder = match (checkouts.local.get(&repo.name), &repo.source) {
+        (Some(path), _) | (None, Source::Path(path)) => Some(checkouts.root.join(path)),
+        (None, Source::Url(_)) => None,
+    };
+    let hidden = Study::here().ok().map(|study| study.join(".")).into_iter().chain(own_folder).collect();
     let isolation = Isolation::new(sandbox_settings(&commands, &checkout.path, hidden), &cache)?;
     let mut workspace = isolation.workspace(&checkout.path, None)?;
     let script = |command: &str| Script::new(command, Duration::from_secs(args.timeout));
     if let Some(setup) = &args.setup {
-        // A proposed set-up reads it.
-        let env = [("COMMIT_DATE".to_owned(), format!("{:.0}", jiff::Timestamp::now()))].into();
+        // A proposed set-up reads it. A plain folder has none.
+        let date = History::open(&repo, &checkouts).and_then(|history| history.date_of_pin());
+        let env = date.into_iter().map(|date| ("COMMIT_DATE".to_owned(), date)).collect();
         if !args.succeeds(&workspace, &Script { network: Network::Registries, env, ..script(setup) })? {
             return Ok(ExitCode::FAILURE);
         }
@@ -73,14 +78,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
-    fn checkout(&self, cache: &Cache) -> Result<Checkout, Problem> {
+    fn repo(&self, cache: &Cache) -> Result<(Checkouts, Repo), Problem> {
         if self.repo.exists() {
             let checkouts = Checkouts { cache: cache.clone(), root: PathBuf::from("."), local: Default::default() };
-            return Ok(checkouts.pin(&Source::Path(self.repo.clone()), None)?.1);
+            let source = Source::Path(self.repo.clone());
+            let (pin, checkout) = checkouts.pin(&source, None)?;
+            let size = Size::of_source_lines(checkout.tree.source_lines);
+            return Ok((checkouts, Repo { name: self.repo.display().to_string(), source, pin, size }));
         }
         let no_folder = |_| Problem::new("there is no such folder", "check the path").in_file(&self.repo);
         let study = Study::here().map_err(no_folder)?;
-        study.checkouts()?.require(study.lock()?.repo(&self.repo.to_string_lossy())?)
+        Ok((study.checkouts()?, study.lock()?.repo(&self.repo.to_string_lossy())?.clone()))
     }
 
     fn options(&self) -> CommandOptions {

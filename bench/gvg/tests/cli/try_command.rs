@@ -211,7 +211,11 @@ fn bad_flags_are_explained_and_nothing_is_overwritten() {
 fn a_study_that_was_only_written_gives_way_to_the_real_run_unless_it_was_edited() {
     let context = with_shop();
     try_shop(&context, &["--dry-run"]).ok().says("the same command without --dry-run");
-    try_shop(&context, &[]).ok().says("runs are confirmatory");
+    context.write("other/shop.py", "def pay():\n    pass\n");
+    context.gvg(&["try", "other", "--out", "study"]).exits(2).says("is not empty");
+    let own_questions = ["try", "shop", "--out", "study", "--questions", "study/questions/shop.toml"];
+    context.gvg(&own_questions).exits(2).says("is not empty");
+    try_shop(&context, &[]).ok().says("never run or edited").says("runs are confirmatory");
     assert!(!context.path("study/.not-run").exists());
     try_shop(&context, &[]).exits(2).says("is not empty");
 

@@ -80,6 +80,11 @@ impl<'a> History<'a> {
         self.text(&["rev-list", "--max-count=1", "--no-commit-header", "--format=%cI", commit])
     }
 
+    pub fn date_of_pin(&self) -> Result<String> {
+        self.require(self.pin)?;
+        self.date(self.pin)
+    }
+
     pub(super) fn is_ancestor(&self, earlier: &str, later: &str) -> bool {
         self.git(&["merge-base", "--is-ancestor", earlier, later]).is_ok()
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gvg_base::Problem;
+use gvg_base::parallel::usual_jobs;
 use gvg_driver::Agents;
 use gvg_report::{FileOptions, Forecast, check_tests_can_pass};
 use gvg_sandbox::Size;
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let forecast = Forecast::of(&plan, &args.pilot, FileOptions { sizes: args.sizes, ..FileOptions::default() })?;
     let mut problems: Vec<anyhow::Error> = Vec::new();
     problems.extend(Agents::problems(&study, &plan).into_iter().map(Into::into));
-    match PreparedPlan::of(&study, &plan, &plan.models) {
+    match PreparedPlan::of(&study, &plan, &plan.models, usual_jobs()) {
         Ok(prepared) => run::print_seal_status(&plan, Seal::current_ref(&plan, &prepared.preflight.prompts())?.err()),
         Err(error) => problems.push(error),
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gvg_base::Problem;
+use gvg_base::parallel::usual_jobs;
 use gvg_report::check_tests_can_pass;
 use gvg_study::{Attempts, EarlierRuns, Plan, Results, Seal, SealContent, Study};
 
@@ -88,7 +89,7 @@ fn attempts<'a>(study: &Study, plan: &'a Plan) -> Result<Attempts<'a>, Problem> 
 }
 
 fn content_to_seal(study: &Study, plan: &Plan) -> anyhow::Result<SealContent> {
-    Ok(SealContent::of(plan, &PreparedPlan::of(study, plan, &plan.models)?.preflight.prompts()))
+    Ok(SealContent::of(plan, &PreparedPlan::of(study, plan, &plan.models, usual_jobs())?.preflight.prompts()))
 }
 
 fn store(seal: &mut Seal, plan: &Plan) -> anyhow::Result<()> {

@@ -15,9 +15,9 @@ use gvg_study::{Model, Plan, Recorded, Recorder, Seal, SealedPrompt, Shard, Stud
 use self::interrupt::Interrupt;
 pub use self::messages::{print_default_budget, print_restored, print_seal_status};
 use super::report;
-use crate::output;
 use crate::prepared_plan::PreparedPlan;
 use crate::progress::Progress;
+use crate::{not_run, output};
 
 /// How often in a row a batch restores its checkouts, without finishing a run, before it gives up.
 const MOST_RESTORATIONS: u32 = 2;
@@ -66,7 +66,10 @@ pub fn run_after(
     let (models, jobs) = (chosen_models(&plan, args.model.as_deref())?, args.jobs.get());
     check_runs_whole(&plan, models, shard)?;
     let agents = (!args.dry_run).then(|| Agents::new(&study, &plan, models)).transpose()?;
-    let mut prepared = PreparedPlan::of(&study, &plan, models)?;
+    if !args.dry_run {
+        not_run::remove_mark(&study.join("."));
+    }
+    let mut prepared = PreparedPlan::of(&study, &plan, models, jobs)?;
     before(&plan, &prepared.preflight.prompts())?;
     let seal = Seal::current_ref(&plan, &prepared.preflight.prompts())?;
 
@@ -130,7 +133,7 @@ pub fn run_after(
                 progress.note("files in the cache were removed or changed, so the checkouts are made again");
                 // The arms' copies are released before they are made again.
                 drop(prepared);
-                prepared = progress.suspend(|| PreparedPlan::restored(&study, &plan, models))?;
+                prepared = progress.suspend(|| PreparedPlan::restored(&study, &plan, models, jobs))?;
                 restorations += 1;
             }
             // The next step, or the runs of this one that failed.

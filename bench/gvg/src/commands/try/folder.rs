@@ -1,14 +1,12 @@
 //! The repository that `gvg try` measures, and the new folder for its study.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use gvg_base::{Digest, OrProblem, Problem, Result, write_atomic};
+use gvg_base::{OrProblem, Problem, Result};
 use gvg_sandbox::{NO_COMMIT, NO_FILES};
 
-/// Marks a study that `try` wrote and did not run. It holds the digest of the study as it was then.
-const NOT_RUN: &str = ".not-run";
+use crate::{not_run, output};
 
 pub struct TargetRepo {
     pub path: PathBuf,
@@ -55,9 +53,18 @@ impl TargetRepo {
 }
 
 impl NewFolder {
-    /// It takes the place of a study that was never run or edited, so that a dry run leaves nothing in the way. But two
-    /// dry runs may be meant to be compared.
-    pub fn make(chosen: Option<&Path>, target: &TargetRepo, is_dry_run: bool) -> Result<Self> {
+    /// It takes the place of a study that was only written, so that a dry run leaves nothing in the way. But two dry runs
+    /// may be meant to be compared, and the study may hold the file of `questions`.
+    pub fn make(
+        chosen: Option<&Path>,
+        target: &TargetRepo,
+        is_dry_run: bool,
+        questions: Option<&Path>,
+    ) -> Result<Self> {
+        let questions = questions.map(resolved).transpose()?;
+        let may_replace = |path: &Path| {
+            (chosen.is_some() || !is_dry_run) && !questions.as_ref().is_some_and(|file| file.starts_with(path))
+        };
         let first = match chosen {
             Some(chosen) => resolved(chosen)?,
             None => resolved(&studies()?.join(&target.name))?,
@@ -75,7 +82,8 @@ impl NewFolder {
                 Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => {
                     Err(error).or_problem("write", &path)?
                 }
-                Err(_) if (chosen.is_some() || !is_dry_run) && take_if_not_run(&path) => {
+                Err(_) if may_replace(&path) && not_run::claim(&path, &target.path) => {
+                    output::note(format_args!("replacing {}, which was never run or edited", path.display()));
                     remove_study(&path);
                     return Ok(Self { path, existed: chosen.is_some(), is_kept: false });
                 }
@@ -118,31 +126,6 @@ impl Drop for NewFolder {
 fn remove_study(folder: &Path) {
     let _ = [".gitignore", "repos.lock"].map(|name| fs::remove_file(folder.join(name)));
     let _ = ["questions", "plans"].map(|name| fs::remove_dir_all(folder.join(name)));
-}
-
-pub fn mark_as_not_run(folder: &Path) -> Result<()> {
-    write_atomic(&folder.join(NOT_RUN), contents(folder).or_problem("read", folder)?.as_str())
-}
-
-/// Only one process can remove the mark.
-fn take_if_not_run(folder: &Path) -> bool {
-    let mark = folder.join(NOT_RUN);
-    let is_unchanged = |then: String| contents(folder).is_ok_and(|now| now.as_str() == then);
-    fs::read_to_string(&mark).is_ok_and(is_unchanged) && fs::remove_file(&mark).is_ok()
-}
-
-/// The digest of a study's names and files, without the mark.
-fn contents(folder: &Path) -> std::io::Result<Digest> {
-    let mut files = BTreeMap::new();
-    for part in ["", "questions", "plans"] {
-        for entry in fs::read_dir(folder.join(part))? {
-            let entry = entry?;
-            let bytes = if entry.file_type()?.is_file() { fs::read(entry.path())? } else { Vec::new() };
-            files.insert(format!("{part}/{}", entry.file_name().display()), bytes);
-        }
-    }
-    files.remove(&format!("/{NOT_RUN}"));
-    Ok(Digest::of(&files))
 }
 
 fn studies() -> Result<PathBuf> {

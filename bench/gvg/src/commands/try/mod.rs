@@ -28,15 +28,15 @@ use self::plan::PlanFlags;
 use self::questions::Questions;
 use super::questions::generate::DrawOptions;
 use super::tasks::mine;
-use crate::output;
 use crate::progress::Progress;
+use crate::{not_run, output};
 
 #[derive(clap::Args)]
 #[command(mut_args = edits::tie_to_flag)]
 pub struct Args {
     /// A git repository, taken at its HEAD, or a plain folder [default: the repository that you are in]
     dir: Option<PathBuf>,
-    /// A new folder for the study, outside DIR [default: one in your data folder]
+    /// A new folder for the study, outside DIR, or that of a dry run which you have not edited [default: one in your data folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Measure editing tasks from the repository's history, in place of questions. They need a sandbox
@@ -73,7 +73,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         args.drawing.per_type = NonZeroUsize::new(POOL_PER_TYPE);
     }
     let target = TargetRepo::find(args.dir.as_deref())?;
-    let folder = NewFolder::make(args.out.as_deref(), &target, args.dry_run)?;
+    let folder = NewFolder::make(args.out.as_deref(), &target, args.dry_run, args.questions.as_deref())?;
     let study = Study::create(folder.path())?;
     let (repo, checkout) = pin(&study, &target)?;
     let coverage = Coverage::of(&target.path, &checkout.path);
@@ -114,7 +114,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         if args.dry_run { output::data(forecast)? } else { output::note(forecast) }
     }
     let leave = |code: u8| {
-        folder::mark_as_not_run(&place)?;
+        not_run::mark(&place, &target.path)?;
         let start = if args.dry_run { "the same command without --dry-run" } else { "this command again" };
         output::note(format_args!(
             "Nothing was run. To measure, give {start}.\nThe study is in {}. If you edit its plan, freeze and commit \

@@ -63,6 +63,8 @@ fn what_is_hidden_cannot_be_mounted() {
     for folder in [".", "..", "repo", "repo/.git", "../cache/trees", "/", "/proc"] {
         sandbox(&context, &["--mount", folder, "true"]).exits(2).says("cannot mount it");
     }
+    context.gvg(&["repo", "add", "./repo", "--name", "pinned"]).ok();
+    context.gvg(&["sandbox", "--repo", "pinned", "--mount", "repo/.git", "true"]).exits(2).says("cannot mount it");
     sandbox(&context, &["--mount", "nowhere", "true"]).exits(2).says("nowhere");
 }
 
@@ -70,6 +72,11 @@ fn what_is_hidden_cannot_be_mounted() {
 #[ignore = "needs a sandbox"]
 fn it_shows_the_toolchain_and_the_date_that_a_task_s_set_up_would_get() {
     let context = repository();
+    let mut amend = context.program(
+        "git",
+        &["-C", "repo", "-c", "user.name=a", "-c", "user.email=a@b", "commit", "-q", "--amend", "--no-edit"],
+    );
+    assert!(amend.env("GIT_COMMITTER_DATE", "2019-03-04T05:06:07+01:00").status().unwrap().success());
     let root = context.path("go");
     context.write("go/bin/go", format!("#!/bin/sh\necho {}", root.display()));
     context.program("chmod", &["+x", "go/bin/go"]).status().unwrap();
@@ -78,6 +85,6 @@ fn it_shows_the_toolchain_and_the_date_that_a_task_s_set_up_would_get() {
     let mut command = context.command(&["sandbox", "--repo", "repo", "--setup", "echo $COMMIT_DATE", "go version"]);
     let output = Output::from(command.env("PATH", path).output().unwrap()).ok();
     let (date, printed) = output.stdout.trim_end().split_once('\n').unwrap();
-    assert!(date.parse::<jiff::Timestamp>().is_ok(), "{date}");
+    assert_eq!(date, "2019-03-04T05:06:07+01:00");
     assert_eq!(printed, root.to_str().unwrap());
 }
