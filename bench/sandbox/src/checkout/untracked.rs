@@ -32,8 +32,7 @@ pub fn folder_reason(folder: &Path, stands_for_commit: bool) -> Option<Reason> {
 pub fn is_secret(file: &Path) -> Result<bool> {
     // Editors put marks around the names of their copies.
     let name = name(file).trim_matches(['#', '~']).replace(".#", "");
-    let is_template = re!(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.[a-z]+)?$").is_match(&name)
-        && !name.ends_with(".local");
+    let is_template = has_template_name(&name);
     let is_code = has_source_ending(file);
     let shows_examples = is_template || is_code || is_documentation(&name);
     // `.env.js` holds values, whereas `app.env.js` reads them.
@@ -46,6 +45,15 @@ pub fn is_secret(file: &Path) -> Result<bool> {
     Ok(holds_private_key(&text)
         || (!shows_examples && begins_private_key(&text))
         || (name.ends_with(".pem") && !is_public()))
+}
+
+/// Only a format may follow the word, since `.env.example.bak` and `.env.dist.prod` may have been filled in.
+fn has_template_name(name: &str) -> bool {
+    let names = re!(r"(?x)
+        (?:^|[._-]) (?:example|sample|template|tmpl|tpl|dist)
+        (?: \.(?:env|json|ya?ml|toml|ini|cfg|conf|properties|csv|txt|tfvars) )? $
+    ");
+    names.is_match(name)
 }
 
 fn has_secret_name(name: &str) -> bool {

@@ -162,7 +162,11 @@ fn a_folder_without_git_loses_its_secrets_and_dependencies_and_keeps_its_source(
     let secrets = [
         ".env",
         ".ENV.production",
+        ".env.dist.prod",
+        ".env.example.bak",
+        ".env.sample.local",
         ".envrc",
+        "deploy/sample.key",
         ".netrc",
         ".npmrc",
         ".aws/config",
@@ -188,7 +192,7 @@ fn a_folder_without_git_loses_its_secrets_and_dependencies_and_keeps_its_source(
     context.write("../app/x/pem.py", "HEADER = '-----BEGIN RSA PRIVATE KEY-----\\n'\n");
     let expected = [&kept[..], &["x/ca.pem", "x/pem.py"]].concat();
 
-    let says = "  left out secrets: .ENV.production, .aws, .env, .envrc, .netrc and 16 more
+    let says = "  left out secrets: .ENV.production, .aws, .env, .env.dist.prod, .env.example.bak and 20 more
   left out installed dependencies: conda, py311, web/node_modules
   left out caches and version history: __pycache__\n";
     add(&context, "../app").ok().says(says);
