@@ -5,6 +5,8 @@ use std::path::Path;
 
 use gvg_base::{OrProblem, Problem, Result, git};
 
+/// Its name in the starter's lock.
+pub const NAME: &str = "sample-history";
 /// It is bare, so that a study can commit it as plain files.
 pub const FOLDER: &str = "sample-history.git";
 

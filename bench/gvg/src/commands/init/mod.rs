@@ -1,6 +1,6 @@
 //! `gvg init`
 
-mod history;
+pub mod history;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

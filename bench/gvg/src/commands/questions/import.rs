@@ -11,6 +11,7 @@ use gvg_study::{Lock, Study};
 use gvg_task::question::Key;
 use gvg_task::question::import::{self, Imported};
 
+use crate::commands::init::history;
 use crate::commands::report::repo_size;
 use crate::output::{self, count};
 
@@ -96,7 +97,7 @@ fn ids_outside(paths: &[PathBuf], study: &Study, lock: &Lock) -> HashSet<String>
 
 /// The study's only repository, apart from the one for the sample's editing tasks.
 fn usual_repo(lock: &Lock) -> Option<&str> {
-    let candidates = Vec::from_iter(lock.repos.iter().filter(|repo| repo.name != "sample-history"));
+    let candidates = Vec::from_iter(lock.repos.iter().filter(|repo| repo.name != history::NAME));
     if let [only] = candidates[..] { Some(&only.name) } else { None }
 }
 

@@ -161,6 +161,18 @@ fn a_key_whose_chain_is_not_the_only_shortest_is_flagged() {
 }
 
 #[test]
+fn an_import_names_each_row_that_is_wrong() {
+    let context = two_ways("right", "pass");
+    for (rows, second) in [
+        ("callers,,left ways.py:1\ncallers,Who calls end?,", "also on line 3: the key"),
+        ("callers,Who calls end?,left gone.py:1\ncallers,Who calls left?,start lost.py:1", "also on line 3:"),
+    ] {
+        context.write("ours.csv", format!("type,prompt,key\n{rows}\n"));
+        context.gvg(&["questions", "import", "ours.csv", "--name", "ours"]).exits(2).says("ours.csv:2").says(second);
+    }
+}
+
+#[test]
 fn exact_facts_are_not_asked_for_where_the_text_has_more_to_say() {
     for (source, request) in [
         ("LIMIT = 30\ndef raise_it():\n    global LIMIT\n    LIMIT = 60\n", "config=LIMIT"),

@@ -49,10 +49,11 @@ impl Imported {
     pub fn check_places(&mut self, repo: &Repo, graph: &Graph) -> Result<()> {
         let Some(set) = self.sets.iter_mut().find(|set| set.repo == repo.name) else { return Ok(()) };
         let tree = Tree::of(graph);
-        for UncheckedKey { at, row, facts } in self.unchecked.remove(&repo.name).unwrap_or_default() {
+        let unchecked = self.unchecked.remove(&repo.name).unwrap_or_default().into_iter();
+        each_row(unchecked, |UncheckedKey { at, row, facts }| {
             set.questions[at].key = tree.key(&facts, &set.questions[at].as_question(repo, &row))?;
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 
@@ -88,7 +89,7 @@ pub fn read(file: &Path, repo: Option<&str>) -> Result<Imported> {
         return Err(Problem::new("the file has no questions", "add one, or give another file").in_file(file));
     }
     let mut ids = HashMap::new();
-    for entry in &entries {
+    each_row(entries.iter(), |entry| {
         let repo = entry.repo(repo)?;
         let at = imported.sets.iter().position(|set| set.repo == repo).unwrap_or(imported.sets.len());
         if at == imported.sets.len() {
@@ -109,8 +110,21 @@ pub fn read(file: &Path, repo: Option<&str>) -> Result<Imported> {
             imported.unchecked.entry(repo.to_owned()).or_default().push(key);
         }
         imported.sets[at].questions.push(draft);
-    }
+        Ok(())
+    })?;
     Ok(imported)
+}
+
+/// The first row's error, with those of the next few after it, so that one round of edits can fix them all.
+fn each_row<T>(rows: impl Iterator<Item = T>, take: impl FnMut(T) -> Result<()>) -> Result<()> {
+    const MOST_NAMED: usize = 10;
+    let mut problems = rows.map(take).filter_map(Result::err).take(MOST_NAMED);
+    let Some(mut first) = problems.next() else { return Ok(()) };
+    for Problem { line, cause, .. } in problems {
+        first.remedy +=
+            &format!("\n  also{}: {cause}", line.map(|line| format!(" on line {line}")).unwrap_or_default());
+    }
+    Err(first)
 }
 
 impl ImportedQuestion {
