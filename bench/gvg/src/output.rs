@@ -1,7 +1,7 @@
 //! Data goes to stdout and messages to stderr. Neither panics on a closed pipe, as `println!` does.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 
 use gvg_driver::Redactor;
 
@@ -27,6 +27,14 @@ pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
 pub fn note(message: impl Display) {
     // With stderr closed there is nobody left to tell.
     let _ = writeln!(io::stderr().lock(), "{}", sanitize(Redactor::of_home().text(&message.to_string())));
+}
+
+/// Whether the user says yes. `None` if there is nobody to answer.
+pub fn confirm(question: &str) -> io::Result<Option<bool>> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    let is_answered = io::stdin().lock().read_line(&mut answer)? > 0;
+    Ok(is_answered.then(|| ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())))
 }
 
 /// Escapes the control characters in text that may quote users' files.

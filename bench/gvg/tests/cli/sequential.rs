@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::context::{Context, Output};
 use crate::counting_model::report;
-use crate::provider::{Provider, batch, error, run, spawn, study};
+use crate::provider::{KEY, Provider, batch, error, run, spawn, study};
 use crate::studies::{PLAN, QUESTIONS};
 
 const PER_KIND: usize = 60;
@@ -133,6 +133,21 @@ fn a_sealed_plan_stays_confirmatory_under_a_higher_budget_but_not_in_another_ord
 
     context.edit(PLAN, "decision.min_saving = 0.05", "seed = 5");
     context.gvg(&["plan", "amend", "sample", "--reason", "another order"]).ok().says("exploratory from now on");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn on_a_terminal_it_asks_before_it_pays_under_a_seal_that_is_not_committed() {
+    let provider = Provider::start(|_, request| reply(request, 400));
+    let context = sequential(&provider, "runs = 2");
+    context.gvg(&["plan", "freeze", "sample"]).ok();
+    for (answer, runs) in [("n", 0), ("y", 2)] {
+        let typed = format!("echo {answer} | script -qec \"'{}' run sample\" /dev/null", env!("CARGO_BIN_EXE_gvg"));
+        let printed = context.program("sh", &["-c", &typed]).env("MOCK_KEY", KEY).output().unwrap().stdout;
+        let printed = String::from_utf8_lossy(&printed);
+        assert!(printed.contains("Pay for exploratory runs?"), "{printed}");
+        assert_eq!(context.records("sample").len(), runs, "{printed}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod interrupt;
 mod messages;
 
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use gvg_base::Problem;
 use gvg_driver::{Agents, Batch, BatchRunner, Halt, Summary};
-use gvg_study::{Model, Plan, Recorded, Recorder, Seal, SealedPrompt, Shard, Study};
+use gvg_study::{ExploratoryReason, Model, Plan, Recorded, Recorder, Seal, SealedPrompt, Shard, Study};
 
 use self::interrupt::Interrupt;
 pub use self::messages::{print_default_budget, print_restored, print_seal_status};
@@ -114,6 +115,14 @@ pub fn run_after(
         batch.pending().try_for_each(|run| output::data(output::sanitize(format_args!("{}  {run}", run.id()))))?;
         return Ok(ExitCode::SUCCESS);
     };
+
+    // Whoever froze the plan meant to commit it, and that cannot be made up for later.
+    let pays_under_uncommitted_seal =
+        matches!(seal, Err(ExploratoryReason::NotCommitted)) && batch.pending().any(|run| run.is_paid());
+    let can_ask = !args.follows_estimate && std::io::stdin().is_terminal();
+    if pays_under_uncommitted_seal && can_ask && output::confirm("Pay for exploratory runs?")? != Some(true) {
+        return Ok(ExitCode::from(1));
+    }
 
     let (recorder, seal, progress) = (Arc::new(recorder), seal.ok(), Progress::new(&plan, pending));
     let interrupt = Interrupt::listen(progress.clone())?;

@@ -9,7 +9,6 @@ mod questions;
 mod seal;
 mod trial;
 
-use std::io::{BufRead, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -131,8 +130,14 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         problems.iter().for_each(|problem| output::note(format_args!("error: {problem}")));
         return leave(2);
     }
-    if !is_scripted && !args.yes && !confirm()? {
-        return leave(1);
+    if !is_scripted && !args.yes {
+        let answer = output::confirm("The model's provider will see the code that is read. Start?")?;
+        if answer.is_none() {
+            output::note("\nThere was no answer; --yes gives one.");
+        }
+        if answer != Some(true) {
+            return leave(1);
+        }
     }
 
     let whole = super::run::Args::after_estimate(plan.path.clone(), args.jobs);
@@ -198,13 +203,4 @@ fn write_plan(study: &Study, text: String) -> anyhow::Result<Plan> {
 fn shell_escaped(path: &Path) -> String {
     let escaped = |c: char| if c.is_alphanumeric() || "/._-".contains(c) { c.to_string() } else { format!("\\{c}") };
     path.to_string_lossy().chars().map(escaped).collect()
-}
-
-fn confirm() -> std::io::Result<bool> {
-    write!(std::io::stderr(), "The model's provider will see the code that is read. Start? [y/N] ")?;
-    let mut answer = String::new();
-    if std::io::stdin().lock().read_line(&mut answer)? == 0 {
-        output::note("\nThere was no answer; --yes gives one.");
-    }
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
