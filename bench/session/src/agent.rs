@@ -15,6 +15,20 @@ pub enum AgentKind {
     Gemini,
 }
 
+impl AgentKind {
+    /// About how long a CLI's first request is with its usual tools, at the tested version.
+    pub fn usual_prompt_tokens(self) -> Option<u64> {
+        match self {
+            Self::Builtin | Self::Scripted => None,
+            Self::Copilot => Some(11_500),
+            Self::ClaudeCode => Some(20_000),
+            Self::Codex => Some(7_500),
+            Self::Opencode => Some(6_500),
+            Self::Gemini => Some(10_000),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {

@@ -32,7 +32,7 @@ pub enum CostBasis {
     /// The pilot's runs of the same model, size, kind and arm.
     #[strum(to_string = "the pilot")]
     Pilot,
-    /// The published study's mean for the size and kind.
+    /// The published study's mean for the size and kind, with what the agent's own prompt adds.
     #[strum(to_string = "the published study")]
     Typical,
     /// Half of an editing run's allowance. Nothing was measured.
@@ -61,7 +61,7 @@ pub(super) fn round(plan: &Plan, model: &Model, (size, kind): (Size, Kind), pilo
         let bills = Vec::from_iter(alike.into_iter().filter_map(|run| bill(run, model.prices)));
         let without_pilot = if kind == Kind::Edit { CostBasis::Assumed } else { CostBasis::Typical };
         let basis = if bills.is_empty() { without_pilot } else { CostBasis::Pilot };
-        let typical = (model.agent() != AgentKind::Scripted).then(|| typical_cost(size, kind));
+        let typical = (model.agent() != AgentKind::Scripted).then(|| typical_cost(model, size, kind));
         let cost = mean(bills.iter().map(|bill| bill.0)).or(typical);
         let typical_money = || Some(model.prices?.base.of(typical_usage(cost?)));
         bases.extend(cost.map(|_| basis));
@@ -93,17 +93,27 @@ pub(crate) fn add(total: &mut Amounts, amounts: &Amounts, times: f64) {
     amounts.iter().for_each(|(measure, amount)| *total.entry(*measure).or_default() += amount * times);
 }
 
-/// tokenEquiv a run in the published study, over all its models and both arms.
-fn typical_cost(size: Size, kind: Kind) -> f64 {
-    match (size, kind == Kind::Exact) {
-        _ if kind == Kind::Edit => ALLOWANCE_PER_EDIT as f64 / 2.0,
-        (Size::Small, true) => 10_000.0,
-        (Size::Small, false) => 16_000.0,
-        (Size::Medium, true) => 12_000.0,
-        (Size::Medium, false) => 27_000.0,
-        (Size::Large, true) => 24_000.0,
-        (Size::Large, false) => 62_000.0,
-    }
+/// tokenEquiv a run in the published study, over all its models and both arms, had it used this model's agent.
+fn typical_cost(model: &Model, size: Size, kind: Kind) -> f64 {
+    let (cost, calls) = match (size, kind == Kind::Exact) {
+        _ if kind == Kind::Edit => return ALLOWANCE_PER_EDIT as f64 / 2.0,
+        (Size::Small, true) => (10_000.0, 4),
+        (Size::Small, false) => (16_000.0, 6),
+        (Size::Medium, true) => (12_000.0, 4),
+        (Size::Medium, false) => (27_000.0, 8),
+        (Size::Large, true) => (24_000.0, 5),
+        (Size::Large, false) => (62_000.0, 12),
+    };
+    let longer = longer_prompt(model);
+    cost + Usage { cache_write_5m: longer, cache_read: longer * (calls - 1), ..Usage::default() }.token_equiv() as f64
+}
+
+/// How many more tokens the agent sends with every call than the published study's, which had only file tools.
+fn longer_prompt(model: &Model) -> u64 {
+    const PUBLISHED_PROMPT_TOKENS: u64 = 4_300;
+    let with_usual_tools = model.cli.as_ref().filter(|cli| cli.other_tools != Some(false));
+    let prompt = with_usual_tools.and_then(|cli| cli.agent.usual_prompt_tokens());
+    prompt.map_or(0, |tokens| tokens.saturating_sub(PUBLISHED_PROMPT_TOKENS))
 }
 
 /// Tokens that come to `cost`, in about the published study's proportions, so that they can be priced.

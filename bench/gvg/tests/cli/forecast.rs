@@ -57,6 +57,17 @@ fn without_a_pilot_it_gives_runs_a_typical_cost_and_the_smallest_p() {
 }
 
 #[test]
+fn the_long_prompt_of_a_cli_with_its_usual_tools_is_in_the_estimate() {
+    // 15,700 more tokens are written once at 1.25, and read at 0.1 by 3 calls on exact questions and by 5 on others.
+    for (tools, cost) in [("", 416_000.0 + 16.0 * 15_700.0 * (1.55 + 1.75)), ("cli.other_tools = false", 416_000.0)] {
+        let context = study();
+        context.edit(PLAN, "provider = 'vllm'", &format!("provider = 'anthropic'\nagent = 'claude-code'\n{tools}"));
+        let forecast = context.gvg(&["plan", "check", "sample", "--json"]).json();
+        assert!(near(&forecast["models"][0]["token_equiv"], cost, 1.0), "{forecast}");
+    }
+}
+
+#[test]
 fn a_pilot_gives_power_and_the_best_use_of_the_budget() {
     let context = study();
     // The log ratios are ln(1/2) ± ln 2 between questions, with no noise between repetitions.

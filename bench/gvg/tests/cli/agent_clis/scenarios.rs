@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gvg_session::Usage;
+use gvg_session::{AgentKind, Usage, count_tokens};
 use serde_json::{Value, json};
 
 use super::namespace::installed;
@@ -69,7 +69,7 @@ macro_rules! scenarios {
     ($cli:expr) => {
         scenarios!($cli => both_arms, refused_key, rate_limit, cut_stream, hang, token_limit);
         scenarios!($cli => dead_servers, chosen_tools, real_set_up, batching, slow_and_newest_servers, editing);
-        scenarios!($cli => graph_in_grep, graph_in_grep_on_an_edit);
+        scenarios!($cli => graph_in_grep, graph_in_grep_on_an_edit, prompt_size);
     };
     ($cli:expr => $($scenario:ident),+) => {$(
         #[test]
@@ -441,6 +441,19 @@ impl TestedCli {
         run(&context).ok();
         assert_counted(&context, &server);
         record_of(&context, "graph")
+    }
+
+    /// The estimate before a batch rests on this size.
+    pub fn prompt_size(self) {
+        let server = ModelServer::start(|_| Turn::Answer(ANSWER.into()));
+        run(&self.study(&server, "cli.other_tools = true")).ok();
+        let billed = |mut asked: Asked| {
+            asked.body["tools"].as_array_mut().unwrap().retain(|tool| tool["defer_loading"] != true);
+            count_tokens(&asked.body.to_string()) as u64
+        };
+        let sent = server.asked().into_iter().map(billed).min().unwrap();
+        let agent: AgentKind = serde_json::from_value(json!(self.agent)).unwrap();
+        assert!(sent.abs_diff(agent.usual_prompt_tokens().unwrap()) < sent / 10, "it sent {sent} tokens");
     }
 }
 
