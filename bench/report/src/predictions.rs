@@ -33,7 +33,7 @@ impl Predictions {
                 let remedy =
                     "patches are stored with the transcripts, which git ignores; copy them from where the runs were \
                      made";
-                Problem::new(format!("the patch of run {} is not on this machine", record.run), remedy).in_file(&folder)
+                Problem::new(format!("the transcript of run {} is not on this machine", record.run), remedy).in_file(&folder)
             })?;
             let (run, patch) = (&planned.run, transcript.patch.as_deref());
             let remarks = [

@@ -76,7 +76,10 @@ fn verdicts(forecast: &Forecast) -> Vec<String> {
         match kinds.len() {
             0 => "out of reach".to_owned(),
             all if all == it.questions.len() => "possible".to_owned(),
-            _ => format!("possible if only {} saves", joined(kinds, " or ")),
+            _ => format!(
+                "possible unless the arm saves on {}",
+                joined(it.questions.keys().filter(|kind| !kinds.contains(kind)), " or ")
+            ),
         }
     };
     let named = || {
