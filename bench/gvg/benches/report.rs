@@ -21,18 +21,28 @@ use serde_json::{Value, json};
 /// Half of the sample's questions are structural and half exact, so each model has two cells.
 const SAMPLE_QUESTIONS: usize = 16;
 
+#[derive(Debug, Clone, Copy)]
+enum Answers {
+    /// As gvg asks for them.
+    Blocks,
+    /// As a model gives them that ignores the request.
+    Prose,
+}
+
 fn main() -> Result<()> {
     let runs = std::env::args().find_map(|argument| argument.parse::<usize>().ok()).unwrap_or(100_000);
-    println!("| Study | Runs | Input | Seconds | CPU seconds | Peak MB |\n|---|--:|---|--:|--:|--:|");
-    // A likely study; the largest cells; and the most cells at the size where an exact test is dearest.
-    for (models, repetitions) in [(5, 5), (1, 1), (runs.div_ceil(800), 1)] {
+    println!("| Study | Answers | Runs | Input | Seconds | CPU seconds | Peak MB |\n|---|---|--:|---|--:|--:|--:|");
+    // A likely study; the largest cells; and the most cells at the size where an exact test is slowest.
+    let shapes = [(5, 5), (1, 1), (runs.div_ceil(800), 1)];
+    let studies = [Answers::Blocks, Answers::Prose].into_iter().flat_map(|answers| shapes.map(|it| (answers, it)));
+    for (answers, (models, repetitions)) in studies {
         let copies = runs.div_ceil(2 * models * repetitions * SAMPLE_QUESTIONS);
         let folder = tempfile::tempdir()?;
         let gvg = |arguments: &[&str]| {
             process::run(Command::new(env!("CARGO_BIN_EXE_gvg")).args(arguments).current_dir(&folder).env_clear())
         };
         gvg(&["init"])?;
-        let runs = invent_study(folder.path(), models, copies, repetitions)?;
+        let runs = invent_study(folder.path(), models, copies, repetitions, answers)?;
         let shape = format!("{models} models × {} questions × {repetitions} repetitions", copies * SAMPLE_QUESTIONS);
         let from_csv = ["report", "analysis/sample/runs.csv", "--out", "again"];
         for (input, arguments, out) in
@@ -41,14 +51,16 @@ fn main() -> Result<()> {
             let process::Cost { seconds, cpu_seconds, peak_megabytes } = gvg(arguments)?;
             let report: Value = serde_json::from_slice(&fs::read(folder.path().join(out).join("report.json"))?)?;
             ensure!(report["runs_used"] == runs, "the report did not use all {runs} runs");
-            println!("| {shape} | {runs} | {input} | {seconds:.1} | {cpu_seconds:.1} | {peak_megabytes:.0} |");
+            println!(
+                "| {shape} | {answers:?} | {runs} | {input} | {seconds:.1} | {cpu_seconds:.1} | {peak_megabytes:.0} |"
+            );
         }
     }
     Ok(())
 }
 
 /// Copies the sample's questions under new ids, and writes a record of every run. Returns their number.
-fn invent_study(folder: &Path, models: usize, copies: usize, repetitions: usize) -> Result<usize> {
+fn invent_study(folder: &Path, models: usize, copies: usize, repetitions: usize, answers: Answers) -> Result<usize> {
     let (questions, plan) = (folder.join("questions/sample.toml"), folder.join("plans/sample.toml"));
     let sample = fs::read_to_string(&questions)?;
     let (head, tables) = sample.split_at(sample.find("[[question]]").unwrap_or(0));
@@ -68,13 +80,13 @@ fn invent_study(folder: &Path, models: usize, copies: usize, repetitions: usize)
     fs::create_dir_all(study.results_folder(&plan))?;
     let mut file = BufWriter::new(File::create(study.results_folder(&plan).join("runs.jsonl"))?);
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    plan.runs().try_for_each(|run| writeln!(file, "{}", record(run, &mut random)))?;
+    plan.runs().try_for_each(|run| writeln!(file, "{}", record(run, answers, &mut random)))?;
     file.flush()?;
     Ok(plan.runs().count())
 }
 
 /// The arms do not differ, which is the slowest case for the tests.
-fn record(run: Run, random: &mut ChaCha8Rng) -> Value {
+fn record(run: Run, answers: Answers, random: &mut ChaCha8Rng) -> Value {
     let (turns, mut cached) = (random.random_range(2..=12), random.random_range(0..3000));
     let call = |_| {
         let (read, written) = (cached, random.random_range(200..4000));
@@ -89,7 +101,15 @@ fn record(run: Run, random: &mut ChaCha8Rng) -> Value {
     };
     let request = json!({"tokens": {"instructions": 300, "tools": 500, "question": 40, "recent": 2000, "older": 9000}});
     let facts = run.task.demands(Shifts::NONE).into_iter().skip(usize::from(random.random_bool(0.2)));
-    let answer = format!("Here is what I found:\n{}", String::from_iter(facts.map(|fact| format!("\n- {fact}"))));
+    let answer = match answers {
+        Answers::Blocks => {
+            let lines = facts.map(|fact| fact.replace(" at ", " ").replace(" in ", " ") + "\n");
+            format!("```answer\n{}```", String::from_iter(lines))
+        }
+        Answers::Prose => {
+            format!("Here is what I found:\n{}", String::from_iter(facts.map(|fact| format!("\n- {fact}"))))
+        }
+    };
     let servers = if run.arm.name == "graph" { json!({"gvg": "1"}) } else { json!({}) };
     json!({
         "format": 1, "run": run.id(), "attempt": 1, "plan": run.plan.name, "agent": "builtin", "model": run.model.name,

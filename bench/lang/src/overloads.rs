@@ -58,6 +58,9 @@ pub fn count_arguments(after_name: &str) -> Option<usize> {
 
 /// `Gson.toJson` and `(Object, Type)`, from a symbol that is written with its parameters or without.
 pub fn split_symbol(written: &str) -> (&str, Option<&str>) {
+    if !written.ends_with(')') {
+        return (written, None);
+    }
     let list = re!(r"\w(\([^()]*(?:\([^()]*\)[^()]*)*\))$").captures(written).and_then(|found| found.get(1));
     list.map_or((written, None), |list| (&written[..list.start()], Some(list.as_str())))
 }

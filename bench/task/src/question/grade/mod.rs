@@ -18,6 +18,8 @@ pub use contains::has_word;
 pub use coverage::{Coverage, Share};
 pub(crate) use paths::percent_decoded;
 
+use std::cell::LazyCell;
+
 use gvg_session::Kind;
 
 use self::reply::{Reply, answer_block};
@@ -46,7 +48,7 @@ impl Question {
                 Grade { has_block: true, ..if is_strict { block::grade(self, &lines) } else { by_words(&lines) } }
             }
             (Reply::Prose(prose), _) => {
-                let known = format!("{} {:?}", self.key(), self.topic);
+                let known = LazyCell::new(|| format!("{} {:?}", self.key(), self.topic));
                 let prose = reply::with_words_apart(&prose, |word| known.contains(word));
                 if is_strict { strict::grade(self, &prose) } else { by_words(&prose) }
             }

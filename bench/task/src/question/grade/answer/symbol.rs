@@ -15,7 +15,9 @@ pub struct Symbol {
 impl Symbol {
     pub fn parse(written: &str) -> Self {
         let (written, _) = gvg_lang::overloads::split_symbol(written.trim());
-        let (path, symbol) = match re!(r"^(.+?\.\w+):([^:].*)").captures(written).map(|parts| parts.extract()) {
+        // A report parses millions of names, and few have a path.
+        let with_path = written.contains(':').then(|| re!(r"^(.+?\.\w+):([^:].*)").captures(written)).flatten();
+        let (path, symbol) = match with_path.map(|parts| parts.extract()) {
             Some((_, [path, symbol])) => (Some(path.to_owned()), symbol),
             None => (None, written),
         };

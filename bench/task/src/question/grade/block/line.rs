@@ -54,8 +54,9 @@ fn cuts(text: &str, places: &Places) -> Vec<Reading> {
         Some(Reading { claim, places: places.read(place.trim())? })
     };
     let mut readings = Vec::from_iter(reading("", text));
-    let joints = re!(r"[,:;]?\s+(?:(?:[-–—|@→:]|->|at|in)\s+)?").find_iter(text);
-    for joint in joints.chain(re!(r"\s+").find_iter(text)) {
+    let joints = Vec::from_iter(re!(r"[,:;]?\s+(?:(?:[-–—|@→:]|->|at|in)\s+)?").find_iter(text));
+    let other_spaces = re!(r"\s+").find_iter(text).filter(|space| !joints.contains(space));
+    for joint in joints.iter().copied().chain(other_spaces) {
         let (before, after) = (&text[..joint.start()], &text[joint.end()..]);
         readings.extend(reading(before, after).into_iter().chain(reading(after, before)));
     }

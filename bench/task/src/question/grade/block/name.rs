@@ -35,12 +35,17 @@ pub(super) fn is_one(written: &str) -> bool {
 pub(super) fn is_of(written: &str, fact: &Fact, question_type: TaskType) -> bool {
     // Tools name a closure after the function around it: `outer.Run`, `outer.func1`.
     let may_be_a_closure = fact.asks != Asks::NoPlace && !matches!(question_type, TaskType::Callees | TaskType::Owner);
+    if fact.spellings().any(|spelling| spelling == written) {
+        return true;
+    }
+    let Some(given) = parse(written) else { return false };
     let is_within = |right: &Symbol| {
-        let parts = parse(written).filter(|_| may_be_a_closure).map(|it| it.parts().to_vec()).unwrap_or_default();
+        let parts = given.parts();
         (1..parts.len()).any(|length| names(&Symbol::parse(&parts[..length].join(".")), right, fact))
     };
-    let is_it = |right: Symbol| is(written, &right, fact) || is_within(&right);
-    fact.spellings().any(|spelling| spelling == written || is_it(Symbol::parse(spelling)))
+    fact.spellings()
+        .map(Symbol::parse)
+        .any(|right| names(&given, &right, fact) || may_be_a_closure && is_within(&right))
 }
 
 /// Whether `written` names `right`, which stands at the place of `fact`.

@@ -1,5 +1,6 @@
 //! The places that a line of a block gives.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -87,7 +88,9 @@ impl<'a> Places<'a> {
     /// The key's file that is `written` as it is, escaped or percent-encoded.
     fn known(&self, written: &str) -> Option<&'a str> {
         let unescaped = re!(r"\\([ _()\[\]&])").replace_all(written, "$1");
-        let spellings = [written, &unescaped, &percent_decoded(written)].map(|path| path.replace('\\', "/"));
+        let mut spellings =
+            Vec::from([written, &unescaped, &percent_decoded(written)].map(|path| path.replace('\\', "/")));
+        spellings.dedup();
         spellings.iter().find_map(|path| self.named_by(&composed(path)))
     }
 
@@ -102,7 +105,7 @@ impl<'a> Places<'a> {
         }
         if re!(r"^(?:/|~/|[A-Za-z]:/|file://|\[cache\]/)").is_match(path) {
             let leads_there = |file: &&str| {
-                let root = path.strip_suffix(&composed(file));
+                let root = path.strip_suffix(&*composed(file));
                 root.is_some_and(|root| root.ends_with('/') && !re!(r"\.\w+[\s:,]").is_match(root))
             };
             return files().filter(leads_there).max_by_key(|file| file.len());
@@ -113,8 +116,8 @@ impl<'a> Places<'a> {
 }
 
 /// macOS may store an accent apart from its letter, and a model writes them as one.
-fn composed(path: &str) -> String {
-    path.nfc().collect()
+fn composed(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { path.into() } else { path.nfc().collect() }
 }
 
 impl fmt::Display for Place {
