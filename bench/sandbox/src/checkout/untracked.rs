@@ -51,7 +51,8 @@ pub fn is_secret(file: &Path) -> Result<bool> {
 fn has_template_name(name: &str) -> bool {
     let names = re!(r"(?x)
         (?:^|[._-]) (?:example|sample|template|tmpl|tpl|dist)
-        (?: \.(?:env|json|ya?ml|toml|ini|cfg|conf|properties|csv|txt|tfvars) )? $
+        (?: \.(?: env | jsonc? | ya?ml | toml | ini | cfg | conf | properties | csv | txt | tfvars | xml | md
+                | [cm]?[jt]s | py | php | sh | erb | jinja ) )? $
     ");
     names.is_match(name)
 }

@@ -149,6 +149,7 @@ fn a_folder_without_git_loses_its_secrets_and_dependencies_and_keeps_its_source(
     let context = empty_study();
     let kept = [
         ".env.example",
+        ".env.example.php",
         ".env.local.sample",
         "app.env.ts",
         "credentials.go",
