@@ -141,11 +141,14 @@ fn on_a_terminal_it_asks_before_it_pays_under_a_seal_that_is_not_committed() {
     let provider = Provider::start(|_, request| reply(request, 400));
     let context = sequential(&provider, "runs = 2");
     context.gvg(&["plan", "freeze", "sample"]).ok();
-    for (answer, runs) in [("n", 0), ("y", 2)] {
-        let typed = format!("echo {answer} | script -qec \"'{}' run sample\" /dev/null", env!("CARGO_BIN_EXE_gvg"));
+    // Nobody would see a question that goes to a file.
+    for (answer, to, budget, runs) in [("n", "", 2, 0), ("y", "", 2, 2), ("n", "2>../log", 4, 4)] {
+        context.write(PLAN, context.read(PLAN).replace("runs = 2", &format!("runs = {budget}")));
+        let gvg = env!("CARGO_BIN_EXE_gvg");
+        let typed = format!("echo {answer} | script -qec \"'{gvg}' run sample {to}\" /dev/null");
         let printed = context.program("sh", &["-c", &typed]).env("MOCK_KEY", KEY).output().unwrap().stdout;
         let printed = String::from_utf8_lossy(&printed);
-        assert!(printed.contains("Pay for exploratory runs?"), "{printed}");
+        assert_eq!(printed.contains("Pay for exploratory runs?"), to.is_empty(), "{printed}");
         assert_eq!(context.records("sample").len(), runs, "{printed}");
     }
 }

@@ -3,7 +3,7 @@
 mod interrupt;
 mod messages;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, stderr, stdin};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -119,7 +119,7 @@ pub fn run_after(
     // Whoever froze the plan meant to commit it, and that cannot be made up for later.
     let pays_under_uncommitted_seal =
         matches!(seal, Err(ExploratoryReason::NotCommitted)) && batch.pending().any(|run| run.is_paid());
-    let can_ask = !args.follows_estimate && std::io::stdin().is_terminal();
+    let can_ask = !args.follows_estimate && stdin().is_terminal() && stderr().is_terminal();
     if pays_under_uncommitted_seal && can_ask && output::confirm("Pay for exploratory runs?")? != Some(true) {
         return Ok(ExitCode::from(1));
     }
