@@ -97,6 +97,11 @@ impl CliTools {
             Err(problem) => Ok(Self::FilesOnly { reason: Some(problem) }),
         }
     }
+
+    /// Whether runs will have the usual tools. A plan that demands them makes no run without.
+    pub fn will_be_usual(study: &Study, plan: &Plan, model: &Model) -> bool {
+        !matches!(Self::of(study, plan, model), Ok(Self::FilesOnly { .. }))
+    }
 }
 
 fn isolation(study: &Study, plan: &Plan, model: &Model) -> Result<Option<Isolation>> {

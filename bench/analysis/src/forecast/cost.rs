@@ -12,6 +12,8 @@ use super::pilot::Pilot;
 use crate::RunResult;
 
 pub type Amounts = BTreeMap<Measure, f64>;
+/// Whether a model's CLI has its usual tools on questions, which depends on the machine too.
+pub type HasUsualTools<'a> = &'a dyn Fn(&Model) -> bool;
 type RoundCost = (Amounts, Vec<CostBasis>);
 
 /// What one model's runs will cost.
@@ -32,20 +34,23 @@ pub enum CostBasis {
     /// The pilot's runs of the same model, size, kind and arm.
     #[strum(to_string = "the pilot")]
     Pilot,
-    /// The published study's mean for the size and kind, with what the agent's own prompt adds.
+    /// The published study's mean for the size and kind.
     #[strum(to_string = "the published study")]
     Typical,
+    /// What a CLI sends with every call beyond what that study's agent did.
+    #[strum(to_string = "the CLI's prompt")]
+    CliPrompt,
     /// Half of an editing run's allowance. Nothing was measured.
     #[strum(to_string = "an assumption")]
     Assumed,
 }
 
 impl CostForecast {
-    pub fn of(plan: &Plan, model: &Model, pilot: Option<&Pilot>) -> Self {
+    pub fn of(plan: &Plan, model: &Model, pilot: Option<&Pilot>, has_usual_tools: HasUsualTools) -> Self {
         let (mut amounts, mut basis) = (Amounts::new(), BTreeSet::new());
         for (size, kind) in plan.strata(model) {
             let questions = plan.tasks_of(model).filter(|it| (it.repo().size, it.kind()) == (size, kind)).count();
-            let (round, bases) = round(plan, model, (size, kind), pilot);
+            let (round, bases) = round(plan, model, (size, kind), pilot, has_usual_tools);
             add(&mut amounts, &round, questions as f64 * f64::from(model.repetitions));
             basis.extend(bases);
         }
@@ -54,21 +59,33 @@ impl CostForecast {
 }
 
 /// What it costs to ask one question once in every arm.
-pub(super) fn round(plan: &Plan, model: &Model, (size, kind): (Size, Kind), pilot: Option<&Pilot>) -> RoundCost {
+pub(super) fn round(
+    plan: &Plan,
+    model: &Model,
+    (size, kind): (Size, Kind),
+    pilot: Option<&Pilot>,
+    has_usual_tools: HasUsualTools,
+) -> RoundCost {
     let (mut amounts, mut bases) = (Amounts::new(), Vec::new());
     for arm in &plan.arms {
         let alike = pilot.map(|pilot| pilot.runs_like(model, size, kind, &arm.name)).unwrap_or_default();
         let bills = Vec::from_iter(alike.into_iter().filter_map(|run| bill(run, model.prices)));
-        let without_pilot = if kind == Kind::Edit { CostBasis::Assumed } else { CostBasis::Typical };
-        let basis = if bills.is_empty() { without_pilot } else { CostBasis::Pilot };
-        let typical = (model.agent() != AgentKind::Scripted).then(|| typical_cost(model, size, kind));
-        let cost = mean(bills.iter().map(|bill| bill.0)).or(typical);
-        let typical_money = || Some(model.prices?.base.of(typical_usage(cost?)));
-        bases.extend(cost.map(|_| basis));
+        let (cost, money) = if bills.is_empty() {
+            let (parts, their_bases): (Vec<_>, Vec<_>) =
+                unmeasured_run(model, size, kind, has_usual_tools).into_iter().unzip();
+            bases.extend(their_bases);
+            let usage = (!parts.is_empty()).then(|| parts.into_iter().sum::<Usage>());
+            (usage.map(|usage| usage.token_equiv() as f64), usage.and_then(|usage| Some(model.prices?.base.of(usage))))
+        } else {
+            bases.push(CostBasis::Pilot);
+            let cost = mean(bills.iter().map(|bill| bill.0));
+            let typical_money = || Some(model.prices?.base.of(typical_usage(cost?)));
+            (cost, mean(bills.iter().filter_map(|bill| bill.1)).or_else(typical_money))
+        };
         let run = [
             (Measure::Runs, Some(1.0)),
             (Measure::TokenEquiv, cost),
-            (Measure::Money, mean(bills.iter().filter_map(|bill| bill.1)).or_else(typical_money)),
+            (Measure::Money, money),
             (Measure::PremiumRequests, model.premium_requests),
         ];
         add(&mut amounts, &run.into_iter().filter_map(|(measure, amount)| Some((measure, amount?))).collect(), 1.0);
@@ -93,27 +110,36 @@ pub(crate) fn add(total: &mut Amounts, amounts: &Amounts, times: f64) {
     amounts.iter().for_each(|(measure, amount)| *total.entry(*measure).or_default() += amount * times);
 }
 
-/// tokenEquiv a run in the published study, over all its models and both arms, had it used this model's agent.
-fn typical_cost(model: &Model, size: Size, kind: Kind) -> f64 {
-    let (cost, calls) = match (size, kind == Kind::Exact) {
-        _ if kind == Kind::Edit => return ALLOWANCE_PER_EDIT as f64 / 2.0,
+/// The tokenEquiv and the model calls of a run in the published study, over all its models and both arms.
+fn published_run(size: Size, kind: Kind) -> (f64, u64) {
+    match (size, kind == Kind::Exact) {
         (Size::Small, true) => (10_000.0, 4),
         (Size::Small, false) => (16_000.0, 6),
         (Size::Medium, true) => (12_000.0, 4),
         (Size::Medium, false) => (27_000.0, 8),
         (Size::Large, true) => (24_000.0, 5),
         (Size::Large, false) => (62_000.0, 12),
-    };
-    let longer = longer_prompt(model);
-    cost + Usage { cache_write_5m: longer, cache_read: longer * (calls - 1), ..Usage::default() }.token_equiv() as f64
+    }
 }
 
-/// How many more tokens the agent sends with every call than the published study's, which had only file tools.
-fn longer_prompt(model: &Model) -> u64 {
+/// The parts of a run that no pilot has measured.
+fn unmeasured_run(model: &Model, size: Size, kind: Kind, has_usual_tools: HasUsualTools) -> Vec<(Usage, CostBasis)> {
+    /// The published study's agent had only file tools.
     const PUBLISHED_PROMPT_TOKENS: u64 = 4_300;
-    let with_usual_tools = model.cli.as_ref().filter(|cli| cli.other_tools != Some(false));
-    let prompt = with_usual_tools.and_then(|cli| cli.agent.usual_prompt_tokens());
-    prompt.map_or(0, |tokens| tokens.saturating_sub(PUBLISHED_PROMPT_TOKENS))
+    if model.agent() == AgentKind::Scripted {
+        return Vec::new();
+    }
+    if kind == Kind::Edit {
+        return vec![(typical_usage(ALLOWANCE_PER_EDIT as f64 / 2.0), CostBasis::Assumed)];
+    }
+    let (cost, calls) = published_run(size, kind);
+    let mut parts = vec![(typical_usage(cost), CostBasis::Typical)];
+    if let Some(prompt) = model.agent().usual_prompt_tokens().filter(|_| has_usual_tools(model)) {
+        let more = prompt.saturating_sub(PUBLISHED_PROMPT_TOKENS);
+        let usage = Usage { cache_write_5m: more, cache_read: more * (calls - 1), ..Usage::default() };
+        parts.push((usage, CostBasis::CliPrompt));
+    }
+    parts
 }
 
 /// Tokens that come to `cost`, in about the published study's proportions, so that they can be priced.

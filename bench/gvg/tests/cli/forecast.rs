@@ -59,11 +59,20 @@ fn without_a_pilot_it_gives_runs_a_typical_cost_and_the_smallest_p() {
 #[test]
 fn the_long_prompt_of_a_cli_with_its_usual_tools_is_in_the_estimate() {
     // 15,700 more tokens are written once at 1.25, and read at 0.1 by 3 calls on exact questions and by 5 on others.
-    for (tools, cost) in [("", 416_000.0 + 16.0 * 15_700.0 * (1.55 + 1.75)), ("cli.other_tools = false", 416_000.0)] {
+    let more = 16.0 * 15_700.0 * (1.55 + 1.75);
+    for (settings, more, basis) in [
+        ("provider = 'anthropic'\ncli.other_tools = true", more, json!(["typical", "cli_prompt"])),
+        ("provider = 'anthropic'\ncli.other_tools = false", 0.0, json!(["typical"])),
+        // A login does not work in the sandbox, so the CLI has only its file tools.
+        ("cli.env = ['TOKEN']", 0.0, json!(["typical"])),
+    ] {
         let context = study();
-        context.edit(PLAN, "provider = 'vllm'", &format!("provider = 'anthropic'\nagent = 'claude-code'\n{tools}"));
+        context.edit(PLAN, "provider = 'vllm'", &format!("agent = 'claude-code'\n{settings}"));
         let forecast = context.gvg(&["plan", "check", "sample", "--json"]).json();
-        assert!(near(&forecast["models"][0]["token_equiv"], cost, 1.0), "{forecast}");
+        let bill = &forecast["models"][0];
+        assert_eq!(bill["basis"], basis);
+        assert!(near(&bill["token_equiv"], 416_000.0 + more, 1.0), "{bill}");
+        assert!(near(&bill["money"], (416_000.0 + more) * 2e-6 + 0.416 * 0.05 * 10.0, 1e-9), "{bill}");
     }
 }
 

@@ -55,7 +55,9 @@ fn cost(forecast: &Forecast) -> Vec<String> {
     let extent = if is_sequential { "It stops as soon as it has a verdict. At most" } else { "In all" };
     let mut notes = vec![format!("{extent}: {}.", totals.join(", "))];
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Typical)) {
-        notes.push(format!("This is what another study's questions cost, so it can be off several times. {PILOT}"));
+        notes.push(format!(
+            "This rests on what another study's questions cost, so it can be off several times. {PILOT}"
+        ));
     }
     if forecast.models.iter().any(|cost| cost.basis.contains(&CostBasis::Assumed)) {
         notes.push(format!("The cost of an editing run is assumed, not measured. {PILOT}"));

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use gvg_base::Problem;
 use gvg_base::parallel::usual_jobs;
-use gvg_driver::Agents;
+use gvg_driver::{Agents, CliTools};
 use gvg_report::{FileOptions, Forecast, check_tests_can_pass};
 use gvg_sandbox::Size;
 use gvg_study::{Measure, Seal, Study};
@@ -33,7 +33,8 @@ pub struct Args {
 /// Reports every problem, not only the first.
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (study, plan) = Study::open_plan(&args.plan)?;
-    let forecast = Forecast::of(&plan, &args.pilot, FileOptions { sizes: args.sizes, ..FileOptions::default() })?;
+    let options = FileOptions { sizes: args.sizes, ..FileOptions::default() };
+    let forecast = Forecast::of(&plan, &args.pilot, options, &|model| CliTools::will_be_usual(&study, &plan, model))?;
     let mut problems: Vec<anyhow::Error> = Vec::new();
     problems.extend(Agents::problems(&study, &plan).into_iter().map(Into::into));
     match PreparedPlan::of(&study, &plan, &plan.models, usual_jobs()) {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use gvg_base::{Problem, write_atomic};
-use gvg_driver::Agents;
+use gvg_driver::{Agents, CliTools};
 use gvg_report::{FileOptions, Forecast};
 use gvg_sandbox::{Cache, Checkout, Pin, Repo, Size, Source};
 use gvg_session::{AgentKind, Kind};
@@ -109,7 +109,8 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
 
     let is_scripted = plan.models.iter().all(|model| model.agent() == AgentKind::Scripted);
     if args.dry_run || !is_scripted {
-        let forecast = Forecast::of(&plan, &[], FileOptions::default())?.terminal();
+        let has_usual_tools = |model: &_| CliTools::will_be_usual(&study, &plan, model);
+        let forecast = Forecast::of(&plan, &[], FileOptions::default(), &has_usual_tools)?.terminal();
         if args.dry_run { output::data(forecast)? } else { output::note(forecast) }
     }
     let leave = |code: u8| {
