@@ -98,9 +98,9 @@ impl CliTools {
         }
     }
 
-    /// Whether runs will have the usual tools. A plan that demands them makes no run without.
-    pub fn will_be_usual(study: &Study, plan: &Plan, model: &Model) -> bool {
-        !matches!(Self::of(study, plan, model), Ok(Self::FilesOnly { .. }))
+    /// The models whose runs will have the usual tools. A plan that demands them makes no run without.
+    pub fn models_with_usual<'a>(study: &Study, plan: &'a Plan) -> Vec<&'a Model> {
+        plan.models.iter().filter(|model| !matches!(Self::of(study, plan, model), Ok(Self::FilesOnly { .. }))).collect()
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use gvg_analysis::forecast::{
-    self, CellForecast, CostForecast, Design, HasUsualTools, Pilot, PilotLacks, Power, VerdictForecast,
-};
+use gvg_analysis::forecast::{self, CellForecast, CostForecast, Design, Pilot, PilotLacks, Power, VerdictForecast};
 use gvg_base::{FORMAT, Problem, Result};
 use gvg_session::AgentKind;
-use gvg_study::{Budget, Plan};
+use gvg_study::{Budget, Model, Plan};
 use serde::Serialize;
 
 use crate::model_notes;
@@ -39,7 +37,7 @@ pub struct Forecast {
 
 impl Forecast {
     /// `pilot` is any files of runs that `gvg report` reads, or none.
-    pub fn of(plan: &Plan, pilot: &[PathBuf], sizes: FileOptions, has_usual_tools: HasUsualTools) -> Result<Self> {
+    pub fn of(plan: &Plan, pilot: &[PathBuf], sizes: FileOptions, with_usual_tools: &[&Model]) -> Result<Self> {
         let options = FileOptions { baseline: Some(plan.baseline.clone()), ..sizes };
         let input = (!pilot.is_empty()).then(|| read::files(pilot, &options)).transpose()?;
         let pilot = input.as_ref().map(|(experiment, _)| Pilot::new(&experiment.runs, plan));
@@ -48,10 +46,10 @@ impl Forecast {
             for tested in cells.iter_mut().filter(|cell| cell.smallest_p_holm.is_some()) {
                 tested.power = Some(Power::of(plan, &tested.cell, pilot).map_err(unfit_pilot)?);
             }
-            designs = forecast::designs(plan, pilot, has_usual_tools).map_err(unfit_pilot)?;
+            designs = forecast::designs(plan, pilot, with_usual_tools).map_err(unfit_pilot)?;
         }
         let models =
-            plan.models.iter().map(|model| CostForecast::of(plan, model, pilot.as_ref(), has_usual_tools)).collect();
+            plan.models.iter().map(|model| CostForecast::of(plan, model, pilot.as_ref(), with_usual_tools)).collect();
         let notes = model_notes(&plan.models);
         let (alpha, budget) = (plan.analysis.alpha, plan.ceiling());
         let (design, verdicts) = (plan.design, forecast::verdicts(plan, pilot.as_ref()));

@@ -12,8 +12,6 @@ use super::pilot::Pilot;
 use crate::RunResult;
 
 pub type Amounts = BTreeMap<Measure, f64>;
-/// Whether a model's CLI has its usual tools on questions, which depends on the machine too.
-pub type HasUsualTools<'a> = &'a dyn Fn(&Model) -> bool;
 type RoundCost = (Amounts, Vec<CostBasis>);
 
 /// What one model's runs will cost.
@@ -46,11 +44,12 @@ pub enum CostBasis {
 }
 
 impl CostForecast {
-    pub fn of(plan: &Plan, model: &Model, pilot: Option<&Pilot>, has_usual_tools: HasUsualTools) -> Self {
+    /// Which models' CLIs are `with_usual_tools` on questions depends on the machine, not on the plan alone.
+    pub fn of(plan: &Plan, model: &Model, pilot: Option<&Pilot>, with_usual_tools: &[&Model]) -> Self {
         let (mut amounts, mut basis) = (Amounts::new(), BTreeSet::new());
         for (size, kind) in plan.strata(model) {
             let questions = plan.tasks_of(model).filter(|it| (it.repo().size, it.kind()) == (size, kind)).count();
-            let (round, bases) = round(plan, model, (size, kind), pilot, has_usual_tools);
+            let (round, bases) = round(plan, model, (size, kind), pilot, with_usual_tools);
             add(&mut amounts, &round, questions as f64 * f64::from(model.repetitions));
             basis.extend(bases);
         }
@@ -64,7 +63,7 @@ pub(super) fn round(
     model: &Model,
     (size, kind): (Size, Kind),
     pilot: Option<&Pilot>,
-    has_usual_tools: HasUsualTools,
+    with_usual_tools: &[&Model],
 ) -> RoundCost {
     let (mut amounts, mut bases) = (Amounts::new(), Vec::new());
     for arm in &plan.arms {
@@ -72,7 +71,7 @@ pub(super) fn round(
         let bills = Vec::from_iter(alike.into_iter().filter_map(|run| bill(run, model.prices)));
         let (cost, money) = if bills.is_empty() {
             let (parts, their_bases): (Vec<_>, Vec<_>) =
-                unmeasured_run(model, size, kind, has_usual_tools).into_iter().unzip();
+                unmeasured_run(model, size, kind, with_usual_tools).into_iter().unzip();
             bases.extend(their_bases);
             let usage = (!parts.is_empty()).then(|| parts.into_iter().sum::<Usage>());
             (usage.map(|usage| usage.token_equiv() as f64), usage.and_then(|usage| Some(model.prices?.base.of(usage))))
@@ -123,7 +122,7 @@ fn published_run(size: Size, kind: Kind) -> (f64, u64) {
 }
 
 /// The parts of a run that no pilot has measured.
-fn unmeasured_run(model: &Model, size: Size, kind: Kind, has_usual_tools: HasUsualTools) -> Vec<(Usage, CostBasis)> {
+fn unmeasured_run(model: &Model, size: Size, kind: Kind, with_usual_tools: &[&Model]) -> Vec<(Usage, CostBasis)> {
     /// The published study's agent had only file tools.
     const PUBLISHED_PROMPT_TOKENS: u64 = 4_300;
     if model.agent() == AgentKind::Scripted {
@@ -134,7 +133,7 @@ fn unmeasured_run(model: &Model, size: Size, kind: Kind, has_usual_tools: HasUsu
     }
     let (cost, calls) = published_run(size, kind);
     let mut parts = vec![(typical_usage(cost), CostBasis::Typical)];
-    if let Some(prompt) = model.agent().usual_prompt_tokens().filter(|_| has_usual_tools(model)) {
+    if let Some(prompt) = model.agent().usual_prompt_tokens().filter(|_| with_usual_tools.contains(&model)) {
         let more = prompt.saturating_sub(PUBLISHED_PROMPT_TOKENS);
         let usage = Usage { cache_write_5m: more, cache_read: more * (calls - 1), ..Usage::default() };
         parts.push((usage, CostBasis::CliPrompt));

@@ -12,7 +12,7 @@ use gvg_stats::{holm, smallest_p};
 use gvg_study::{Cell, Plan};
 use serde::Serialize;
 
-pub use self::cost::{CostBasis, CostForecast, HasUsualTools};
+pub use self::cost::{CostBasis, CostForecast};
 pub use self::pilot::{FEWEST_PILOT_QUESTIONS, Pilot, PilotLacks, PilotSource};
 pub use self::power::{Design, Power, designs};
 pub use self::verdict::{SimulatedVerdicts, VerdictForecast, simulate_study, verdicts};

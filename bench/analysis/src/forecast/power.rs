@@ -1,10 +1,10 @@
 //! What each test is likely to find, and how a budget is best spent.
 
 use gvg_stats::{AccuracyStudy, RankPower, median_variance};
-use gvg_study::{Cell, Measure, Plan};
+use gvg_study::{Cell, Measure, Model, Plan};
 use serde::Serialize;
 
-use super::cost::{self, Amounts, CostForecast, HasUsualTools};
+use super::cost::{self, Amounts, CostForecast};
 use super::pilot::{Pilot, PilotEstimate, PilotLacks, PilotSource};
 
 /// A ratio is detectable if it would be found this often.
@@ -87,11 +87,11 @@ impl<'a> Simulation<'a> {
 }
 
 /// The designs that the budget covers or, without one, what the plan costs as it stands. The best comes first.
-pub fn designs(plan: &Plan, pilot: &Pilot, has_usual_tools: HasUsualTools) -> Result<Vec<Design>, PilotLacks> {
+pub fn designs(plan: &Plan, pilot: &Pilot, with_usual_tools: &[&Model]) -> Result<Vec<Design>, PilotLacks> {
     let family = plan.family();
     let estimates = family.iter().map(|cell| pilot.estimate(cell)).collect::<Result<Vec<_>, _>>()?;
     let Some(at_hand) = family.iter().map(|cell| plan.tasks_in(cell).count()).min() else { return Ok(Vec::new()) };
-    let rounds = affordable_rounds(plan, pilot, has_usual_tools);
+    let rounds = affordable_rounds(plan, pilot, with_usual_tools);
 
     let spread =
         (1..=MOST_REPETITIONS).map(|repetitions| ((rounds / repetitions as usize).min(MOST_QUESTIONS), repetitions));
@@ -119,13 +119,13 @@ pub fn designs(plan: &Plan, pilot: &Pilot, has_usual_tools: HasUsualTools) -> Re
 }
 
 /// How often one question can be asked in every cell.
-fn affordable_rounds(plan: &Plan, pilot: &Pilot, has_usual_tools: HasUsualTools) -> usize {
+fn affordable_rounds(plan: &Plan, pilot: &Pilot, with_usual_tools: &[&Model]) -> usize {
     let (mut round, mut as_planned) = (Amounts::new(), Amounts::new());
     for model in &plan.models {
         for stratum in plan.strata(model) {
-            cost::add(&mut round, &cost::round(plan, model, stratum, Some(pilot), has_usual_tools).0, 1.0);
+            cost::add(&mut round, &cost::round(plan, model, stratum, Some(pilot), with_usual_tools).0, 1.0);
         }
-        cost::add(&mut as_planned, &CostForecast::of(plan, model, Some(pilot), has_usual_tools).amounts, 1.0);
+        cost::add(&mut as_planned, &CostForecast::of(plan, model, Some(pilot), with_usual_tools).amounts, 1.0);
     }
     let rounds = |(measure, most): (&Measure, &f64)| Some(most / round.get(measure).filter(|cost| **cost > 0.0)?);
     let within = |budget: &Amounts| budget.iter().filter_map(rounds).reduce(f64::min);

@@ -34,7 +34,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (study, plan) = Study::open_plan(&args.plan)?;
     let options = FileOptions { sizes: args.sizes, ..FileOptions::default() };
-    let forecast = Forecast::of(&plan, &args.pilot, options, &|model| CliTools::will_be_usual(&study, &plan, model))?;
+    let forecast = Forecast::of(&plan, &args.pilot, options, &CliTools::models_with_usual(&study, &plan))?;
     let mut problems: Vec<anyhow::Error> = Vec::new();
     problems.extend(Agents::problems(&study, &plan).into_iter().map(Into::into));
     match PreparedPlan::of(&study, &plan, &plan.models, usual_jobs()) {

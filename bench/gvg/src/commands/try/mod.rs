@@ -109,8 +109,8 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
 
     let is_scripted = plan.models.iter().all(|model| model.agent() == AgentKind::Scripted);
     if args.dry_run || !is_scripted {
-        let has_usual_tools = |model: &_| CliTools::will_be_usual(&study, &plan, model);
-        let forecast = Forecast::of(&plan, &[], FileOptions::default(), &has_usual_tools)?.terminal();
+        let with_usual_tools = CliTools::models_with_usual(&study, &plan);
+        let forecast = Forecast::of(&plan, &[], FileOptions::default(), &with_usual_tools)?.terminal();
         if args.dry_run { output::data(forecast)? } else { output::note(forecast) }
     }
     let leave = |code: u8| {
