@@ -242,7 +242,7 @@ fn the_check_finds_wrong_keys_in_the_text_and_says_what_it_could_not_check() {
         ),
         ("definition", "TaxOn", "{ line = \"till.cc:6\" }".into(), "till.cc:5 may define TaxOn"),
         ("definition", "Till.PriceOf", "{ line = \"till.cc:6\" }".into(), "uses PriceOf, and does not define it"),
-        ("error", "the till is empty", at("Greet", 19), "till.cc:15 has the message"),
+        ("error", "the till is empty", at("Greet", 19), "till.cc:15 has this error message too"),
     ];
     for (question_type, subject, key, finding) in wrong {
         let found = check(question_type, subject, &key).exits(1).stdout;

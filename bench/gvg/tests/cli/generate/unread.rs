@@ -99,7 +99,7 @@ fn every_type_is_refused_where_unread_code_could_change_its_answer_and_check_say
         ("definition=lateFee", "function lateFee() {}", "may define lateFee"),
         ("config=MAX_DAYS", "const MAX_DAYS = 60", "sets it too"),
         ("env=SHOP_URL", "process.env.SHOP_URL", "names the variable"),
-        ("error=no such shelf", "throw new Error('no such shelf')", "has the message"),
+        ("error=no such shelf", "throw new Error('no such shelf')", "has this error message too"),
     ] {
         let files = [FEE, BILL, ("month.ts", rest)];
         let clean = shop(&files);

@@ -92,7 +92,7 @@ pub(super) fn unaccounted(question: &Question, sources: &Sources) -> BTreeSet<St
             let open = search.definitions(&symbol).filter(|(file, it)| !search.accounts_for(file, it.first));
             open.map(|(file, it)| format!("{}:{} may define {}", file.path, it.first, symbol.name())).collect()
         }
-        TaskType::Error => search.text(subject, "has the message", |_, _| true),
+        TaskType::Error => search.text(subject, "has this error message too", |_, _| true),
         TaskType::Env => search.text(subject, "names the variable", is_variable),
         TaskType::Config => search.text(symbol.name(), "sets it too", |_, after| is_assignment(after)),
         _ => BTreeSet::new(),

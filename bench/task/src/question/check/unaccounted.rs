@@ -19,7 +19,7 @@ pub(super) fn places(question: &Question, sources: &Sources) -> BTreeSet<String>
         TaskType::Callers => audit.callers(subject, 1),
         TaskType::Impact => audit.callers(subject, topic.depth.unwrap_or(USUAL_DEPTH)),
         TaskType::Callees => audit.callees(subject),
-        TaskType::Error => audit.text(subject, "has the message", |_| true),
+        TaskType::Error => audit.text(subject, "has this error message too", |_| true),
         TaskType::Env => audit.text(subject, "names the variable", |hit| is_variable(hit.before, hit.after)),
         TaskType::Config => audit.text(crate::question::Symbol::parse(subject).name(), "sets it too", |hit| {
             !hit.in_string && is_assignment(hit.after)

@@ -156,7 +156,7 @@ impl Role {
         match self {
             Self::Call => format!("may call {text}"),
             Self::Definition => format!("may define {text}"),
-            Self::Message => "has the message".into(),
+            Self::Message => "has this error message too".into(),
             Self::Variable => "names the variable".into(),
             Self::Assignment => "sets it too".into(),
         }
